@@ -1,0 +1,43 @@
+/** The rows of the fault table in `native/reflex/faults.hpp`, in its order. */
+export const FAULT_CODES = [
+  "nonFiniteTarget",
+  "targetTooFar",
+  "chunkTooOld",
+  "sustainedClamping",
+  "forceLimit",
+  "notFollowing",
+  "jointsStale",
+  "jointsJumped",
+  "outsideLimits",
+  "leaseExpired",
+  "queueFull",
+  "policyUnreachable",
+  "policyLate",
+  "policyInvalid",
+  "policyFailed",
+  "cameraStale",
+  "cameraLost",
+  "interrupted",
+  "internalError",
+] as const;
+export type FaultCode = (typeof FAULT_CODES)[number];
+
+export interface Fault {
+  readonly code: FaultCode;
+  /** `hold` drops the queued motion and brakes. `stop` does the same and latches. Both keep the grip. */
+  readonly response: "hold" | "stop";
+  /** The cause with its figures, then the next step. */
+  readonly message: string;
+}
+
+/** Thrown by a part that cannot go on; whoever catches it raises the fault in the reflex. */
+export class FaultError extends Error {
+  override readonly name = "FaultError";
+
+  constructor(
+    readonly code: FaultCode,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
