@@ -1,0 +1,83 @@
+import type { Image } from "./frames.js";
+
+/** Hues from red (bin 0 starts at 0°), and saturations from grey to pure. */
+export const HUE_BINS = 72;
+export const SATURATION_BINS = 16;
+
+/** What a thing looks like, as plain data. Saturation and value span 0 to 1. */
+export type Appearance =
+  | {
+      readonly kind: "colour";
+      readonly hueDegrees: number;
+      /** Half the width of the band of hues; 180 takes every hue, as white, grey and black do. */
+      readonly hueToleranceDegrees: number;
+      readonly saturation: readonly [low: number, high: number];
+      readonly value: readonly [low: number, high: number];
+    }
+  | {
+      readonly kind: "histogram";
+      /** `HUE_BINS` rows of `SATURATION_BINS`; the commonest is 1. */
+      readonly weights: readonly number[];
+      readonly value: readonly [low: number, high: number];
+    };
+
+export interface CornerOptions {
+  /** One byte a pixel, without padding; corners lie only where it is not zero. */
+  readonly mask?: Uint8Array | undefined;
+  readonly maxPoints: number;
+  readonly minDistancePixels: number;
+}
+
+export interface TrackOptions {
+  /** The side of the patch that is followed: odd, from 5 to 31. The default is 9, which suits small things. */
+  readonly windowPixels?: number | undefined;
+}
+
+export interface Tracks {
+  /** x, y in the last image; for a lost point, where it was last seen. */
+  readonly points: Float32Array;
+  /** 1 for a point that was followed through every image, and back again at each step. */
+  readonly ok: Uint8Array;
+}
+
+export interface Quality {
+  /** Mean grey level, from 0 to 1. */
+  readonly brightness: number;
+  /** The share of an 8 by 8 grid of tiles that have detail above the sensor's noise. */
+  readonly texturedShare: number;
+}
+
+export interface Blob {
+  readonly areaPixels: number;
+  readonly centroid: readonly [x: number, y: number];
+  /** The outermost columns and rows that belong to it. */
+  readonly box: { readonly left: number; readonly top: number; readonly right: number; readonly bottom: number };
+  readonly touchesBorder: boolean;
+  /** One byte a pixel of the whole image, without padding: 1 inside. */
+  readonly mask: Uint8Array;
+}
+
+export interface PolicyImageOptions {
+  /** The side of the square, in pixels. */
+  readonly size: number;
+  readonly rotate180?: boolean | undefined;
+}
+
+/**
+ * Pixel work, off the main thread. Points are x, y pairs with (0, 0) at the centre of the top left pixel. Arguments
+ * are copied, never changed. Each call is a clock job already, so it must not be put inside another.
+ */
+export interface Pixels {
+  /** Points that can be tracked, strongest first. */
+  corners(image: Image, options: CornerOptions): Promise<Float32Array>;
+  /** Follows points of the first image through the rest, which have the same size. */
+  track(images: readonly Image[], points: Float32Array, options?: TrackOptions): Promise<Tracks>;
+  quality(image: Image): Promise<Quality>;
+  /** At most eight blobs, largest first, without specks. Print and highlights inside a thing belong to it. */
+  segment(image: Image, appearance: Appearance): Promise<Blob[]>;
+  /** Packed RGB, scaled to fit the square and centred on black, as openpi's `resize_with_pad` does. */
+  policyImage(image: Image, options: PolicyImageOptions): Promise<Uint8Array>;
+  png(image: Image): Promise<Uint8Array>;
+  /** Ends the worker; pending and later calls reject. */
+  close(): Promise<void>;
+}
