@@ -1,0 +1,77 @@
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Refusal } from "../../core/errors.js";
+import { readUserText } from "../../core/files.js";
+import { crossCheck } from "./cross-checks.js";
+import { Collection, isMap, Leaf, type Section } from "./fields.js";
+import { type Problem, readSection } from "./read-section.js";
+import { type Config, schema } from "./schema.js";
+import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
+
+const EMBEDDED_FILE = fileURLToPath(new URL("../../../config/embedded.yaml", import.meta.url));
+
+/** A dotted key and its value, from `--set` or another flag. */
+export type Override = readonly [key: string, value: unknown];
+
+/** Reads one `--set key=value`; the value is YAML. */
+export function parseOverride(assignment: string): Override {
+  const [, key, text] = /^\s*([^=]+?)\s*=(.*)$/s.exec(assignment) ?? [];
+  if (key === undefined || text === undefined) {
+    throw new Refusal("badConfig", "--set takes key=value, such as --set recovery.retries=2.");
+  }
+  const problems: Problem[] = [];
+  const value = parseYaml(text, problems);
+  if (problems[0]) throw new Refusal("badConfig", `--set ${key}: the value ${problems[0].message}`);
+  return [key, value];
+}
+
+/** Makes stated paths absolute before files are merged, so that each stays relative to its own file. */
+function anchor(field: Section[string] | undefined, stated: unknown, folder: string): unknown {
+  if (field instanceof Leaf) return field.spec.isPath && typeof stated === "string" ? resolve(folder, stated) : stated;
+  if (field instanceof Collection && Array.isArray(stated)) return stated.map((v) => anchor(field.entry, v, folder));
+  if (field === undefined || !isMap(stated)) return stated;
+  const childOf = (key: string): Section[string] | undefined =>
+    field instanceof Collection ? field.entry : Object.hasOwn(field, key) ? field[key] : undefined;
+  return Object.fromEntries(Object.entries(stated).map(([key, value]) => [key, anchor(childOf(key), value, folder)]));
+}
+
+function merge(base: unknown, over: unknown): unknown {
+  if (!isMap(base) || !isMap(over)) return over === null && isMap(base) ? base : over;
+  const keys = new Set([...Object.keys(base), ...Object.keys(over)]);
+  return Object.fromEntries(
+    [...keys].map((key) => [key, Object.hasOwn(over, key) ? merge(base[key], over[key]) : base[key]]),
+  );
+}
+
+function readStated(file: string, problems: Problem[]): unknown {
+  return anchor(schema, parseYaml(readUserText(file, MAX_YAML_BYTES), problems) ?? {}, dirname(file));
+}
+
+/** The config is sound only if there are no problems. An embedded cell's file states only what it changes. */
+export function inspectConfig(
+  file: string | undefined,
+  overrides: readonly Override[] = [],
+): { config: Config; problems: Problem[] } {
+  const problems: Problem[] = [];
+  let stated = file === undefined ? { cell: { kind: "embedded" } } : readStated(file, problems);
+  const unparsed = problems.length > 0;
+  for (const [key, value] of overrides) {
+    const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
+    if (isMap(stated)) stated = merge(stated, anchor(schema, nested, "."));
+  }
+  if (isMap(stated) && isMap(stated.cell) && stated.cell.kind === "embedded") {
+    stated = merge(readStated(EMBEDDED_FILE, problems), stated);
+  }
+  const config = readSection(schema, stated, "", unparsed ? [] : problems);
+  if (problems.length === 0) problems.push(...crossCheck(config, stated));
+  return { config, problems };
+}
+
+export const formatProblem = ({ where, message }: Problem): string => `${where === "" ? "the file" : where} ${message}`;
+
+export function loadConfig(file: string | undefined, overrides: readonly Override[] = []): Config {
+  const { config, problems } = inspectConfig(file, overrides);
+  if (problems.length === 0) return config;
+  const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
+  throw new Refusal("badConfig", `${file ?? "The config"} cannot be used:${lines}`);
+}

@@ -1,0 +1,13 @@
+import { choice, integer, type Values } from "./fields.js";
+import { objects, places } from "./sections/things.js";
+
+export const schema = {
+  version: integer({ doc: "The version of the cell file's format.", default: 1, min: 1, max: 1 }),
+  cell: {
+    kind: choice({ doc: "Where the robot is: behind ROS 2, or in the built-in simulator.", of: ["ros", "embedded"] }),
+  },
+  objects,
+  places,
+};
+
+export type Config = Values<typeof schema>;

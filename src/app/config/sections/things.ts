@@ -1,0 +1,16 @@
+import { boolean, number, optional, path, table, text, vector } from "../fields.js";
+
+export const objects = table("Things that move, by the name that tasks use.", {
+  colour: optional(
+    text({ doc: 'A colour word or "#rrggbb". Without it or a picture, a colour word in the name serves.' }),
+  ),
+  picture: optional(path({ doc: "A PNG or JPEG cropped to the thing, in place of a colour." })),
+  sizeMetres: number({ doc: "Its longest side.", default: 0.05, min: 0.002, max: 0.5 }),
+  thin: boolean({ doc: "Too thin for the fingers to feel, like cloth or paper.", default: false }),
+  massKg: optional(number({ doc: "Its mass. The weight witness speaks only for heavy things.", min: 0, max: 50 })),
+});
+
+export const places = table("Fixed places, such as a bin, by the name that tasks use.", {
+  minMetres: vector({ doc: "The low corner of the space that a thing's centre must be in.", min: -10, max: 10 }),
+  maxMetres: vector({ doc: "Its high corner.", min: -10, max: 10 }),
+});

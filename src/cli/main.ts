@@ -1,0 +1,41 @@
+import { Command, CommanderError } from "commander";
+import { messageOf, Refusal } from "../core/errors.js";
+import { EXIT } from "./command.js";
+import { addCheck } from "./commands/check.js";
+
+const COMMANDS = [addCheck];
+
+/** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
+function withoutRosArguments(words: readonly string[]): string[] {
+  let inside = false;
+  return words.filter((word) => {
+    const skipped = inside || word === "--ros-args";
+    inside = skipped && word !== "--";
+    return !skipped;
+  });
+}
+
+function fail(code: string, message: string, status: number): void {
+  if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
+  process.stderr.write(`pawl: ${message}\n`);
+  process.exitCode = status;
+}
+
+const program = new Command("pawl")
+  .description("Guards a robot policy's motion, and advances its task only on evidence.")
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+for (const addTo of COMMANDS) addTo(program);
+
+try {
+  await program.parseAsync(withoutRosArguments(process.argv.slice(2)), { from: "user" });
+} catch (error) {
+  if (error instanceof Refusal) {
+    fail(error.code, error.message, EXIT.refused);
+  } else if (!(error instanceof CommanderError)) {
+    fail("internalError", error instanceof Error ? (error.stack ?? error.message) : messageOf(error), EXIT.stopped);
+  } else if (error.exitCode !== 0) {
+    const cause = error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, "");
+    fail("badUsage", `${cause}\nSee pawl --help.`, EXIT.refused);
+  }
+}
