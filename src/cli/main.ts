@@ -2,8 +2,9 @@ import { Command, CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./command.js";
 import { addCheck } from "./commands/check.js";
+import { addDescribe } from "./commands/describe.js";
 
-const COMMANDS = [addCheck];
+const COMMANDS = [addCheck, addDescribe];
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {

@@ -1,4 +1,5 @@
 import type { Box } from "../../core/geometry.js";
+import { workspaceProblems } from "../../robot/reflex/spec.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 
@@ -9,5 +10,6 @@ function checkBox(where: string, { minMetres, maxMetres }: Box): Problem[] {
 
 /** What no single key can show. */
 export function crossCheck(config: Config, _stated: unknown): Problem[] {
-  return Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box));
+  const places = Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box));
+  return [...places, ...workspaceProblems(config.workspace)];
 }

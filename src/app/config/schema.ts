@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { objects, places } from "./sections/things.js";
 
 export const schema = {
@@ -6,6 +7,11 @@ export const schema = {
   cell: {
     kind: choice({ doc: "Where the robot is: behind ROS 2, or in the built-in simulator.", of: ["ros", "embedded"] }),
   },
+  robot,
+  limits,
+  workspace,
+  gripper,
+  triggers,
   objects,
   places,
 };
