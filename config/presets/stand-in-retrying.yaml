@@ -1,0 +1,16 @@
+# The embedded cell's second scripted stand-in, not a learned policy. It regrasps by itself and never pauses.
+standIn: true
+prompting: task
+images:
+  observation/image: { camera: scene, sizePixels: 224 }
+  observation/wrist_image: { camera: wrist, sizePixels: 224 }
+state:
+  observation/state: { parts: [toolPosition, toolAxisAngle, fingerPositions] }
+actions:
+  space: cartesian
+  mode: relative
+  metresPerUnit: 0.05
+  radiansPerUnit: 0.5
+  rateHz: 20
+  stepsPerChunk: 8
+gripper: { open: -1, closed: 1, threshold: 0 }

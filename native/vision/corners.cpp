@@ -1,0 +1,87 @@
+#include "corners.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lanes.hpp"
+#include "plane.hpp"
+
+namespace pawl::vision {
+namespace {
+
+constexpr int kRadius = 2;
+constexpr int kBorder = kRadius + 1;
+/// Times the noise's variance. Noise alone scores about 0.13, and seldom over 0.5.
+constexpr float kLeastStrength = 0.8F;
+/// The steps of a slanted edge are no corners.
+constexpr float kLeastRoundness = 0.04F;
+
+struct Candidate {
+  float strength;
+  Point at;
+};
+
+/// The smaller eigenvalue of the mean structure tensor for eight pixels of a row, or zero along an edge.
+PAWL_VECTORISED void strengths(const float* centre, std::ptrdiff_t stride, float* out) {
+  Lanes xx{}, xy{}, yy{};
+  for (int y = -kRadius; y <= kRadius; ++y) {
+    for (int x = -kRadius; x <= kRadius; ++x) {
+      const float* p = centre + y * stride + x;
+      const Lanes falling = load(p + stride + 1) - load(p - stride - 1);
+      const Lanes rising = load(p - stride + 1) - load(p + stride - 1);
+      const Lanes slopeX = falling + rising + 2 * (load(p + 1) - load(p - 1));
+      const Lanes slopeY = falling - rising + 2 * (load(p + stride) - load(p - stride));
+      xx += slopeX * slopeX;
+      xy += slopeX * slopeY;
+      yy += slopeY * slopeY;
+    }
+  }
+  constexpr float kSobelGainTimesCount = 8 * 8 * (2 * kRadius + 1) * (2 * kRadius + 1);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const float mean = (xx[lane] + yy[lane]) / 2;
+    const float half = (xx[lane] - yy[lane]) / 2;
+    const float spread = std::sqrt(half * half + xy[lane] * xy[lane]);
+    out[lane] = mean - spread > kLeastRoundness * (mean + spread) ? (mean - spread) / kSobelGainTimesCount : 0;
+  }
+}
+
+std::vector<Candidate> candidatesIn(const Plane& plane, const std::uint8_t* mask) {
+  const float noise = plane.noise();
+  std::vector<Candidate> candidates;
+  for (int y = kBorder; y < plane.height() - kBorder; ++y) {
+    const std::uint8_t* allowed = mask ? mask + static_cast<std::ptrdiff_t>(y) * plane.width() : nullptr;
+    for (int x = kBorder; x < plane.width() - kBorder; x += kLanes) {
+      const int count = std::min(kLanes, plane.width() - kBorder - x);
+      if (allowed && std::count(allowed + x, allowed + x + count, 0) == count) continue;
+      float strength[kLanes];
+      strengths(plane.at(x, y), plane.stride(), strength);
+      for (int lane = 0; lane < count; ++lane) {
+        if (strength[lane] <= kLeastStrength * noise * noise || (allowed && allowed[x + lane] == 0)) continue;
+        candidates.push_back({strength[lane], {static_cast<float>(x + lane), static_cast<float>(y)}});
+      }
+    }
+  }
+  return candidates;
+}
+
+}  // namespace
+
+std::vector<Point> findCorners(const Image& image, const std::uint8_t* mask, std::size_t maxPoints, float minDistance) {
+  Plane plane;
+  plane.setGrey(image, 2);
+  // Not only local maxima, and no cut relative to the best: a small, plain thing has too few of either.
+  std::vector<Candidate> heap = candidatesIn(plane, mask);
+  const auto weaker = [](const Candidate& a, const Candidate& b) { return a.strength < b.strength; };
+  std::make_heap(heap.begin(), heap.end(), weaker);
+
+  std::vector<Point> corners;
+  for (; !heap.empty() && corners.size() < maxPoints; heap.pop_back()) {
+    std::pop_heap(heap.begin(), heap.end(), weaker);
+    const Point at = heap.back().at;
+    const auto near = [&](Point corner) { return squared(corner - at) < minDistance * minDistance; };
+    if (std::none_of(corners.begin(), corners.end(), near)) corners.push_back(at);
+  }
+  return corners;
+}
+
+}  // namespace pawl::vision

@@ -1,0 +1,29 @@
+import type { Encoding, Image } from "../../core/frames.js";
+
+export const MAX_SIDE_PIXELS = 8192;
+export const MAX_POINTS = 4096;
+export const MAX_IMAGES = 512;
+
+const CHANNELS: Readonly<Record<Encoding, number>> = { rgb8: 3, bgr8: 3, rgba8: 4, bgra8: 4, mono8: 1 };
+
+export function checkWhole(name: string, value: number, low: number, high: number): void {
+  if (!Number.isInteger(value) || value < low || value > high) {
+    throw new RangeError(`${name} must be a whole number from ${low} to ${high}, not ${value}.`);
+  }
+}
+
+/** A checked copy of the pixels alone. Posting the original would copy its depth, and all of the buffer under it. */
+export function copyOf({ width, height, encoding, stride, data }: Image): Image & { data: Uint8Array<ArrayBuffer> } {
+  if (!Object.hasOwn(CHANNELS, encoding)) {
+    throw new RangeError(`An image's encoding must be one of ${Object.keys(CHANNELS).join(", ")}, not ${encoding}.`);
+  }
+  checkWhole("An image's width", width, 1, MAX_SIDE_PIXELS);
+  checkWhole("An image's height", height, 1, MAX_SIDE_PIXELS);
+  const rowBytes = width * CHANNELS[encoding];
+  checkWhole("An image's stride", stride, rowBytes, 8 * MAX_SIDE_PIXELS);
+  const bytes = stride * (height - 1) + rowBytes;
+  if (data.length < bytes) {
+    throw new RangeError(`A ${width} by ${height} ${encoding} image needs ${bytes} bytes, but has ${data.length}.`);
+  }
+  return { width, height, encoding, stride, data: new Uint8Array(data.subarray(0, bytes)) };
+}

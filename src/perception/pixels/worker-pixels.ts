@@ -1,0 +1,126 @@
+import { Worker } from "node:worker_threads";
+import type { Clock } from "../../core/clock.js";
+import { messageOf } from "../../core/errors.js";
+import type { Image } from "../../core/frames.js";
+import type { Appearance, Blob, CornerOptions, Pixels, PolicyImageOptions, Quality, TrackOptions, Tracks } from "../../core/pixels.js";
+import { checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
+import type { Operations, Reply, Request } from "./operations.js";
+
+const DEFAULT_WINDOW_PIXELS = 9;
+
+interface Waiter {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}
+
+/** `Pixels` on one worker thread, which answers in order. */
+export class WorkerPixels implements Pixels {
+  readonly #clock: Clock;
+  // The parent's flags, such as a test runner's loaders, are of no use to the worker and slow its start.
+  readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
+  readonly #waiters = new Map<number, Waiter>();
+  #nextId = 0;
+  #ended: Error | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+    this.#worker.on("message", (reply: Reply) => this.#settle(reply));
+    this.#worker.on("error", (error) => this.#end(`failed: ${messageOf(error)}`));
+    this.#worker.on("exit", (code) => this.#end(`exited with status ${code}.`));
+    this.#worker.unref();
+  }
+
+  corners(image: Image, { mask, maxPoints, minDistancePixels }: CornerOptions): Promise<Float32Array> {
+    return this.#job(async () => {
+      checkWhole("maxPoints", maxPoints, 0, MAX_POINTS);
+      if (!(minDistancePixels >= 0)) throw new RangeError(`minDistancePixels must be 0 or more, not ${minDistancePixels}.`);
+      if (mask && mask.length !== image.width * image.height) {
+        throw new RangeError(`A mask needs one byte for each of ${image.width} by ${image.height} pixels, not ${mask.length}.`);
+      }
+      const copy = copyOf(image);
+      return this.#call("corners", [copy, mask, maxPoints, minDistancePixels], [copy]);
+    });
+  }
+
+  track(images: readonly Image[], points: Float32Array, options: TrackOptions = {}): Promise<Tracks> {
+    return this.#job(async () => {
+      const { windowPixels = DEFAULT_WINDOW_PIXELS } = options;
+      checkWhole("The number of images", images.length, 1, MAX_IMAGES);
+      checkWhole("The number of x, y pairs", points.length / 2, 0, MAX_POINTS);
+      checkWhole("windowPixels", windowPixels, 5, 31);
+      if (windowPixels % 2 === 0) throw new RangeError(`windowPixels must be odd, not ${windowPixels}.`);
+      const copies = images.map(copyOf);
+      return this.#call("track", [copies, points, windowPixels], copies);
+    });
+  }
+
+  quality(image: Image): Promise<Quality> {
+    return this.#job(async () => {
+      const copy = copyOf(image);
+      return this.#call("quality", [copy], [copy]);
+    });
+  }
+
+  segment(image: Image, appearance: Appearance): Promise<Blob[]> {
+    return this.#job(async () => {
+      const copy = copyOf(image);
+      return this.#call("segment", [copy, appearance], [copy]);
+    });
+  }
+
+  policyImage(image: Image, { size, rotate180 = false }: PolicyImageOptions): Promise<Uint8Array> {
+    return this.#job(async () => {
+      checkWhole("size", size, 1, MAX_SIDE_PIXELS);
+      const copy = copyOf(image);
+      return this.#call("resizeWithPad", [copy, size, rotate180], [copy]);
+    });
+  }
+
+  png(image: Image): Promise<Uint8Array> {
+    return this.#job(async () => {
+      const copy = copyOf(image);
+      const rgb = await this.#call("rgb", [copy], [copy]);
+      // sharp has threads of its own, and is slow to load for a run that saves no picture.
+      const { default: sharp } = await import("sharp");
+      return sharp(rgb, { raw: { width: copy.width, height: copy.height, channels: 3 } }).png().toBuffer();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#end("is closed.");
+    await this.#worker.terminate();
+  }
+
+  #job<T>(work: () => Promise<T>): Promise<T> {
+    return this.#clock.job("pixels", work());
+  }
+
+  #call<Name extends keyof Operations>(
+    name: Name,
+    args: Parameters<Operations[Name]>,
+    moved: readonly ReturnType<typeof copyOf>[],
+  ): Promise<ReturnType<Operations[Name]>> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) throw this.#ended;
+      const request: Request = { id: this.#nextId++, name, args };
+      this.#worker.postMessage(request, moved.map(({ data }) => data.buffer));
+      this.#waiters.set(request.id, { resolve, reject });
+      this.#worker.ref();
+    });
+  }
+
+  #settle(reply: Reply): void {
+    const waiter = this.#waiters.get(reply.id);
+    if (!waiter) return;
+    this.#waiters.delete(reply.id);
+    if (this.#waiters.size === 0) this.#worker.unref();
+    if ("error" in reply) waiter.reject(new Error(`Pixel work failed: ${reply.error}.`));
+    else waiter.resolve(reply.result);
+  }
+
+  #end(how: string): void {
+    this.#ended ??= new Error(`The pixel worker ${how}`);
+    for (const waiter of this.#waiters.values()) waiter.reject(this.#ended);
+    this.#waiters.clear();
+  }
+}
