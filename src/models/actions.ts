@@ -9,7 +9,12 @@ export const columnsOf = ({ actions }: Preset, body: Body): number =>
   (actions.space === "joint" ? body.joints.length : 6) + 1;
 
 /** A policy's rows, each `columnsOf` wide, in Pawl's units. Nothing is clipped: the guard sees what was asked for. */
-export function actionsOf(rows: readonly (readonly number[])[], preset: Preset, body: Body, maxOpeningMetres: number): Actions {
+export function actionsOf(
+  rows: readonly (readonly number[])[],
+  preset: Preset,
+  body: Body,
+  maxOpeningMetres: number,
+): Actions {
   const { actions, gripper } = preset;
   const convert = (row: readonly number[], index: number): ChunkRow => {
     const values = motionOf(row.slice(0, -1), actions);
@@ -28,7 +33,10 @@ export function actionsOf(rows: readonly (readonly number[])[], preset: Preset, 
   };
 }
 
-function motionOf(units: readonly number[], { space, mode, metresPerUnit, radiansPerUnit }: Preset["actions"]): number[] {
+function motionOf(
+  units: readonly number[],
+  { space, mode, metresPerUnit, radiansPerUnit }: Preset["actions"],
+): number[] {
   if (space === "joint") return units.map((unit) => unit * radiansPerUnit);
   const values = units.map((unit, column) => unit * (column < 3 ? metresPerUnit : radiansPerUnit));
   if (mode === "relative") return values;

@@ -76,7 +76,10 @@ function crossCheck({ images, state, gripper }: Preset): Problem[] {
 export function inspectPreset(file: string): { preset: Preset; problems: Problem[] } {
   const problems: Problem[] = [];
   const stated = parseYaml(readUserText(file, MAX_YAML_BYTES), problems);
-  const preset = { name: parse(file).name, ...readSection(presetSchema, stated, "", problems.length > 0 ? [] : problems) };
+  const preset = {
+    name: parse(file).name,
+    ...readSection(presetSchema, stated, "", problems.length > 0 ? [] : problems),
+  };
   return { preset, problems: problems.length > 0 ? problems : crossCheck(preset) };
 }
 

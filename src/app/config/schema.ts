@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { policy } from "./sections/policy.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { objects, places } from "./sections/things.js";
 
@@ -12,6 +13,7 @@ export const schema = {
   workspace,
   gripper,
   triggers,
+  policy,
   objects,
   places,
 };

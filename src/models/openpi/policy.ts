@@ -71,7 +71,10 @@ export class OpenpiPolicy implements Policy {
     const state = Object.entries(this.#preset.state).map(([key, { parts }]) => {
       return [key, NdArray.float32(stateOf(body, parts, this.#preset, this.#settings.maxOpeningMetres))] as const;
     });
-    return { ...Object.fromEntries([...(await Promise.all(images)), ...state]), prompt: this.#settings.prompt ?? prompt };
+    return {
+      ...Object.fromEntries([...(await Promise.all(images)), ...state]),
+      prompt: this.#settings.prompt ?? prompt,
+    };
   }
 
   #rowsOf({ actions }: Message, columns: number): number[][] {

@@ -34,7 +34,8 @@ export function weightsOf(pixels: readonly Hsv[]): number[] {
   return weights.map((weight) => Math.round((1000 * weight) / most) / 1000);
 }
 
-export const isAmong = (weights: readonly number[], pixel: Hsv): boolean => (weights[binOf(pixel)] ?? 0) >= LEAST_WEIGHT;
+export const isAmong = (weights: readonly number[], pixel: Hsv): boolean =>
+  (weights[binOf(pixel)] ?? 0) >= LEAST_WEIGHT;
 
 export function matches(appearance: Appearance, pixel: Hsv): boolean {
   if (pixel.value < appearance.value[0] || pixel.value > appearance.value[1]) return false;

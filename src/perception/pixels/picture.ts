@@ -17,7 +17,10 @@ interface Sample extends Hsv {
  */
 export async function appearanceOfPicture(file: string): Promise<Appearance> {
   const samples = await samplesOf(file).catch((error: unknown) => {
-    throw new Refusal("badPicture", `Cannot read the picture ${file}: ${messageOf(error)}. Give a PNG, JPEG or WebP file.`);
+    throw new Refusal(
+      "badPicture",
+      `Cannot read the picture ${file}: ${messageOf(error)}. Give a PNG, JPEG or WebP file.`,
+    );
   });
   if (samples.length === 0) {
     throw new Refusal("badPicture", `The picture ${file} is wholly transparent. Give one that shows the thing.`);

@@ -2,7 +2,16 @@ import { Worker } from "node:worker_threads";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import type { Image } from "../../core/frames.js";
-import type { Appearance, Blob, CornerOptions, Pixels, PolicyImageOptions, Quality, TrackOptions, Tracks } from "../../core/pixels.js";
+import type {
+  Appearance,
+  Blob,
+  CornerOptions,
+  Pixels,
+  PolicyImageOptions,
+  Quality,
+  TrackOptions,
+  Tracks,
+} from "../../core/pixels.js";
 import { checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
 import type { Operations, Reply, Request } from "./operations.js";
 
@@ -33,9 +42,12 @@ export class WorkerPixels implements Pixels {
   corners(image: Image, { mask, maxPoints, minDistancePixels }: CornerOptions): Promise<Float32Array> {
     return this.#job(async () => {
       checkWhole("maxPoints", maxPoints, 0, MAX_POINTS);
-      if (!(minDistancePixels >= 0)) throw new RangeError(`minDistancePixels must be 0 or more, not ${minDistancePixels}.`);
+      if (!(minDistancePixels >= 0))
+        throw new RangeError(`minDistancePixels must be 0 or more, not ${minDistancePixels}.`);
       if (mask && mask.length !== image.width * image.height) {
-        throw new RangeError(`A mask needs one byte for each of ${image.width} by ${image.height} pixels, not ${mask.length}.`);
+        throw new RangeError(
+          `A mask needs one byte for each of ${image.width} by ${image.height} pixels, not ${mask.length}.`,
+        );
       }
       const copy = copyOf(image);
       return this.#call("corners", [copy, mask, maxPoints, minDistancePixels], [copy]);
@@ -82,7 +94,9 @@ export class WorkerPixels implements Pixels {
       const rgb = await this.#call("rgb", [copy], [copy]);
       // sharp has threads of its own, and is slow to load for a run that saves no picture.
       const { default: sharp } = await import("sharp");
-      return sharp(rgb, { raw: { width: copy.width, height: copy.height, channels: 3 } }).png().toBuffer();
+      return sharp(rgb, { raw: { width: copy.width, height: copy.height, channels: 3 } })
+        .png()
+        .toBuffer();
     });
   }
 
@@ -103,7 +117,10 @@ export class WorkerPixels implements Pixels {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
       const request: Request = { id: this.#nextId++, name, args };
-      this.#worker.postMessage(request, moved.map(({ data }) => data.buffer));
+      this.#worker.postMessage(
+        request,
+        moved.map(({ data }) => data.buffer),
+      );
       this.#waiters.set(request.id, { resolve, reject });
       this.#worker.ref();
     });

@@ -2,7 +2,10 @@ import { isApiKey, isServerUrl } from "../../../models/openpi/client.js";
 import { Leaf, number, numbers, optional, text } from "../fields.js";
 
 export const policy = {
-  preset: text({ doc: "The name of a preset that comes with Pawl, or the path of a preset's YAML file." }),
+  preset: text({
+    doc: "A preset that comes with Pawl, or the path of a preset's YAML file. A real cell refuses a stand-in.",
+    default: "stand-in",
+  }),
   url: optional(
     new Leaf<string>({
       doc: "The openpi server. The embedded cell serves its own stand-in without one.",
