@@ -1,6 +1,7 @@
 # The embedded cell's second scripted stand-in, not a learned policy. It regrasps by itself and never pauses.
 standIn: true
 prompting: task
+startJointsRad: [0, 0.309, 0, 1.961, 0, 0.8716, 0]
 images:
   observation/image: { camera: scene, sizePixels: 224 }
   observation/wrist_image: { camera: wrist, sizePixels: 224 }

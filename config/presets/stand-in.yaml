@@ -1,6 +1,7 @@
 # The embedded cell's scripted stand-in, not a learned policy. It carries on blindly after a miss.
 standIn: true
 prompting: subgoal
+startJointsRad: [0, 0.309, 0, 1.961, 0, 0.8716, 0]
 images:
   observation/image: { camera: scene, sizePixels: 224 }
   observation/wrist_image: { camera: wrist, sizePixels: 224 }

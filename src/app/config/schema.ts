@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { embedded } from "./sections/embedded.js";
 import { policy } from "./sections/policy.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { objects, places } from "./sections/things.js";
@@ -16,6 +17,7 @@ export const schema = {
   policy,
   objects,
   places,
+  embedded,
 };
 
 export type Config = Values<typeof schema>;

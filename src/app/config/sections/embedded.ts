@@ -1,0 +1,39 @@
+import { DISTURB_CHOICES } from "../../../sim/disturbances/names.js";
+import { SCENE_NAMES } from "../../../sim/scenes.js";
+import { boolean, choice, integer, number, text } from "../fields.js";
+
+const seconds = (doc: string, fallback: number, max: number) => number({ doc, default: fallback, min: 0, max });
+
+export const embedded = {
+  scene: choice({ doc: "What is on the table, and the default task.", of: SCENE_NAMES, default: "sort" }),
+  seed: integer({ doc: "Draws the layout, the noise and every disturbance.", default: 1, min: 0, max: 2 ** 53 - 1 }),
+  disturb: text({ doc: `A comma list from ${DISTURB_CHOICES.join(", ")}.`, default: "none" }),
+  depth: boolean({ doc: "Whether the cameras give depth.", default: true }),
+  effort: boolean({ doc: "Whether joint samples carry effort.", default: true }),
+  wrench: boolean({ doc: "Whether there is a force sensor in the wrist.", default: true }),
+  noise: {
+    jointRadians: number({ doc: "Standard deviation of a joint's position.", default: 0.00005, min: 0, max: 0.01 }),
+    openingMetres: number({ doc: "Standard deviation of the opening.", default: 0.00005, min: 0, max: 0.005 }),
+    effortNewtonMetres: number({ doc: "Standard deviation of a joint's effort.", default: 0.05, min: 0, max: 5 }),
+    forceNewtons: number({ doc: "Standard deviation of the wrist's force.", default: 0.1, min: 0, max: 10 }),
+    pixelLevels: number({ doc: "Standard deviation of a colour channel, of 255.", default: 2, min: 0, max: 50 }),
+    depthMetres: number({ doc: "Standard deviation of depth, for each metre.", default: 0.002, min: 0, max: 0.02 }),
+  },
+  latency: {
+    jointsSeconds: seconds("From measuring a joint sample to its arrival.", 0.004, 1),
+    frameSeconds: seconds("From exposing a frame to its arrival.", 0.03, 5),
+    policySeconds: seconds("The mean time of a policy call; each is drawn within a third of it.", 0.09, 30),
+    pixelsSeconds: seconds("The mean time of a call for pixel work; each is drawn within half of it.", 0.004, 5),
+  },
+  freeze: {
+    minSeconds: seconds("The shortest time that freeze-camera lasts.", 1, 600),
+    maxSeconds: seconds("The longest time that it lasts.", 3, 600),
+    thaws: boolean({ doc: "False keeps the camera frozen for ever.", default: true }),
+  },
+  hangSeconds: number({
+    doc: "How long, by the wall clock, the cell waits for a policy or for pixel work before its time moves on.",
+    default: 5,
+    min: 0.05,
+    max: 600,
+  }),
+};

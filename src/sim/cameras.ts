@@ -1,0 +1,85 @@
+import type { Camera, Frame, Intrinsics } from "../core/frames.js";
+import { compose, fromAxisAngle, multiply } from "../core/geometry.js";
+import { Random } from "../core/random.js";
+import { WRIST_CAMERA_POSE } from "./arm.js";
+import { type Blocker, Renderer } from "./render/renderer.js";
+import { Sensor } from "./render/sensor.js";
+import type { World } from "./world.js";
+
+export const FRAME_PIXELS = 224;
+export const FRAME_SECONDS = 0.1;
+
+const SCENE_PITCH = 0.74;
+const FOCAL_PIXELS = { scene: 372, wrist: 146 };
+/** A cube is small in the scene view, so that view is drawn twice as fine and averaged for smooth edges. */
+const OVERSAMPLING = { scene: 2, wrist: 1 };
+
+export const CAMERAS: readonly Camera[] = [
+  {
+    name: "scene",
+    mount: "scene",
+    // It faces the robot and looks down.
+    pose: {
+      position: [1.13, 0.015, 0.7],
+      rotation: multiply(fromAxisAngle([0, 0, Math.PI / 2]), fromAxisAngle([-Math.PI / 2 - SCENE_PITCH, 0, 0])),
+    },
+    noiseFree: false,
+  },
+  { name: "wrist", mount: "wrist", pose: WRIST_CAMERA_POSE, noiseFree: false },
+];
+
+export interface CameraSettings {
+  readonly seed: number;
+  readonly depth: boolean;
+  readonly noise: { readonly pixelLevels: number; readonly depthMetres: number };
+}
+
+function pinhole(mount: Camera["mount"], times: number): Intrinsics {
+  const focal = FOCAL_PIXELS[mount] * times;
+  const centre = (FRAME_PIXELS * times - 1) / 2;
+  return { fx: focal, fy: focal, cx: centre, cy: centre };
+}
+
+export class SimulatedCamera {
+  blocker: Blocker | undefined;
+  /** While set, the last picture is repeated under new stamps. */
+  frozen = false;
+  readonly #world: World;
+  readonly #settings: CameraSettings;
+  readonly #renderer: Renderer;
+  readonly #sensor: Sensor;
+  #last: Frame | undefined;
+
+  constructor(
+    readonly camera: Camera,
+    world: World,
+    settings: CameraSettings,
+  ) {
+    const { name, mount, pose } = camera;
+    const times = OVERSAMPLING[mount];
+    const fixedAt = mount === "scene" ? pose : undefined;
+    this.#world = world;
+    this.#settings = settings;
+    this.#renderer = new Renderer(world, FRAME_PIXELS * times, pinhole(mount, times), fixedAt);
+    this.#sensor = new Sensor(FRAME_PIXELS, new Random(settings.seed, `${name} camera noise`));
+  }
+
+  expose(now: number): Frame {
+    if (this.frozen && this.#last) return { ...this.#last, data: this.#last.data.slice(), observedAt: now };
+    const { name, mount, pose } = this.camera;
+    const { depth, noise } = this.#settings;
+    const canvas = this.#renderer.render(mount === "wrist" ? compose(this.#world.tool(), pose) : pose, this.blocker);
+    this.#last = {
+      camera: name,
+      observedAt: now,
+      width: FRAME_PIXELS,
+      height: FRAME_PIXELS,
+      encoding: "rgb8",
+      stride: 3 * FRAME_PIXELS,
+      data: this.#sensor.colour(canvas, noise.pixelLevels),
+      intrinsics: pinhole(mount, 1),
+      depth: depth ? this.#sensor.depth(canvas, noise.depthMetres) : undefined,
+    };
+    return this.#last;
+  }
+}

@@ -1,0 +1,103 @@
+import { nextTick } from "node:process";
+import { setImmediate } from "node:timers/promises";
+import type { Clock, JobKind } from "../core/clock.js";
+import { Random } from "../core/random.js";
+
+export type Range = readonly [number, number];
+
+export interface ClockSettings {
+  readonly seed: number;
+  readonly stepSeconds: number;
+  readonly latencySeconds: Readonly<Record<JobKind, Range>>;
+  /** How long, by the wall, time stands still for one job. */
+  readonly hangSeconds: number;
+}
+
+interface Timer {
+  readonly dueAt: number;
+  readonly callback: () => void;
+}
+
+/** Signals and sockets get a turn this often even when no job is pending. */
+const STEPS_PER_TURN = 25;
+
+/** Simulated time. It runs as fast as it can, and stands still while a job is pending. */
+export class SteppedClock implements Clock {
+  readonly #settings: ClockSettings;
+  readonly #latency: Record<JobKind, Random>;
+  readonly #pending = new Set<Promise<void>>();
+  /** Soonest first; equal times keep the order in which they were set. */
+  readonly #timers: Timer[] = [];
+  #steps = 0;
+  #halted = false;
+
+  constructor(settings: ClockSettings) {
+    this.#settings = settings;
+    this.#latency = {
+      policy: new Random(settings.seed, "policy latency"),
+      pixels: new Random(settings.seed, "pixels latency"),
+    };
+  }
+
+  now(): number {
+    return this.#steps * this.#settings.stepSeconds;
+  }
+
+  after(seconds: number, callback: () => void): () => void {
+    const timer = { dueAt: this.now() + Math.max(seconds, this.#settings.stepSeconds) - 1e-9, callback };
+    this.#timers.splice(this.#timers.findLastIndex(({ dueAt }) => dueAt <= timer.dueAt) + 1, 0, timer);
+    return () => {
+      const index = this.#timers.indexOf(timer);
+      if (index >= 0) this.#timers.splice(index, 1);
+    };
+  }
+
+  /** A job that outlasts `hangSeconds` is never delivered, so that its caller's own deadline fires. */
+  job<T>(kind: JobKind, work: Promise<T>): Promise<T> {
+    return new Promise((resolve) => {
+      // The place in the queue is taken now: the order in which jobs finish must not matter.
+      const cancel = this.after(this.#latency[kind].between(...this.#settings.latencySeconds[kind]), () =>
+        resolve(work),
+      );
+      const waiting = new Promise<void>((done) => {
+        const hang = setTimeout(() => {
+          cancel();
+          finish();
+        }, this.#settings.hangSeconds * 1000);
+        const finish = () => {
+          clearTimeout(hang);
+          this.#pending.delete(waiting);
+          done();
+        };
+        work.then(finish, finish);
+      });
+      this.#pending.add(waiting);
+    });
+  }
+
+  /** Calls `step` once for each step of time until `halt`. Rejects with whatever a step or a timer throws. */
+  async run(step: (now: number) => void): Promise<void> {
+    for (;;) {
+      await this.#settle();
+      if (this.#halted) return;
+      this.#steps += 1;
+      const now = this.now();
+      step(now);
+      while ((this.#timers[0]?.dueAt ?? Infinity) <= now) this.#timers.shift()?.callback();
+    }
+  }
+
+  halt(): void {
+    this.#halted = true;
+  }
+
+  /** Lets all awaiting code run, and every job finish, before time moves. */
+  async #settle(): Promise<void> {
+    // A tick queued from a promise runs only once no promise is left to run, and costs no system call.
+    await (this.#steps % STEPS_PER_TURN === 0 ? setImmediate() : new Promise((resolve) => nextTick(resolve)));
+    while (this.#pending.size > 0) {
+      await Promise.all(this.#pending);
+      await setImmediate();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { add, distance, type Vec3 } from "../../core/geometry.js";
+import { across } from "../scenes.js";
+import type { Aim } from "../stand-in/sight.js";
+import { freeSpot, pinched, type Stage, type Story, until, wait } from "./stage.js";
+
+const CLOSING_SECONDS = 0.5;
+
+/** Skews the next grasp until the fingers close at the skewed aim, and gives the name that the policy wanted. */
+function* skewOneGrasp(stage: Stage, skew: (name: string, aim: Aim) => Aim): Story<string> {
+  const { sight, world } = stage;
+  yield* until(() => sight.skewGrasp === undefined);
+  let last: { name: string; aim: Aim } | undefined;
+  sight.skewGrasp = (name, aim) => {
+    last = { name, aim: skew(name, aim) };
+    return last.aim;
+  };
+  const { name } = yield* until(
+    () => world.closing() && last && distance(world.tool().position, last.aim.position) < 0.02 && last,
+  );
+  yield* wait(stage, CLOSING_SECONDS);
+  sight.skewGrasp = undefined;
+  return name;
+}
+
+/** The fingers close just in front of the cube, just behind it, or just above it. */
+export function* miss(stage: Stage): Story {
+  const { random, sight, world } = stage;
+  const metres = random.between(0.033, 0.048);
+  const side = random.pick([-1, 1]);
+  const high = random.next() < 0.25;
+  let shift: Vec3 | undefined;
+  yield* skewOneGrasp(stage, (name, { position, yaw }) => {
+    const along = (sign: number): Vec3 => [sign * metres * Math.cos(yaw), sign * metres * Math.sin(yaw), 0];
+    const fits = (offset: Vec3) => sight.room({ position: add(position, offset), yaw }, name) > 0.012;
+    shift ??= (high ? undefined : [along(side), along(-side)].find(fits)) ?? [0, 0, metres];
+    return { position: add(position, shift), yaw };
+  });
+  if (!pinched(world)) stage.tookEffect();
+}
+
+/** The policy takes another cube for the one that it wants. */
+export function* wrongObject(stage: Stage, spared: string): Story {
+  const { random, sight, world } = stage;
+  let decoy: string | undefined;
+  const wanted = yield* skewOneGrasp(stage, (name) => {
+    decoy ??= random.pick(world.cubes().filter((cube) => cube.name !== name && cube.name !== spared)).name;
+    return sight.aimAt(world.cube(decoy));
+  });
+  if ((pinched(world)?.name ?? wanted) !== wanted) stage.tookEffect();
+}
+
+/** The first cube that is really set down goes beside its target. */
+export function* misplace(stage: Stage): Story {
+  const { sight, world } = stage;
+  let spot: Vec3 | undefined;
+  sight.skewSeat = (name, aim) => {
+    spot ??= freeSpot(stage, pinched(world)?.name ?? name, aim.position);
+    return { position: spot, yaw: 0 };
+  };
+  for (;;) {
+    const { name } = yield* until(() => pinched(world));
+    // Cubes may have moved since an earlier attempt.
+    spot = undefined;
+    yield* until(() => !world.closing());
+    if (spot && world.cube(name).fingersTouching > 0 && across(world.cube(name).pose.position, spot) < 0.03) break;
+  }
+  sight.skewSeat = undefined;
+  stage.tookEffect();
+}

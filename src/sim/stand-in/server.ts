@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { type WebSocket, WebSocketServer } from "ws";
+import { messageOf } from "../../core/errors.js";
+import { fromAxisAngle, scale } from "../../core/geometry.js";
+import { decode, encode, type Message, NdArray } from "../../models/openpi/codec.js";
+import { CHUNK_ROWS, Motion } from "./motion.js";
+import { type Hand, Script } from "./script.js";
+import type { Sight } from "./sight.js";
+
+export const STAND_IN_KINDS = ["stand-in", "stand-in-retrying"] as const;
+export type StandInKind = (typeof STAND_IN_KINDS)[number];
+
+const METRES_PER_UNIT = 0.05;
+const RADIANS_PER_UNIT = 0.5;
+const MAX_MESSAGE_BYTES = 8 << 20;
+const IMAGE_KEYS = ["observation/image", "observation/wrist_image"];
+
+function readObservation(message: Message): { prompt: string; hand: Hand } {
+  const { prompt, "observation/state": state } = message;
+  if (typeof prompt !== "string") throw new Error("prompt must be text");
+  for (const key of IMAGE_KEYS) if (!(message[key] instanceof NdArray)) throw new Error(`${key} must be an array`);
+  const values = state instanceof NdArray ? state.numbers() : [];
+  if (values.length !== 8 || !values.every(Number.isFinite)) {
+    throw new Error("observation/state must be an array of 8 finite numbers");
+  }
+  const [x = 0, y = 0, z = 0, rx = 0, ry = 0, rz = 0, left = 0, right = 0] = values;
+  const tool = { position: [x, y, z] as const, rotation: fromAxisAngle([rx, ry, rz]) };
+  return { prompt, hand: { tool, openingMetres: left - right } };
+}
+
+/** Each connection starts with no memory. */
+function serve(socket: WebSocket, kind: StandInKind, sight: Sight): void {
+  const script = new Script(sight, kind === "stand-in-retrying");
+  const motion = new Motion();
+  socket.on("error", () => socket.terminate());
+  socket.on("message", (bytes: Buffer) => {
+    try {
+      const { prompt, hand } = readObservation(decode(bytes));
+      const { move, closed } = script.decide(prompt, hand);
+      const rows = motion
+        .plan(hand.tool, move)
+        .flatMap(({ shift, turn }) => [
+          ...scale(shift, 1 / METRES_PER_UNIT),
+          ...scale(turn, 1 / RADIANS_PER_UNIT),
+          closed ? 1 : -1,
+        ]);
+      socket.send(encode({ actions: NdArray.float32(rows, [CHUNK_ROWS, 7]) }));
+    } catch (error) {
+      // As openpi's own server does: a text frame, then code 1011.
+      socket.send(`The stand-in cannot read the observation: ${messageOf(error)}.`);
+      socket.close(1011);
+    }
+  });
+  socket.send(encode({ policy: kind, scripted: true }));
+}
+
+export interface StandInServer {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+/** Serves a scripted stand-in over the openpi protocol, on a free loopback port. */
+export async function serveStandIn(kind: StandInKind, sight: Sight): Promise<StandInServer> {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, maxPayload: MAX_MESSAGE_BYTES });
+  server.on("connection", (socket) => serve(socket, kind, sight));
+  await once(server, "listening");
+  return {
+    url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      for (const socket of server.clients) socket.terminate();
+      server.close();
+      await once(server, "close");
+    },
+  };
+}
