@@ -1,5 +1,6 @@
 import type { Box } from "../../core/geometry.js";
 import { workspaceProblems } from "../../robot/reflex/spec.js";
+import { rosProblems } from "../../robot/ros/settings.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 
@@ -11,5 +12,9 @@ function checkBox(where: string, { minMetres, maxMetres }: Box): Problem[] {
 /** What no single key can show. */
 export function crossCheck(config: Config, _stated: unknown): Problem[] {
   const places = Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box));
-  return [...places, ...workspaceProblems(config.workspace)];
+  return [
+    ...places,
+    ...workspaceProblems(config.workspace),
+    ...(config.cell.kind === "ros" ? rosProblems(config) : []),
+  ];
 }

@@ -2,6 +2,7 @@ import { choice, integer, type Values } from "./fields.js";
 import { embedded } from "./sections/embedded.js";
 import { policy } from "./sections/policy.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
+import { cameras, ros } from "./sections/ros.js";
 import { objects, places } from "./sections/things.js";
 
 export const schema = {
@@ -15,6 +16,8 @@ export const schema = {
   gripper,
   triggers,
   policy,
+  ros,
+  cameras,
   objects,
   places,
   embedded,

@@ -1,0 +1,162 @@
+import type { Sample } from "../reflex/buffers.js";
+import { type Cdr, createCdr } from "./cdr.js";
+import { FingerScale } from "./finger-scale.js";
+import type { RosNode } from "./node.js";
+import type { RosCellSettings, RosSettings } from "./settings.js";
+import type { RosClock } from "./wall-clock.js";
+
+/** A quarter of a second at 1 kHz. Anything older is stale by the time it is read. */
+export const QUEUE_DEPTH = 250;
+/** Some grippers report at 15 Hz, beside a 1 kHz arm. */
+const OPENING_AGE_SECONDS = 0.5;
+
+/** Merges the joint, gripper and wrench topics into the reflex's sample, and calls `step` for each whole one. */
+export class BodyFeed {
+  /** Whole samples so far. */
+  samples = 0;
+
+  readonly #ros: RosSettings;
+  readonly #sample: Sample;
+  readonly #clock: RosClock;
+  readonly #step: () => void;
+  readonly #cdr: Cdr;
+  readonly #fingers: FingerScale;
+  readonly #forceAgeSeconds: number;
+  /** The arm's joints, then the gripper's. */
+  readonly #names: readonly string[];
+  readonly #joints: number;
+  readonly #decoded: Float64Array;
+  readonly #force = new Float64Array(3);
+  /** Bits by joint: ever seen, and seen since the last whole sample. */
+  #seen = 0;
+  #fresh = 0;
+  #oldestAt = Number.POSITIVE_INFINITY;
+  #opening = Number.NaN;
+  #openingAt = Number.NEGATIVE_INFINITY;
+  #forceAt = Number.NEGATIVE_INFINITY;
+  /** By topic: whether its last message could be read. */
+  readonly #readable = new Map<string, boolean>();
+
+  constructor(
+    node: RosNode,
+    settings: RosCellSettings,
+    clock: RosClock,
+    reflex: { readonly jointNames: readonly string[]; readonly sample: Sample },
+    step: () => void,
+  ) {
+    const { joints, gripper, wrench } = settings.ros;
+    this.#ros = settings.ros;
+    this.#sample = reflex.sample;
+    this.#clock = clock;
+    this.#step = step;
+    this.#fingers = new FingerScale(settings);
+    this.#forceAgeSeconds = settings.limits.sampleAgeSeconds;
+    this.#joints = reflex.jointNames.length;
+    this.#names = [...reflex.jointNames, ...(gripper.joint === undefined ? [] : [gripper.joint])];
+    this.#cdr = createCdr(this.#names);
+    this.#decoded = new Float64Array(1 + 2 * this.#names.length);
+
+    const quality = { depth: QUEUE_DEPTH, reliable: joints.reliability === "reliable" };
+    for (const topic of new Set([joints.topic, gripper.stateTopic ?? joints.topic])) {
+      node.subscribeRaw("sensor_msgs/msg/JointState", topic, quality, (bytes) => this.#onJoints(topic, bytes));
+    }
+    const wrenchTopic = wrench.topic;
+    if (wrenchTopic !== undefined) {
+      // Only the newest force is used, and best effort matches every publisher.
+      node.subscribeRaw("geometry_msgs/msg/WrenchStamped", wrenchTopic, { depth: 1, reliable: false }, (bytes) =>
+        this.#onWrench(wrenchTopic, bytes),
+      );
+    }
+  }
+
+  /** A line for each declared signal that is not there now. */
+  missing(): string[] {
+    const { joints, gripper, wrench } = this.#ros;
+    const line = (key: string, topic: string, otherwise: string): string => {
+      const readable = this.#readable.get(topic);
+      const why = readable === undefined ? "sent nothing." : readable ? otherwise : "sends malformed messages.";
+      return `${topic} (${key}) ${why}`;
+    };
+    const lines: string[] = [];
+    const unseen = this.#names.slice(0, this.#joints).filter((_, joint) => !(this.#seen & (1 << joint)));
+    if (unseen.length > 0) {
+      lines.push(line("ros.joints.topic", joints.topic, `has no position for ${unseen.join(", ")}. Check the URDF.`));
+    } else if (joints.effortIsTorque && this.#sample.efforts.some(Number.isNaN)) {
+      lines.push(line("ros.joints.effortIsTorque", joints.topic, "has no effort for some of the arm's joints."));
+    }
+    const late = "is late, or stamped by another clock than the arm's.";
+    if (gripper.joint !== undefined && !this.#hasOpening()) {
+      const why = this.#seen >> this.#joints ? late : `has no position for ${gripper.joint}.`;
+      lines.push(line("ros.gripper.joint", gripper.stateTopic ?? joints.topic, why));
+    }
+    if (wrench.topic !== undefined && !this.#hasForce()) lines.push(line("ros.wrench.topic", wrench.topic, late));
+    return lines;
+  }
+
+  /** Whether the gripper's state and the wrench, where they are declared, are recent. */
+  get complete(): boolean {
+    const { gripper, wrench } = this.#ros;
+    return (gripper.joint === undefined || this.#hasOpening()) && (wrench.topic === undefined || this.#hasForce());
+  }
+
+  #hasOpening(): boolean {
+    return this.#clock.now() - this.#openingAt <= OPENING_AGE_SECONDS;
+  }
+
+  #hasForce(): boolean {
+    return this.#clock.now() - this.#forceAt <= this.#forceAgeSeconds;
+  }
+
+  #timeOf(stamp: number): number {
+    return Math.min(this.#clock.fromStamp(stamp), this.#clock.now());
+  }
+
+  #onJoints(topic: string, bytes: Buffer): void {
+    const decoded = this.#decoded;
+    const present = this.#cdr.readJointState(bytes, decoded);
+    this.#readable.set(topic, present !== undefined);
+    if (present === undefined) return;
+    const joints = this.#joints;
+    const whole = (1 << joints) - 1;
+    // A gripper's topic may be a slow copy of the whole robot's; its arm joints would arrive late.
+    const arm = topic === this.#ros.joints.topic ? present & whole : 0;
+    const stamp = decoded[0] as number;
+    if (arm) this.#clock.observe(stamp);
+    const at = this.#timeOf(stamp);
+    if (present >> joints) {
+      this.#seen |= 1 << joints;
+      this.#opening = this.#fingers.openingAt(decoded[1 + joints] as number);
+      this.#openingAt = at;
+    }
+    if (!arm) return;
+
+    const sample = this.#sample;
+    for (let joint = 0; joint < joints; joint++) {
+      if (!(arm & (1 << joint))) continue;
+      sample.positions[joint] = decoded[1 + joint] as number;
+      if (this.#ros.joints.effortIsTorque) sample.efforts[joint] = decoded[1 + this.#names.length + joint] as number;
+    }
+    this.#oldestAt = (this.#fresh & ~arm) === 0 ? at : Math.min(this.#oldestAt, at);
+    this.#seen |= arm;
+    this.#fresh |= arm;
+    if (this.#fresh !== whole) return;
+
+    this.#fresh = 0;
+    sample.observedAt = this.#oldestAt;
+    sample.openingMetres = this.#hasOpening() ? this.#opening : undefined;
+    if (!this.#hasForce()) sample.force.fill(Number.NaN);
+    this.samples++;
+    this.#step();
+  }
+
+  #onWrench(topic: string, bytes: Buffer): void {
+    const force = this.#force;
+    const stamp = this.#cdr.readWrench(bytes, force);
+    const readable = stamp !== undefined && force.every(Number.isFinite);
+    this.#readable.set(topic, readable);
+    if (!readable) return;
+    const sign = this.#ros.wrench.reversed ? -1 : 1;
+    for (let axis = 0; axis < 3; axis++) this.#sample.force[axis] = sign * (force[axis] as number);
+    this.#forceAt = this.#timeOf(stamp);
+  }
+}

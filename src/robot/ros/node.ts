@@ -1,0 +1,68 @@
+/** How a subscription or publisher queues. */
+export interface Quality {
+  readonly depth: number;
+  readonly reliable: boolean;
+  /** A subscriber that joins later still gets the last message. */
+  readonly latched?: boolean;
+}
+
+export interface Header {
+  readonly stamp: { readonly sec: number; readonly nanosec: number };
+}
+
+export interface ImageMessage {
+  readonly header: Header;
+  readonly width: number;
+  readonly height: number;
+  readonly encoding: string;
+  readonly is_bigendian: number;
+  readonly step: number;
+  readonly data: Uint8Array;
+}
+
+export interface CameraInfoMessage {
+  readonly width: number;
+  readonly height: number;
+  readonly k: ArrayLike<number>;
+  readonly p: ArrayLike<number>;
+}
+
+/** The slow topics, which rclnodejs decodes. */
+export interface Messages {
+  "sensor_msgs/msg/Image": ImageMessage;
+  "sensor_msgs/msg/CameraInfo": CameraInfoMessage;
+  "std_msgs/msg/String": { readonly data: string };
+}
+
+export interface Publisher {
+  /** A `Buffer` goes out as it is, as CDR. */
+  publish(message: Buffer | Messages["std_msgs/msg/String"]): void;
+  readonly subscriptionCount: number;
+}
+
+export interface TriggerReply {
+  readonly success: boolean;
+  readonly message: string;
+}
+
+/** All that Pawl asks of ROS 2. Whatever a callback throws goes to the `onError` listener and never reaches ROS. */
+export interface RosNode {
+  /** Whether `--ros-args` set `use_sim_time`. */
+  readonly useSimTime: boolean;
+  onError(listener: (error: unknown) => void): void;
+  subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void;
+  subscribe<T extends keyof Messages>(
+    type: T,
+    topic: string,
+    quality: Quality,
+    callback: (message: Messages[T]) => void,
+  ): void;
+  advertise(type: string, topic: string, quality: Quality): Publisher;
+  /** A `std_srvs/Trigger` service. */
+  serve(name: string, answer: () => TriggerReply): void;
+  spin(): void;
+  /** Gives the last messages a moment to be acknowledged, then leaves the graph. */
+  close(): void;
+}
+
+export const secondsOf = ({ stamp }: Header): number => stamp.sec + stamp.nanosec * 1e-9;

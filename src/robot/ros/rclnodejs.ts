@@ -1,0 +1,148 @@
+import { createRequire } from "node:module";
+import { messageOf, Refusal } from "../../core/errors.js";
+import type { Messages, Publisher, Quality, RosNode, TriggerReply } from "./node.js";
+
+/** The part of rclnodejs 2 in use. Its own typings exist only once it is installed beside a ROS. */
+interface Rcl {
+  init(): Promise<void>;
+  shutdown(): void;
+  removeSignalHandlers(): void;
+  Node: new (name: string, namespace: string, context: undefined, options: object) => RclNode;
+  NodeOptions: new (startParameterServices: boolean) => object;
+  Parameter: new (name: string, type: number, value: boolean) => object;
+  ParameterType: { PARAMETER_BOOL: number };
+  QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
+}
+
+interface RclPublisher extends Publisher {
+  waitForAllAcked(nanoseconds: bigint): boolean;
+}
+
+interface RclNode {
+  getParameter(name: string): { value: unknown };
+  setParameter(parameter: object): void;
+  createSubscription(type: string, topic: string, options: object, callback: (message: never) => void): void;
+  createPublisher(type: string, topic: string, options: object): RclPublisher;
+  createService(
+    type: string,
+    name: string,
+    callback: (request: unknown, response: { send(reply: TriggerReply): void }) => void,
+  ): void;
+  spin(): void;
+}
+
+/** The values of rmw's policy enums. */
+const RMW = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 } as const;
+const ACKNOWLEDGE_NANOSECONDS = 300_000_000n;
+const HOW_TO_GET_IT =
+  "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@2` " +
+  "in Pawl's folder. See docs/ros.md.";
+
+const firstLine = (error: unknown): string => messageOf(error).split("\n", 1).join("");
+
+function load(): Rcl {
+  // Without a sourced ROS, importing rclnodejs spends minutes trying to rebuild itself.
+  if (!process.env.ROS_DISTRO || !process.env.AMENT_PREFIX_PATH) {
+    throw new Refusal("rosMissing", `This cell needs ROS 2 and rclnodejs, but no ROS is sourced. ${HOW_TO_GET_IT}`);
+  }
+  try {
+    return createRequire(import.meta.url)("rclnodejs");
+  } catch (error) {
+    throw new Refusal("rosMissing", `rclnodejs did not load (${firstLine(error)}). ${HOW_TO_GET_IT}`);
+  }
+}
+
+class RclnodejsNode implements RosNode {
+  readonly useSimTime: boolean;
+  readonly #rcl: Rcl;
+  readonly #node: RclNode;
+  readonly #publishers: RclPublisher[] = [];
+  #onError: (error: unknown) => void = () => {};
+
+  constructor(rcl: Rcl, name: string) {
+    this.#rcl = rcl;
+    this.#node = new rcl.Node(name, "", undefined, new rcl.NodeOptions(false));
+    this.useSimTime = this.#node.getParameter("use_sim_time").value === true;
+    // Pawl reads /clock as raw CDR. This drops rclnodejs's own subscription, which costs 0.7 ms a message.
+    this.#node.setParameter(new rcl.Parameter("use_sim_time", rcl.ParameterType.PARAMETER_BOOL, false));
+  }
+
+  onError(listener: (error: unknown) => void): void {
+    this.#onError = listener;
+  }
+
+  subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void {
+    const options = { qos: this.#qos(quality), isRaw: true };
+    named(topic, () => this.#node.createSubscription(type, topic, options, this.#caught(callback)));
+  }
+
+  subscribe<T extends keyof Messages>(
+    type: T,
+    topic: string,
+    quality: Quality,
+    callback: (message: Messages[T]) => void,
+  ): void {
+    named(topic, () => this.#node.createSubscription(type, topic, { qos: this.#qos(quality) }, this.#caught(callback)));
+  }
+
+  advertise(type: string, topic: string, quality: Quality): Publisher {
+    const publisher = named(topic, () => this.#node.createPublisher(type, topic, { qos: this.#qos(quality) }));
+    this.#publishers.push(publisher);
+    return publisher;
+  }
+
+  serve(name: string, answer: () => TriggerReply): void {
+    const reply = this.#caught((response: { send(reply: TriggerReply): void }) => response.send(answer()));
+    this.#node.createService("std_srvs/srv/Trigger", name, (_request, response) => reply(response));
+  }
+
+  spin(): void {
+    this.#node.spin();
+  }
+
+  close(): void {
+    try {
+      for (const publisher of this.#publishers) publisher.waitForAllAcked(ACKNOWLEDGE_NANOSECONDS);
+    } finally {
+      this.#rcl.shutdown();
+    }
+  }
+
+  #qos({ depth, reliable, latched }: Quality): object {
+    const reliability = reliable ? RMW.reliable : RMW.bestEffort;
+    return new this.#rcl.QoS(RMW.keepLast, depth, reliability, latched ? RMW.transientLocal : RMW.volatile);
+  }
+
+  /** A throw that reached rclnodejs would abort the process with no stop sent. */
+  #caught<T>(callback: (argument: T) => void): (argument: T) => void {
+    return (argument) => {
+      try {
+        callback(argument);
+      } catch (error) {
+        this.#onError(error);
+      }
+    };
+  }
+}
+
+function named<T>(topic: string, create: () => T): T {
+  try {
+    return create();
+  } catch (error) {
+    throw new Refusal("badTopic", `ROS refused the topic ${JSON.stringify(topic)}: ${firstLine(error)}`);
+  }
+}
+
+/** Joins the ROS graph. Remapping and `use_sim_time` come from the process's `--ros-args`. */
+export async function openRosNode(name: string): Promise<RosNode> {
+  const rcl = load();
+  // Its SIGINT handler shuts ROS down before the last stop could be sent.
+  rcl.removeSignalHandlers();
+  try {
+    await rcl.init();
+    return new RclnodejsNode(rcl, name);
+  } catch (error) {
+    rcl.shutdown();
+    throw new Refusal("rosRefused", `ROS did not start: ${firstLine(error)}. Check ros.nodeName and --ros-args.`);
+  }
+}

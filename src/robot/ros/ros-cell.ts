@@ -1,0 +1,178 @@
+import { setTimeout as wallSleep } from "node:timers/promises";
+import type { Cell } from "../../core/cell.js";
+import { messageOf, Refusal } from "../../core/errors.js";
+import type { Camera, Frame } from "../../core/frames.js";
+import { readDescription } from "../description/description.js";
+import { NativeReflex } from "../reflex/native-reflex.js";
+import { BodyFeed, QUEUE_DEPTH } from "./body-feed.js";
+import { CameraFeed } from "./camera-feed.js";
+import { createCdr } from "./cdr.js";
+import { CommandWriter } from "./command-writer.js";
+import type { RosNode } from "./node.js";
+import { openRosNode } from "./rclnodejs.js";
+import { outputOf, type RosCellSettings, stated } from "./settings.js";
+import { SimClock } from "./sim-clock.js";
+import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
+
+const TICK_MS = 10;
+/** Past this, the braking tail of the last message is left to finish the stop. */
+const REST_SECONDS = 3;
+
+export type Warn = (text: string) => void;
+
+/** A robot behind ROS 2. */
+export class RosCell implements Cell {
+  readonly clock: RosClock;
+  readonly reflex: NativeReflex;
+  readonly cameras: readonly Camera[];
+  /** For the daemon's own topics and services. */
+  readonly node: RosNode;
+
+  readonly #settings: RosCellSettings;
+  readonly #warn: Warn;
+  readonly #body: BodyFeed;
+  readonly #writer: CommandWriter;
+  readonly #feeds: readonly CameraFeed[];
+  readonly #listeners = new Set<(frame: Frame) => void>();
+  #ticker: NodeJS.Timeout | undefined;
+  /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
+  #live = false;
+  #closing: Promise<void> | undefined;
+
+  /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
+  static async create(settings: RosCellSettings, warn: Warn = process.emitWarning): Promise<RosCell> {
+    const node = await openRosNode(settings.ros.nodeName);
+    try {
+      return new RosCell(node, settings, warn);
+    } catch (error) {
+      node.close();
+      throw error;
+    }
+  }
+
+  constructor(node: RosNode, settings: RosCellSettings, warn: Warn) {
+    const { robot, ros } = settings;
+    const tipLink = stated(robot.tipLink, "robot.tipLink");
+    const description = readDescription(stated(robot.urdf, "robot.urdf"), { tipLink, rootLink: robot.rootLink });
+    if (description.joints.some(({ name }) => name === ros.gripper.joint)) {
+      throw new Refusal("badConfig", "ros.gripper.joint is in the arm's chain. Set robot.tipLink to the hand.");
+    }
+    this.node = node;
+    this.#settings = settings;
+    this.#warn = warn;
+    this.clock = ros.useSimTime || node.useSimTime ? this.#followSimulator() : new WallClock();
+    this.reflex = new NativeReflex(description, settings, outputOf(ros), this.clock);
+    this.#writer = new CommandWriter(node, settings, this.clock, this.reflex, description.rootLink);
+    this.#body = new BodyFeed(node, settings, this.clock, this.reflex, () => this.#step());
+
+    const emit = (frame: Frame): void => {
+      for (const listener of [...this.#listeners]) listener(frame);
+    };
+    const cameras = Object.entries(settings.cameras);
+    this.#feeds = cameras.map(([name, topics]) => new CameraFeed(node, name, topics, this.clock, { emit, warn }));
+    this.cameras = cameras.map(([name, { mount, noiseFree, positionMetres, rotation }]) => ({
+      name,
+      mount,
+      noiseFree,
+      pose: { position: positionMetres, rotation },
+    }));
+    node.onError((error) => this.#fail(error));
+  }
+
+  /** Whole joint samples received so far. */
+  get samples(): number {
+    return this.#body.samples;
+  }
+
+  onFrame(listener: (frame: Frame) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  async start(): Promise<void> {
+    const { startTimeoutSeconds, joints } = this.#settings.ros;
+    this.node.spin();
+    this.#ticker = setInterval(() => this.#tick(), TICK_MS);
+    const deadline = wallSeconds() + startTimeoutSeconds;
+    while (this.reflex.body() === undefined) {
+      if (this.#closing) throw new Refusal("interrupted", "Pawl was stopped while it waited for the robot.");
+      const missing = this.#missing();
+      this.#live = missing.length === 0;
+      if (wallSeconds() > deadline) {
+        const lines = this.#live ? [`${joints.topic} (ros.joints.topic) has stopped, or its stamps are old.`] : missing;
+        throw new Refusal(
+          "signalMissing",
+          `The robot was not ready within ${startTimeoutSeconds} s:\n  ${lines.join("\n  ")}\n` +
+            "Check the topic names, ROS_DOMAIN_ID, and that its drivers are running.",
+        );
+      }
+      await wallSleep(TICK_MS);
+    }
+    this.#live = true;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#brakeAndLeave();
+    return this.#closing;
+  }
+
+  async #brakeAndLeave(): Promise<void> {
+    try {
+      if (this.reflex.body() === undefined) return;
+      this.reflex.hold();
+      const deadline = this.clock.now() + REST_SECONDS;
+      do await wallSleep(2 * TICK_MS);
+      while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
+    } finally {
+      clearInterval(this.#ticker);
+      for (const feed of this.#feeds) feed.close();
+      this.node.close();
+    }
+  }
+
+  #followSimulator(): SimClock {
+    const clock = new SimClock(this.#settings.ros.clockTimeoutSeconds, (detail) => {
+      if (this.#live) this.reflex.raise("jointsStale", detail);
+    });
+    const cdr = createCdr([]);
+    // As deep as the joints' queue: after a stall the two drain together, and no sample looks old.
+    this.node.subscribeRaw("rosgraph_msgs/msg/Clock", "/clock", { depth: QUEUE_DEPTH, reliable: false }, (bytes) => {
+      const time = cdr.readClock(bytes);
+      if (time !== undefined) clock.set(time);
+    });
+    return clock;
+  }
+
+  #missing(): string[] {
+    const noClock = this.clock instanceof SimClock && !this.clock.started;
+    return [
+      ...(noClock ? ["/clock (use_sim_time) sent nothing."] : []),
+      ...[this.#body, this.#writer, ...this.#feeds].flatMap((part) => part.missing()),
+    ];
+  }
+
+  #step(): void {
+    if (!this.#live) return;
+    // Without its wrench or its gripper's state, the reflex would carry on with a limit or a trigger switched off.
+    if (!this.#body.complete && !this.reflex.stop()) this.reflex.raise("jointsStale", this.#body.missing().join(" "));
+    this.reflex.step();
+    this.#writer.publish();
+  }
+
+  #tick(): void {
+    try {
+      if (this.clock instanceof SimClock) this.clock.watch();
+      if (!this.#live) return;
+      this.reflex.tick();
+      this.#writer.publish();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    if (this.reflex.stop()?.code === "internalError") return;
+    this.reflex.raise("internalError", messageOf(error));
+    this.#warn(error instanceof Error ? (error.stack ?? error.message) : messageOf(error));
+  }
+}
