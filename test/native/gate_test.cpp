@@ -1,0 +1,165 @@
+// No order of claims, timeouts and errors may advance the pointer without a confirming claim.
+#include "../../native/reflex/gate.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <random>
+#include <utility>
+#include <vector>
+
+namespace {
+
+using namespace pawl;
+using W = Witness;
+using Said = std::vector<std::pair<Witness, Stance>>;
+constexpr Stance kYes = Stance::Supports;
+constexpr Stance kNo = Stance::Refutes;
+
+void require(bool ok, const char* what) {
+  if (ok) return;
+  std::printf("failed: %s\n", what);
+  std::exit(1);
+}
+
+/// held(0), in(0), held(1), on(1), held(0), on(0), open(2)
+Plan longPlan() {
+  Plan plan;
+  for (const Effect effect : {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1},
+                              Effect{EffectKind::On, 1}, Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0},
+                              Effect{EffectKind::Open, 2}}) {
+    plan.effects[plan.count++] = effect;
+  }
+  return plan;
+}
+
+Ruling say(Gate& gate, std::size_t subgoal, const Said& said, bool stopped = false) {
+  Look look;
+  look.subgoal = subgoal;
+  look.epoch = gate.epoch();
+  for (const auto& [witness, stance] : said) look.claims[look.count++] = {witness, stance, 0};
+  return gate.judge(look, 0, stopped);
+}
+
+void examples() {
+  const Said held{{W::WristTracks, kYes}, {W::Identity, kYes}};
+  const Said placed{{W::Geometry, kYes}};
+  Gate gate;
+  gate.start(longPlan(), 0);
+  require(say(gate, 0, {{W::Grip, kYes}, {W::Identity, kYes}}).verdict == Verdict::Unknown, "the grip never confirms");
+  require(say(gate, 0, {{W::SceneTracks, kYes}}).verdict == Verdict::Unknown, "a grasp needs identity");
+  require(say(gate, 0, {{W::Grip, kNo}}).verdict == Verdict::Failed, "the grip vetoes");
+  require(say(gate, 0, {{W::Grip, kNo}, {W::SceneTracks, kYes}}).basis == Basis::Disagreement, "a disagreement");
+  require(say(gate, 0, {{W::WristTracks, kYes}, {W::Identity, kNo}}).verdict == Verdict::Failed, "a wrong object");
+  require(say(gate, 0, {{W::Person, kYes}}, true).basis == Basis::Stopped, "a person never overrules a fault");
+  require(say(gate, 2, held).basis == Basis::OutOfTurn, "subgoals keep their order");
+  require(say(gate, 0, held).pointer == 1, "a confirmed grasp advances");
+  require(say(gate, 0, {}).pointer == 1, "unknown never rolls back");
+
+  const std::uint32_t epoch = gate.epoch();
+  const Ruling dropped = say(gate, 0, {{W::Grip, kNo}});
+  require(dropped.pointer == 0 && dropped.change == Change::RolledBack && dropped.epoch > epoch, "a drop rolls back");
+  require(say(gate, 1, placed).pointer == 2, "a placement catches up on its grasp");
+  require(say(gate, 0, {{W::Grip, kNo}}).basis == Basis::OutOfTurn, "a consumed effect is not watched");
+  require(say(gate, 3, placed).pointer == 4, "the second placement");
+  require(say(gate, 1, {{W::Geometry, kNo}}).pointer == 0, "an undone placement needs its grasp again");
+  require(say(gate, 1, placed).pointer == 4, "what was not undone stays earned");
+
+  require(say(gate, 4, {{W::Person, kYes}, {W::Grip, kNo}}).pointer == 5, "a person overrules the witnesses");
+  require(say(gate, 4, {{W::Grip, kNo}}).pointer == 5, "for the whole epoch");
+  gate.newEpoch(0);
+  require(say(gate, 4, {{W::Grip, kNo}}).pointer == 4, "and no longer");
+
+  require(!Gate::canConfirm(EffectKind::Held, 1U << static_cast<unsigned>(W::Grip)), "the grip alone cannot judge");
+  require(!Gate::canConfirm(EffectKind::Open, 0x3F), "no witness judges open(x)");
+}
+
+/// Written from the design, not from the gate's table.
+bool confirms(EffectKind kind, const Look& look, double since, double now) {
+  const auto said = [&](Witness witness, Stance stance) {
+    for (std::size_t i = 0; i < look.count; ++i) {
+      const Claim& c = look.claims[i];
+      const bool fresh = c.observedAt >= since && c.observedAt <= now && now - c.observedAt <= 2.0 + 1e-9;
+      if (fresh && c.witness == witness && c.stance == stance) return true;
+    }
+    return false;
+  };
+  if (said(W::Person, kYes)) return true;
+  if (said(W::Grip, kNo)) return false;
+  if (kind == EffectKind::In || kind == EffectKind::On) return said(W::Geometry, kYes) && !said(W::Geometry, kNo);
+  const bool carried = said(W::SceneTracks, kYes) || said(W::WristTracks, kYes) || said(W::Weight, kYes);
+  const bool vetoed = said(W::SceneTracks, kNo) || said(W::WristTracks, kNo) || said(W::Weight, kNo);
+  return kind == EffectKind::Held && carried && !vetoed && said(W::Identity, kYes) && !said(W::Identity, kNo);
+}
+
+void property(unsigned seed, long& advances, long& rollbacks) {
+  std::mt19937 random(seed);
+  const auto below = [&](std::size_t n) { return random() % n; };
+  const Plan plan = longPlan();
+  const double ages[] = {0, 0, 0, 0.01, 0.5, 3, -1, std::numeric_limits<double>::quiet_NaN()};
+  Gate gate;
+  double now = 0;
+  double since = 0;
+  gate.start(plan, now);
+  std::vector<bool> vouched(plan.count);
+  const auto renewed = [&] {
+    since = now;
+    vouched.assign(plan.count, false);
+  };
+
+  for (int turn = 0; turn < 400; ++turn) {
+    now += 0.01 * static_cast<double>(below(50));
+    if (gate.pointer() + 1 >= plan.count && below(8) == 0) {
+      gate.start(plan, now);
+      renewed();
+    }
+    const std::size_t before = gate.pointer();
+    const std::uint32_t epoch = gate.epoch();
+    if (below(12) == 0) {  // A timeout or an error ends the attempt.
+      gate.newEpoch(now);
+      renewed();
+      require(gate.pointer() == before, "a new epoch leaves the pointer");
+      continue;
+    }
+    Look look;
+    look.subgoal = below(2) == 0 ? before : below(plan.count + 2);
+    look.epoch = below(6) == 0 ? epoch - 1 : epoch;
+    look.count = below(8);
+    bool refutation = false;
+    for (std::size_t i = 0; i < look.count; ++i) {
+      const auto witness = static_cast<Witness>(below(40) == 0 ? 6 + below(3) : below(6));
+      const auto stance = below(2) == 0 ? kYes : static_cast<Stance>(below(4));
+      look.claims[i] = {witness, stance, now - ages[below(8)]};
+      refutation = refutation || stance == kNo;
+    }
+    const bool stopped = below(10) == 0;
+    const Ruling ruling = gate.judge(look, now, stopped);
+    const bool heard = !stopped && look.epoch == epoch && look.subgoal < plan.count;
+
+    require(ruling.pointer == gate.pointer(), "the ruling reports the pointer");
+    if (gate.pointer() > before || ruling.verdict == Verdict::Achieved) {
+      require(heard, "no advance while stopped or from an old epoch");
+      require(vouched[look.subgoal] || confirms(plan.effects[look.subgoal].kind, look, since, now),
+              "no advance without a confirming claim");
+      advances += gate.pointer() > before ? 1 : 0;
+    }
+    for (std::size_t i = 0; heard && i < look.count; ++i) {
+      if (look.claims[i].witness == W::Person && ruling.verdict == Verdict::Achieved) vouched[look.subgoal] = true;
+    }
+    if (gate.pointer() < before) require(heard && refutation && gate.epoch() > epoch, "only a refutation rolls back");
+    rollbacks += gate.pointer() < before ? 1 : 0;
+    if (gate.epoch() != epoch) renewed();
+  }
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  examples();
+  const unsigned first = count > 1 ? static_cast<unsigned>(std::strtoul(arguments[1], nullptr, 10)) : 1;
+  long advances = 0;
+  long rollbacks = 0;
+  for (unsigned seed = first; seed < first + 2500; ++seed) property(seed, advances, rollbacks);
+  require(advances > 1000 && rollbacks > 1000, "the random walks reach both advances and rollbacks");
+  std::printf("1000000 turns, %ld advances, %ld rollbacks\n", advances, rollbacks);
+}
