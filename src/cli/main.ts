@@ -3,8 +3,9 @@ import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./command.js";
 import { addCheck } from "./commands/check.js";
 import { addDescribe } from "./commands/describe.js";
+import { addPlan } from "./commands/plan.js";
 
-const COMMANDS = [addCheck, addDescribe];
+const COMMANDS = [addPlan, addCheck, addDescribe];
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {
