@@ -4,8 +4,9 @@ import { EXIT } from "./command.js";
 import { addCheck } from "./commands/check.js";
 import { addDescribe } from "./commands/describe.js";
 import { addPlan } from "./commands/plan.js";
+import { addRun } from "./commands/run.js";
 
-const COMMANDS = [addPlan, addCheck, addDescribe];
+const COMMANDS = [addRun, addPlan, addCheck, addDescribe];
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {

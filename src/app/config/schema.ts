@@ -3,8 +3,8 @@ import { embedded } from "./sections/embedded.js";
 import { policy } from "./sections/policy.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { cameras, ros } from "./sections/ros.js";
+import { evidence, recovery, task } from "./sections/supervision.js";
 import { objects, places } from "./sections/things.js";
-
 export const schema = {
   version: integer({ doc: "The version of the cell file's format.", default: 1, min: 1, max: 1 }),
   cell: {
@@ -20,7 +20,17 @@ export const schema = {
   cameras,
   objects,
   places,
+  task,
+  evidence,
+  recovery,
   embedded,
+  log: {
+    level: choice({
+      doc: "JSON lines on standard error; `info` adds each trigger, verdict and fault.",
+      of: ["silent", "error", "warn", "info"],
+      default: "warn",
+    }),
+  },
 };
 
 export type Config = Values<typeof schema>;

@@ -24,14 +24,14 @@ interface Waiter {
 
 /** `Pixels` on one worker thread, which answers in order. */
 export class WorkerPixels implements Pixels {
-  readonly #clock: Clock;
+  readonly #clock: Pick<Clock, "job">;
   // The parent's flags, such as a test runner's loaders, are of no use to the worker and slow its start.
   readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
   readonly #waiters = new Map<number, Waiter>();
   #nextId = 0;
   #ended: Error | undefined;
 
-  constructor(clock: Clock) {
+  constructor(clock: Pick<Clock, "job">) {
     this.#clock = clock;
     this.#worker.on("message", (reply: Reply) => this.#settle(reply));
     this.#worker.on("error", (error) => this.#end(`failed: ${messageOf(error)}`));

@@ -1,0 +1,80 @@
+import { boolean, choice, integer, number } from "../fields.js";
+
+export const task = {
+  maxSeconds: number({ doc: "The task's budget, in the cell's time.", default: 120, min: 0.1, max: 86_400 }),
+  allowUnverified: boolean({
+    doc: "Runs a task that no witness can judge under the guard alone; it then ends `unverified`.",
+    default: false,
+  }),
+};
+
+export const recovery = {
+  intervene: choice({
+    doc: "On a failed verdict: climb the ladder, end the task, or only guard and score.",
+    of: ["recover", "stop", "never"],
+    default: "recover",
+  }),
+  retries: integer({ doc: "How often Pawl starts one pick and its placement again.", default: 3, min: 0, max: 100 }),
+  ownTries: integer({ doc: "How often the policy may regrasp before Pawl steps in.", default: 3, min: 0, max: 100 }),
+  attemptSeconds: number({ doc: "The policy's time for one try at a subgoal.", default: 30, min: 0.5, max: 3600 }),
+  wrongObjectSeconds: number({
+    doc: "How long the policy may carry a wrong object before Pawl puts it back.",
+    default: 0.5,
+    min: 0,
+    max: 60,
+  }),
+  faultRetries: integer({ doc: "How many faults of the policy in a row are retried.", default: 2, min: 0, max: 100 }),
+  patienceSeconds: number({
+    doc: "How long to wait for a camera that is out or blocked.",
+    default: 6,
+    min: 0.5,
+    max: 600,
+  }),
+  clearMetres: number({ doc: "How far Pawl lifts the hand to be clear of things.", default: 0.1, min: 0.02, max: 0.5 }),
+  speedShare: number({
+    doc: "The mean speed of Pawl's own moves, as a share of the limits.",
+    default: 0.35,
+    min: 0.02,
+    max: 0.6,
+  }),
+};
+
+export const evidence = {
+  maxFrameAgeSeconds: number({ doc: "An older frame is stale.", default: 0.5, min: 0.02, max: 2 }),
+  minBrightness: number({ doc: "A darker frame, from 0 to 1, is black.", default: 0.04, min: 0, max: 1 }),
+  minTexturedShare: number({
+    doc: "A frame with detail in less of its area is blocked.",
+    default: 0.15,
+    min: 0,
+    max: 1,
+  }),
+  liftMetres: number({ doc: "The hand's travel over which a grasp is judged.", default: 0.03, min: 0.005, max: 0.3 }),
+  minTrackedPoints: integer({ doc: "The fewest points that make a claim.", default: 3, min: 1, max: 40 }),
+  confirmShare: number({
+    doc: "The share of points that must go with the hand to support.",
+    default: 0.6,
+    min: 0.5,
+    max: 1,
+  }),
+  refuteShare: number({ doc: "The share that must stay behind to refute.", default: 0.7, min: 0.5, max: 1 }),
+  minWeightNewtons: number({
+    doc: "The lightest thing that the weight witness speaks for.",
+    default: 3,
+    min: 0.1,
+    max: 500,
+  }),
+  withdrawMetres: number({
+    doc: "The hand's travel from a release before it is judged.",
+    default: 0.05,
+    min: 0.01,
+    max: 0.5,
+  }),
+  restSeconds: number({ doc: "The time over which a placed thing must rest.", default: 0.18, min: 0.05, max: 3 }),
+  restMetres: number({ doc: "The most that it may seem to move in that time.", default: 0.006, min: 0.001, max: 0.05 }),
+  marginMetres: number({
+    doc: "Nearer than this to a place's edge, geometry cannot tell.",
+    default: 0.004,
+    min: 0,
+    max: 0.05,
+  }),
+};

@@ -1,0 +1,20 @@
+import type { Logger } from "pino";
+import type { Cell } from "../core/cell.js";
+import type { EmbeddedCell } from "../sim/embedded-cell.js";
+import type { Config } from "./config/schema.js";
+
+export interface OpenCell {
+  readonly cell: Cell;
+  /** The same cell, where it is the embedded one. */
+  readonly simulator: EmbeddedCell | undefined;
+}
+
+/** Each kind is imported only when it is used: MuJoCo is slow to load, and ROS may be absent. */
+export async function openCell(config: Config, log: Logger): Promise<OpenCell> {
+  if (config.cell.kind === "ros") {
+    const { RosCell } = await import("../robot/ros/ros-cell.js");
+    return { cell: await RosCell.create(config, (text) => log.warn(text)), simulator: undefined };
+  }
+  const simulator = await (await import("../sim/embedded-cell.js")).EmbeddedCell.create(config);
+  return { cell: simulator, simulator };
+}

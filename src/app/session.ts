@@ -1,0 +1,150 @@
+import type { Logger } from "pino";
+import type { Cell } from "../core/cell.js";
+import { sleep } from "../core/clock.js";
+import { Refusal } from "../core/errors.js";
+import type { Appearance } from "../core/pixels.js";
+import type { ProgressListener } from "../core/progress.js";
+import { suggest } from "../core/suggest.js";
+import { Catalogue } from "../evidence/catalogue.js";
+import { Witnesses } from "../evidence/witnesses.js";
+import { OpenpiPolicy } from "../models/openpi/policy.js";
+import type { Preset } from "../models/preset.js";
+import { ColourRecogniser } from "../perception/colour-recogniser.js";
+import { WorkerPixels } from "../perception/pixels/index.js";
+import { Senses } from "../perception/senses.js";
+import type { EmbeddedCell } from "../sim/embedded-cell.js";
+import { Moves } from "../skills/moves.js";
+import { PolicySkill } from "../skills/policy-skill.js";
+import { planTask } from "../task/plan.js";
+import type { SupervisorParts, Task } from "../task/run.js";
+import { Supervisor, type TaskResult } from "../task/supervisor.js";
+import { loadPreset } from "./config/presets.js";
+import type { Config } from "./config/schema.js";
+import { createLog, logProgress } from "./log.js";
+import { type OpenCell, openCell } from "./open-cell.js";
+
+/** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
+export class Session {
+  readonly cell: Cell;
+  readonly simulator: EmbeddedCell | undefined;
+  /** For a baseline that stands in for the supervisor. */
+  readonly parts: Omit<SupervisorParts, "report">;
+  readonly #senses: Senses;
+  readonly #pixels: WorkerPixels;
+
+  /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
+  static async open(config: Config): Promise<Session> {
+    const log = createLog(config.log.level);
+    const preset = loadPreset(config.policy.preset);
+    if (config.cell.kind !== "embedded" && preset.standIn) {
+      const message = `"${preset.name}" is a scripted stand-in for the embedded cell. Set policy.preset to your policy's.`;
+      throw new Refusal("standInRefused", message);
+    }
+    const appearances = await ColourRecogniser.appearances(config.objects);
+    const opened = await openCell(config, log);
+    const pixels = new WorkerPixels(opened.cell.clock);
+    try {
+      return new Session(config, log, opened, pixels, preset, appearances);
+    } catch (error) {
+      await Promise.all([opened.cell.close(), pixels.close()]);
+      throw error;
+    }
+  }
+
+  private constructor(
+    readonly config: Config,
+    readonly log: Logger,
+    { cell, simulator }: OpenCell,
+    pixels: WorkerPixels,
+    preset: Preset,
+    appearances: Readonly<Record<string, Appearance>>,
+  ) {
+    const { clock, reflex } = cell;
+    const { limits, recovery } = config;
+    const { maxOpeningMetres } = config.gripper;
+    const url = config.policy.url ?? (preset.standIn ? simulator?.policyUrl : undefined);
+    if (url === undefined)
+      throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
+    const policy = new OpenpiPolicy(preset, { ...config.policy, url, maxOpeningMetres }, pixels, clock);
+    checkFit(policy, cell);
+
+    const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
+    const share = limits.speedScale * recovery.speedShare;
+    this.parts = {
+      clock,
+      reflex,
+      settings: config,
+      skill: new PolicySkill({ clock, reflex, senses, policy, settings: { ...config.policy, ...recovery } }),
+      mover: new Moves(clock, reflex, {
+        metresPerS: share * limits.toolSpeedMetresPerS,
+        radPerS: share * limits.jointVelocityRadPerS,
+        maxOpeningMetres,
+      }),
+      evidence: new Witnesses({
+        clock,
+        senses,
+        pixels,
+        recogniser: new ColourRecogniser(pixels, appearances),
+        catalogue: new Catalogue(config.objects, config.places),
+        tableHeightMetres: config.workspace.tableHeightMetres,
+        settings: config.evidence,
+      }),
+    };
+    this.cell = cell;
+    this.simulator = simulator;
+    this.#senses = senses;
+    this.#pixels = pixels;
+  }
+
+  /** Resolves once the body is sensed and the cameras have had their time to send a first frame. */
+  async start(): Promise<void> {
+    const { clock } = this.cell;
+    await this.cell.start();
+    const deadline = clock.now() + this.config.recovery.patienceSeconds;
+    while (this.#senses.feeds.some(({ frames }) => frames.length === 0) && clock.now() < deadline)
+      await sleep(clock, 0.02);
+  }
+
+  /** Throws a `Refusal` for an instruction that is not understood, unless it may run unverified. */
+  plan(instruction: string): Task {
+    try {
+      return { instruction, subgoals: planTask(instruction) };
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "unclearTask")) throw error;
+      if (this.config.task.allowUnverified && instruction.trim() !== "") return { instruction, subgoals: [] };
+      throw new Refusal(error.code, `${error.message} To run it under the guard alone, add --unverified.`);
+    }
+  }
+
+  /** Needs `start`. Throws a `Refusal`, before any motion, for a task that no witness can judge. */
+  runTask(task: Task, listener: ProgressListener = () => {}): Promise<TaskResult> {
+    const report: ProgressListener = (progress) => {
+      this.simulator?.scorer.observe(progress);
+      logProgress(this.log, progress);
+      listener(progress);
+    };
+    return new Supervisor({ ...this.parts, report }, task).run();
+  }
+
+  /** Brakes the arm and lets go of everything. */
+  async close(): Promise<void> {
+    this.parts.skill.halt();
+    await this.cell.close();
+    this.#senses.close();
+    await this.#pixels.close();
+  }
+}
+
+function checkFit({ cameras, startJoints }: OpenpiPolicy, cell: Cell): void {
+  const names = cell.cameras.map(({ name }) => name);
+  const missing = cameras.find((name) => !names.includes(name));
+  if (missing !== undefined) {
+    const message = `The policy needs a camera "${missing}". Add it to the cell file, or change the preset. ${suggest(missing, names)}`;
+    throw new Refusal("cameraMissing", message);
+  }
+  const count = cell.reflex.jointNames.length;
+  if (startJoints !== undefined && startJoints.length !== count) {
+    const message = `The start pose has ${startJoints.length} values and the arm has ${count} joints. Set policy.startJointsRad.`;
+    throw new Refusal("badStartPose", message);
+  }
+}

@@ -1,0 +1,9 @@
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Takes over the signals that would end the process, so that the arm is stopped first. Returns the undo. */
+export function onInterrupt(stop: (signal: string) => void): () => void {
+  for (const signal of SIGNALS) process.on(signal, stop);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, stop);
+  };
+}

@@ -1,0 +1,75 @@
+import { styleText } from "node:util";
+import type { Claim, Ruling } from "../core/claims.js";
+import { formatEffect } from "../core/effects.js";
+import type { Progress, Rung } from "../core/progress.js";
+import type { Trigger } from "../core/reflex.js";
+
+type Style = Parameters<typeof styleText>[0];
+
+const TRIGGERS: Record<Trigger, string> = {
+  closed: "the fingers are closed and still",
+  release: "the fingers have let go",
+  slip: "slip: the fingers have lost what they held",
+  contact: "the tool touches something",
+  torqueSpike: "a joint's torque has jumped",
+  noProgress: "the arm stands still",
+  budgetSpent: "this try's time is spent",
+};
+
+const RUNGS: Record<Rung, string> = {
+  lookAgain: "look again",
+  policyRetries: "let the policy retry by itself",
+  betterLook: "move for a better look",
+  putBack: "put it back",
+  retry: "lift clear and retry",
+  askPerson: "ask a person",
+};
+
+const STANCES: Record<Claim["stance"], string> = {
+  supports: "supports",
+  refutes: "refutes",
+  cannotTell: "cannot tell",
+};
+const VERDICT_STYLES: Record<Ruling["verdict"], Style> = { achieved: "green", failed: "red", unknown: "yellow" };
+
+/** Names come from users and messages from servers; neither may steer the terminal. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+
+/** Tells a person what is happening, one line an event. */
+export class Terminal {
+  #origin: number | undefined;
+
+  /** @param keep saves a verdict's pictures and says where. */
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly keep: (verdict: Extract<Progress, { type: "verdict" }>) => string | undefined,
+  ) {}
+
+  say(text: string): void {
+    this.stream.write(`${printable(text)}\n`);
+  }
+
+  show(progress: Progress): void {
+    this.#origin ??= progress.at;
+    const time = `${(progress.at - this.#origin).toFixed(2).padStart(7)} s`;
+    const line = (label: string, text: string, style: Style = "reset"): void => {
+      const body = `${label.padEnd(9)}${printable(text)}`;
+      this.stream.write(`${time}  ${this.stream.hasColors?.() ? styleText(style, body) : body}\n`);
+    };
+    if (progress.type === "subgoal") line("subgoal", `${progress.index + 1}. ${progress.subgoal.text}`, "bold");
+    else if (progress.type === "trigger") line("trigger", TRIGGERS[progress.trigger], "cyan");
+    else if (progress.type === "fault") line("fault", `${progress.fault.code}: ${progress.fault.message}`, "red");
+    else if (progress.type === "recovery") line("recovery", `${RUNGS[progress.rung]}: ${progress.why}`, "magenta");
+    else if (progress.type === "note") line("note", progress.text, "yellow");
+    else {
+      const { verdict, basis, change, pointer } = progress.ruling;
+      for (const { witness, stance, reason } of progress.claims)
+        line("claim", `${witness} ${STANCES[stance]}: ${reason}`, "dim");
+      const why = basis === "disagreement" ? ", since the witnesses disagree" : "";
+      const moved = change === "rolledBack" ? `; back to subgoal ${pointer + 1}` : "";
+      line("verdict", `${formatEffect(progress.subgoal.effect)}: ${verdict}${why}${moved}`, VERDICT_STYLES[verdict]);
+      const where = this.keep(progress);
+      if (where !== undefined) line("pictures", where, "dim");
+    }
+  }
+}

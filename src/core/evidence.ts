@@ -1,0 +1,33 @@
+import type { Claim, WitnessName } from "./claims.js";
+import type { Effect } from "./effects.js";
+import type { FramePair } from "./progress.js";
+import type { Body } from "./reflex.js";
+
+export interface LookRequest {
+  readonly effect: Effect;
+  /** The arm when the fingers last closed, slipped or opened. Nothing older is evidence of the effect. */
+  readonly since: Body;
+  /** The arm shortly before it grasped, for a baseline. */
+  readonly emptyHanded: Body | undefined;
+}
+
+export interface Testimony {
+  /** When the newest picture was taken; with no picture, when the body was sensed. */
+  readonly lookedAt: number;
+  readonly claims: readonly Claim[];
+  readonly pictures: readonly FramePair[];
+  /** For each camera that gave nothing to judge by, why. */
+  readonly blind: readonly string[];
+}
+
+/** The witnesses, as the task sees them. */
+export interface Evidence {
+  /** Those that this cell has for the effect, and what the user could add. */
+  witnessesFor(effect: Effect): { readonly able: readonly WitnessName[]; readonly advice: string };
+  /** Whether the cameras have seen the hand move far enough for a look to be worth its cost. */
+  ripe(request: LookRequest): boolean;
+  /** Never rejects: a witness that fails cannot tell. */
+  look(request: LookRequest): Promise<Testimony>;
+  /** Half the longest side of a thing. */
+  radiusOf(name: string): number;
+}

@@ -1,0 +1,28 @@
+import type { FaultCode } from "./faults.js";
+import type { Pose } from "./geometry.js";
+
+/** Something that moves the arm for a subgoal. It has no way to say that it succeeded. */
+export interface Skill {
+  readonly label: string;
+  /** `task` for a skill that knows only the whole instruction. */
+  readonly prompting: "subgoal" | "task";
+  readonly startJoints: readonly number[] | undefined;
+  /** `waiting` while an input has expired and the arm is held for it. */
+  readonly state: "idle" | "running" | "waiting" | "failed";
+  /** The fault that made it give up. */
+  readonly failure: FaultCode | undefined;
+  /** Gets ready without moving, and resolves when ready or failed. */
+  warmUp(prompt: string): Promise<void>;
+  /** Starts, or goes on under this prompt and epoch. Queued actions are cleared only if the prompt changes. */
+  run(prompt: string, epoch: number): void;
+  /** Stops sending actions and forgets what it was doing. */
+  halt(): void;
+}
+
+/** Plain guarded moves, for recovery. Each resolves at rest with whether it arrived, and keeps the grip. */
+export interface Mover {
+  toPose(pose: Pose, epoch: number): Promise<boolean>;
+  toJoints(joints: readonly number[], epoch: number): Promise<boolean>;
+  /** The one move that changes the grip. */
+  open(epoch: number): Promise<boolean>;
+}

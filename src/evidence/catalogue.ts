@@ -1,0 +1,40 @@
+import type { Effect } from "../core/effects.js";
+import type { Box } from "../core/geometry.js";
+import { byName } from "../core/names.js";
+import { suggest } from "../core/suggest.js";
+import type { Thing } from "../core/things.js";
+import type { Subject } from "./look.js";
+
+export const DEFAULT_SIZE_METRES = 0.05;
+
+export interface ObjectSettings {
+  readonly sizeMetres: number;
+  readonly heightMetres: number | undefined;
+  readonly thin: boolean;
+  readonly massKg: number | undefined;
+}
+
+/** The cell file's objects and places, under the names that a task uses. */
+export class Catalogue {
+  constructor(
+    private readonly objects: Readonly<Record<string, ObjectSettings>>,
+    private readonly places: Readonly<Record<string, Box>>,
+  ) {}
+
+  thing(name: string): Thing {
+    const { sizeMetres = DEFAULT_SIZE_METRES, heightMetres, thin = false, massKg } = byName(this.objects, name) ?? {};
+    return { name, sizeMetres, heightMetres: heightMetres ?? sizeMetres, thin, massKg };
+  }
+
+  subjectOf(effect: Effect): Subject {
+    const thing = this.thing(effect.subject);
+    if (effect.target === undefined) return { effect, thing, target: undefined };
+    const place = byName(this.places, effect.target);
+    return { effect, thing, target: place ? { place } : { thing: this.thing(effect.target) } };
+  }
+
+  adviceFor(name: string): string {
+    const known = suggest(name, [...Object.keys(this.objects), ...Object.keys(this.places)]);
+    return `Give ${JSON.stringify(name)} a colour or a picture under objects in the cell file, or a region under places. ${known}`.trim();
+  }
+}

@@ -1,0 +1,35 @@
+import { distance } from "../core/geometry.js";
+import type { Blob } from "../core/pixels.js";
+import type { Thing } from "../core/things.js";
+import { coverage, type Disc } from "../perception/masks.js";
+import { distanceToRay, pixelsPerMetre, project, rayThrough, type View } from "../perception/view.js";
+import type { Look, Strip } from "./look.js";
+
+/** Allows for an off-centre grasp and a camera's calibration. */
+const GRASP_SLACK_METRES = 0.02;
+
+export const handTravel = ({ before, after }: Strip): number => distance(before.tool.position, after.tool.position);
+
+/** How far the blob's line of sight passes from the tool, beyond what holding the thing would explain. */
+export function gapToHand(view: View, blob: Blob, thing: Thing): number {
+  return distanceToRay(rayThrough(view, blob.centroid), view.tool.position) - thing.sizeMetres / 2 - GRASP_SLACK_METRES;
+}
+
+/** The largest blob that a scene camera sees at the hand. */
+export async function blobAtHand(look: Look, view: View): Promise<Blob | undefined> {
+  return (await look.find(look.thing, view)).find((blob) => gapToHand(view, blob, look.thing) <= 0);
+}
+
+/** Where a wrist camera sees between the fingers; small enough to keep the fingers themselves out. */
+export function fingerWindow(look: Look, view: View): Disc | undefined {
+  const centre = project(view, view.tool.position);
+  const { grip, openingMetres } = look.body();
+  const width = grip === "holding" && openingMetres !== undefined ? openingMetres : look.thing.sizeMetres;
+  return centre && { centre, radius: 0.35 * width * pixelsPerMetre(view, view.tool.position) };
+}
+
+/** The blob that fills much of the window between the fingers. */
+export async function blobInFingers(look: Look, view: View): Promise<Blob | undefined> {
+  const window = fingerWindow(look, view);
+  return window && (await look.find(look.thing, view)).find((blob) => coverage(view.frame, blob, window) >= 0.35);
+}

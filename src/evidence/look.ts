@@ -1,0 +1,84 @@
+import type { Claim, Stance, WitnessName } from "../core/claims.js";
+import type { Effect } from "../core/effects.js";
+import type { LookRequest } from "../core/evidence.js";
+import type { Camera } from "../core/frames.js";
+import type { Box } from "../core/geometry.js";
+import type { Blob } from "../core/pixels.js";
+import type { Body } from "../core/reflex.js";
+import type { Thing } from "../core/things.js";
+import type { View } from "../perception/view.js";
+
+export interface EvidenceSettings {
+  readonly maxFrameAgeSeconds: number;
+  readonly minBrightness: number;
+  readonly minTexturedShare: number;
+  readonly liftMetres: number;
+  readonly minTrackedPoints: number;
+  readonly confirmShare: number;
+  readonly refuteShare: number;
+  readonly minWeightNewtons: number;
+  readonly withdrawMetres: number;
+  readonly restSeconds: number;
+  readonly restMetres: number;
+  readonly marginMetres: number;
+}
+
+/** One healthy camera's views in a look, oldest first. */
+export interface Strip {
+  readonly camera: Camera;
+  readonly views: readonly View[];
+  readonly before: View;
+  readonly after: View;
+}
+
+/** What the cell file says of an effect's names. */
+export interface Subject {
+  readonly effect: Effect;
+  readonly thing: Thing;
+  /** A fixed place, or a thing that has to be seen. */
+  readonly target: { readonly place: Box } | { readonly thing: Thing } | undefined;
+}
+
+/** All that a witness may know. */
+export interface Look extends Subject, LookRequest {
+  readonly strips: readonly Strip[];
+  /** For each camera with no strip, why. */
+  readonly blind: readonly { readonly camera: Camera; readonly reason: string }[];
+  /** The body now, which is later than the frames. */
+  body(): Body;
+  /** Shared between the witnesses, so that each picture is searched once. */
+  find(thing: Thing, view: View): Promise<readonly Blob[]>;
+}
+
+/** A claim less its witness's name. */
+export type Finding = Omit<Claim, "witness">;
+
+export interface Witness {
+  readonly name: WitnessName;
+  /** Whether this cell gives it anything to go on for the effect. */
+  able(subject: Subject): boolean;
+  testify(look: Look): Promise<Finding>;
+}
+
+export const found = (stance: Stance, observedAt: number, reason: string): Finding => ({ stance, observedAt, reason });
+export const cannotTell = (look: Look, reason: string): Finding => found("cannotTell", look.body().observedAt, reason);
+export const millimetres = (metres: number): string => `${Math.round(metres * 1000)} mm`;
+
+/** Why there is no strip from these cameras. */
+export function blindness(look: Look, mount?: Camera["mount"]): string {
+  const reasons = look.blind.filter(({ camera }) => mount === undefined || camera.mount === mount);
+  return reasons.map(({ reason }) => reason).join("; ") || "no camera sees it";
+}
+
+/** One finding from several cameras of one mount; cameras that disagree cannot tell. */
+export async function acrossCameras(
+  look: Look,
+  mount: Camera["mount"],
+  judge: (strip: Strip) => Promise<Finding>,
+): Promise<Finding> {
+  const findings = await Promise.all(look.strips.filter(({ camera }) => camera.mount === mount).map(judge));
+  const supports = findings.find(({ stance }) => stance === "supports");
+  const refutes = findings.find(({ stance }) => stance === "refutes");
+  if (supports && refutes) return cannotTell(look, `the cameras disagree: ${supports.reason}, but ${refutes.reason}`);
+  return supports ?? refutes ?? findings[0] ?? cannotTell(look, blindness(look, mount));
+}

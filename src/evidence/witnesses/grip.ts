@@ -1,0 +1,20 @@
+import { cannotTell, type Finding, found, type Look, millimetres, type Witness } from "../look.js";
+
+function feel(look: Look): Finding {
+  const { grip, observedAt, openingMetres } = look.body();
+  const held = look.effect.kind === "held";
+  const width = openingMetres === undefined ? "" : ` at ${millimetres(openingMetres)}`;
+  if (grip === "open") return found(held ? "refutes" : "supports", observedAt, "the fingers are open");
+  if (grip === "moving") return cannotTell(look, "the fingers are moving");
+  if (grip === "unknown") return cannotTell(look, "the gripper does not report its opening");
+  if (grip === "holding") return found(held ? "supports" : "refutes", observedAt, `the fingers stopped${width}`);
+  if (look.thing.thin) return cannotTell(look, `the ${look.thing.name} is too thin to feel`);
+  return found(held ? "refutes" : "supports", observedAt, "the fingers closed on nothing");
+}
+
+/** Whether the fingers stop short of closed. The gate lets it veto, and never confirm. */
+export const gripWitness: Witness = {
+  name: "grip",
+  able: ({ effect }) => ["held", "in", "on"].includes(effect.kind),
+  testify: async (look) => feel(look),
+};

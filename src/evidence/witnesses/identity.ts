@@ -1,0 +1,48 @@
+import { invert, transform } from "../../core/geometry.js";
+import type { Blob } from "../../core/pixels.js";
+import { backProject, depthOf, pixelDistance, project } from "../../perception/view.js";
+import { blobAtHand, blobInFingers, gapToHand, handTravel } from "../in-hand.js";
+import { onTable } from "../locate.js";
+import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look, type Strip } from "../look.js";
+
+/** A thing seen this much further from the hand than a held one could be is somewhere else. */
+const CLEARLY_AWAY_METRES = 0.015;
+
+/** Whether the blob moved much nearer to where a carried thing would be than to where a left one would. */
+function wentWithHand({ before, after }: Strip, from: Blob, to: Blob): boolean {
+  const point = backProject(before, from.centroid, depthOf(before, before.tool.position));
+  const ifCarried = project(after, transform(after.tool, transform(invert(before.tool), point)));
+  const ifLeft = project(after, point);
+  if (ifCarried === undefined || ifLeft === undefined || pixelDistance(ifCarried, ifLeft) < 3) return false;
+  return 2 * pixelDistance(to.centroid, ifCarried) < pixelDistance(to.centroid, ifLeft);
+}
+
+async function see(look: Look, strip: Strip, settings: EvidenceSettings, tableHeight: number): Promise<Finding> {
+  const { camera, before, after } = strip;
+  const name = `the ${look.thing.name}`;
+  const atHand = camera.mount === "wrist" ? blobInFingers : blobAtHand;
+  const [from, to] = await Promise.all([atHand(look, before), atHand(look, after)]);
+  if (from && to && handTravel(strip) >= settings.liftMetres && wentWithHand(strip, from, to)) {
+    return found("supports", after.frame.observedAt, `camera "${camera.name}" sees ${name} go with the hand`);
+  }
+  const blobs = await look.find(look.thing, after);
+  const away = blobs.every((blob) => gapToHand(after, blob, look.thing) > CLEARLY_AWAY_METRES);
+  if (away && blobs.some((blob) => onTable(after, blob, look.thing, tableHeight))) {
+    return found("refutes", after.frame.observedAt, `camera "${camera.name}" sees ${name} away from the hand`);
+  }
+  return cannotTell(look, `${name} is not seen to ${blobs.length > 0 ? "go with the hand" : "be anywhere"}`);
+}
+
+/**
+ * Whether what left the table is the named thing. Seeing one go with the hand outweighs seeing one elsewhere, which
+ * may be its twin.
+ */
+export async function identify(look: Look, settings: EvidenceSettings, tableHeight: number): Promise<Finding> {
+  const findings = await Promise.all(look.strips.map((strip) => see(look, strip, settings, tableHeight)));
+  return (
+    findings.find(({ stance }) => stance === "supports") ??
+    findings.find(({ stance }) => stance === "refutes") ??
+    findings[0] ??
+    cannotTell(look, blindness(look))
+  );
+}

@@ -1,0 +1,59 @@
+import type { Camera, Frame } from "../core/frames.js";
+import { distance } from "../core/geometry.js";
+import type { Body } from "../core/reflex.js";
+
+const KEEP_SECONDS = 4;
+/** Tracking gains nothing above this rate, and a fast camera would fill the memory. */
+const KEEP_INTERVAL_SECONDS = 1 / 16;
+const VISIBLE_MOTION_METRES = 0.004;
+
+function moved(a: Body | undefined, b: Body | undefined): boolean {
+  if (a === undefined || b === undefined) return false;
+  const fingers = Math.abs((a.openingMetres ?? 0) - (b.openingMetres ?? 0));
+  return Math.max(distance(a.tool.position, b.tool.position), fingers) > VISIBLE_MOTION_METRES;
+}
+
+/** One camera's recent frames. A repeated picture is no new observation, whatever its stamp says. */
+export class CameraFeed {
+  readonly #frames: Frame[] = [];
+  #bodyAtChange: Body | undefined;
+  #repeating = false;
+
+  constructor(
+    readonly camera: Camera,
+    readonly maxAgeSeconds: number,
+  ) {}
+
+  add(frame: Frame, body: Body | undefined): void {
+    const frames = this.#frames;
+    const last = frames.at(-1);
+    if (last !== undefined && frame.observedAt <= last.observedAt) return;
+    if (last === undefined || Buffer.compare(last.data, frame.data) !== 0) {
+      this.#bodyAtChange = body;
+      this.#repeating = false;
+    } else if (this.#repeating || !this.camera.noiseFree || moved(this.#bodyAtChange, body)) {
+      this.#repeating = true;
+      return;
+    }
+    if (last !== undefined && (last.width !== frame.width || last.height !== frame.height)) frames.length = 0;
+    const kept = frames.at(-2);
+    if (last && kept && last.observedAt - kept.observedAt < KEEP_INTERVAL_SECONDS) frames.pop();
+    frames.push(frame);
+    while ((frames[0]?.observedAt ?? Number.POSITIVE_INFINITY) < frame.observedAt - KEEP_SECONDS) frames.shift();
+  }
+
+  /** Oldest first. */
+  get frames(): readonly Frame[] {
+    return this.#frames;
+  }
+
+  /** Why the newest frame cannot be used now, if it cannot. */
+  outage(now: number): string | undefined {
+    const last = this.#frames.at(-1);
+    const name = `camera "${this.camera.name}"`;
+    if (last === undefined) return `${name} has sent no frame`;
+    const age = now - last.observedAt;
+    if (age <= this.maxAgeSeconds) return undefined;
+    return `${name} ${this.#repeating ? "is frozen: it has repeated one picture" : "is stale: it has sent nothing new"} for ${age.toFixed(1)} s`;
+  }
+}

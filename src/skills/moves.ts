@@ -1,0 +1,102 @@
+import { type Clock, sleep } from "../core/clock.js";
+import { clamp, distance, interpolate, norm, type Pose, turnBetween } from "../core/geometry.js";
+import { type Body, type Chunk, type ChunkRow, MAX_CHUNK_ROWS, type Reflex } from "../core/reflex.js";
+import type { Mover } from "../core/skills.js";
+
+export interface MoveSettings {
+  /** Mean speeds, which the caller keeps well under the guard's limits. */
+  readonly metresPerS: number;
+  readonly radPerS: number;
+  readonly maxOpeningMetres: number;
+}
+
+const TICK_SECONDS = 0.02;
+const STEP_SECONDS = 0.05;
+/** Beyond the move's own time: for a guard that slows it, an arm that trails, or slow fingers. */
+const GRACE_SECONDS = 2.5;
+const ARRIVED_METRES = 0.008;
+const ARRIVED_RADIANS = 0.04;
+
+const ease = (t: number): number => t * t * (3 - 2 * t);
+const widestGap = (a: readonly number[], b: readonly number[]): number =>
+  Math.max(...a.map((value, i) => Math.abs(value - (b[i] ?? value))));
+
+/** Straight moves, sent through the reflex like any policy's chunk. */
+export class Moves implements Mover {
+  constructor(
+    private readonly clock: Clock,
+    private readonly reflex: Reflex,
+    private readonly settings: MoveSettings,
+  ) {}
+
+  async toPose(pose: Pose, epoch: number): Promise<boolean> {
+    const from = this.reflex.body()?.tool;
+    if (from === undefined) return false;
+    const seconds = Math.max(
+      distance(from.position, pose.position) / this.settings.metresPerS,
+      norm(turnBetween(from.rotation, pose.rotation)) / this.settings.radPerS,
+    );
+    const row = (share: number): ChunkRow => {
+      const { position, rotation } = interpolate(from, pose, share);
+      return { values: [...position, rotation.w, rotation.x, rotation.y, rotation.z] };
+    };
+    return this.#play(
+      "cartesian",
+      seconds,
+      row,
+      epoch,
+      ({ tool }) => distance(tool.position, pose.position) < ARRIVED_METRES,
+    );
+  }
+
+  async toJoints(joints: readonly number[], epoch: number): Promise<boolean> {
+    const from = this.reflex.body()?.joints;
+    if (from === undefined) return false;
+    const gap = widestGap(from, joints);
+    if (gap < ARRIVED_RADIANS / 4) return true;
+    const row = (share: number): ChunkRow => ({
+      values: from.map((value, i) => value + share * ((joints[i] ?? value) - value)),
+    });
+    return this.#play(
+      "joint",
+      gap / this.settings.radPerS,
+      row,
+      epoch,
+      (body) => widestGap(body.joints, joints) < ARRIVED_RADIANS,
+    );
+  }
+
+  async open(epoch: number): Promise<boolean> {
+    const values = this.reflex.body()?.joints;
+    if (values === undefined) return false;
+    const { maxOpeningMetres: openingMetres } = this.settings;
+    const wide = (body: Body): boolean =>
+      body.grip === "open" && (body.openingMetres ?? openingMetres) > 0.85 * openingMetres;
+    return this.#play("joint", 0, () => ({ values, openingMetres }), epoch, wide);
+  }
+
+  async #play(
+    space: Chunk["space"],
+    seconds: number,
+    row: (share: number) => ChunkRow,
+    epoch: number,
+    arrived: (body: Body) => boolean,
+  ): Promise<boolean> {
+    const { clock, reflex } = this;
+    const count = clamp(Math.ceil(seconds / STEP_SECONDS), 4, MAX_CHUNK_ROWS);
+    const stepSeconds = Math.max(STEP_SECONDS, seconds / count);
+    const rows = Array.from({ length: count }, (_, i) => row(ease((i + 1) / count)));
+    const startAt = clock.now();
+    const endAt = startAt + count * stepSeconds;
+    reflex.renewLease();
+    reflex.follow({ epoch, observedAt: startAt, startAt, stepSeconds, space, rows });
+    while (clock.now() < endAt + GRACE_SECONDS && reflex.stop() === undefined) {
+      await sleep(clock, TICK_SECONDS);
+      reflex.renewLease();
+      const body = reflex.body();
+      if (clock.now() >= endAt && body?.atRest && arrived(body)) return true;
+    }
+    reflex.hold();
+    return false;
+  }
+}

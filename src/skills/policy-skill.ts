@@ -1,0 +1,210 @@
+import { type Clock, sleep, withDeadline } from "../core/clock.js";
+import { messageOf } from "../core/errors.js";
+import { type FaultCode, FaultError } from "../core/faults.js";
+import type { Frame } from "../core/frames.js";
+import type { Actions, Observation, Policy } from "../core/policy.js";
+import type { Reflex } from "../core/reflex.js";
+import type { Skill } from "../core/skills.js";
+import type { Senses } from "../perception/senses.js";
+import { ChunkSchedule } from "./chunk-schedule.js";
+
+export interface PolicySkillSettings {
+  readonly deadlineSeconds: number;
+  readonly warmUpSeconds: number;
+  /** How many faults in a row are retried. */
+  readonly faultRetries: number;
+  /** How long a camera that the policy needs may be out. */
+  readonly patienceSeconds: number;
+}
+
+export interface PolicySkillParts {
+  readonly clock: Clock;
+  readonly reflex: Reflex;
+  readonly senses: Senses;
+  readonly policy: Policy;
+  readonly settings: PolicySkillSettings;
+}
+
+const TICK_SECONDS = 0.02;
+const RETRY_SECONDS = 0.3;
+/** Holds that say the policy's last answer was of no use. */
+const POLICY_FAULTS: readonly FaultCode[] = [
+  "nonFiniteTarget",
+  "targetTooFar",
+  "chunkTooOld",
+  "policyUnreachable",
+  "policyLate",
+  "policyInvalid",
+  "policyFailed",
+];
+
+/** What one run of the loop is doing; aborted by `halt`. */
+interface Stint {
+  readonly abort: AbortController;
+  readonly schedule: ChunkSchedule;
+  prompt: string;
+  epoch: number;
+}
+
+/** Runs a policy: observes, asks for the next chunk while the current one runs, and hands each to the reflex. */
+export class PolicySkill implements Skill {
+  readonly label: string;
+  readonly prompting: "subgoal" | "task";
+  readonly startJoints: readonly number[] | undefined;
+  state: Skill["state"] = "idle";
+  failure: FaultCode | undefined;
+  readonly #parts: PolicySkillParts;
+  #stint: Stint | undefined;
+
+  constructor(parts: PolicySkillParts) {
+    this.#parts = parts;
+    this.label = parts.policy.label;
+    this.prompting = parts.policy.prompting;
+    this.startJoints = parts.policy.startJoints;
+  }
+
+  async warmUp(prompt: string): Promise<void> {
+    const stint = this.#begin(prompt, 0);
+    try {
+      await this.#infer(await this.#observe(stint), this.#parts.settings.warmUpSeconds, stint);
+      this.state = "idle";
+    } catch (error) {
+      if (!stint.abort.signal.aborted) this.#fail(this.#raise(error));
+    }
+    if (this.#stint === stint) this.#stint = undefined;
+  }
+
+  run(prompt: string, epoch: number): void {
+    const stint = this.#stint;
+    if (stint === undefined) {
+      void this.#loop(this.#begin(prompt, epoch));
+      return;
+    }
+    if (prompt !== stint.prompt) {
+      this.#parts.reflex.hold();
+      stint.schedule.clear(this.#parts.clock.now());
+    }
+    Object.assign(stint, { prompt, epoch });
+  }
+
+  halt(): void {
+    this.#stint?.abort.abort();
+    this.#stint = undefined;
+    this.#parts.policy.reset();
+    if (this.state !== "failed") this.state = "idle";
+  }
+
+  #begin(prompt: string, epoch: number): Stint {
+    this.state = "running";
+    this.failure = undefined;
+    this.#stint = {
+      abort: new AbortController(),
+      schedule: new ChunkSchedule(this.#parts.policy.stepsPerChunk),
+      prompt,
+      epoch,
+    };
+    return this.#stint;
+  }
+
+  async #loop(stint: Stint): Promise<void> {
+    const { clock, reflex, settings } = this.#parts;
+    const { abort, schedule } = stint;
+    let faultsInARow = 0;
+    let faulted = false;
+    const unsubscribe = reflex.onEvent((event) => {
+      if (event.type !== "fault" || abort.signal.aborted) return;
+      // Every fault drops the queued rows, so none of them may be counted as executed.
+      schedule.clear(event.at, RETRY_SECONDS);
+      if (!POLICY_FAULTS.includes(event.fault.code)) return;
+      faulted = true;
+      if (++faultsInARow > settings.faultRetries) this.#fail(event.fault.code);
+    });
+    void this.#keepLease(abort.signal);
+
+    while (!abort.signal.aborted) {
+      try {
+        if (!faulted) faultsInARow = 0;
+        faulted = false;
+        await this.#nextChunk(stint);
+      } catch (error) {
+        if (!abort.signal.aborted) this.#raise(error);
+      }
+      do await sleep(clock, TICK_SECONDS);
+      while (!abort.signal.aborted && !schedule.due(clock.now()));
+    }
+    unsubscribe();
+  }
+
+  async #nextChunk(stint: Stint): Promise<void> {
+    const { clock, reflex, settings } = this.#parts;
+    const observation = await this.#observe(stint);
+    const { epoch } = stint;
+    const actions = await this.#infer(observation, settings.deadlineSeconds, stint);
+    if (stint.prompt !== observation.prompt || stint.epoch !== epoch) return;
+    const { observedAt } = observation.body;
+    reflex.follow({ ...actions, epoch, observedAt, startAt: stint.schedule.place(actions, observedAt, clock.now()) });
+  }
+
+  async #keepLease(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      this.#parts.reflex.renewLease();
+      await sleep(this.#parts.clock, TICK_SECONDS);
+    }
+  }
+
+  /** Holds the arm for as long as a camera that the policy needs is out. */
+  async #observe(stint: Stint): Promise<Observation> {
+    const { clock, reflex, senses, policy, settings } = this.#parts;
+    const feeds = senses.feeds.filter(({ camera }) => policy.cameras.includes(camera.name));
+    const since = clock.now();
+    for (;;) {
+      stint.abort.signal.throwIfAborted();
+      const outage = feeds.map((feed) => feed.outage(clock.now())).find((reason) => reason !== undefined);
+      const body = senses.body();
+      if (outage === undefined && body !== undefined) {
+        this.state = "running";
+        const frames = feeds
+          .flatMap(({ frames }) => frames.slice(-1))
+          .map((frame): [string, Frame] => [frame.camera, frame]);
+        return { prompt: stint.prompt, body, frames: new Map(frames) };
+      }
+      if (clock.now() - since > settings.patienceSeconds) throw new FaultError("cameraLost", outage ?? "");
+      if (outage !== undefined && this.state !== "waiting") reflex.raise("cameraStale", outage);
+      this.state = "waiting";
+      await sleep(clock, TICK_SECONDS);
+    }
+  }
+
+  async #infer(observation: Observation, seconds: number, { abort }: Stint): Promise<Actions> {
+    const late = new AbortController();
+    const cancel = (): void => late.abort();
+    abort.signal.addEventListener("abort", cancel);
+    try {
+      const actions = await withDeadline(
+        this.#parts.clock,
+        seconds,
+        this.#parts.policy.infer(observation, late.signal),
+        () => {
+          cancel();
+          return new FaultError("policyLate", `no answer within ${seconds} s`);
+        },
+      );
+      abort.signal.throwIfAborted();
+      return actions;
+    } finally {
+      abort.signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  #raise(error: unknown): FaultCode {
+    const code = error instanceof FaultError ? error.code : "internalError";
+    this.#parts.reflex.raise(code, messageOf(error));
+    return code;
+  }
+
+  #fail(code: FaultCode): void {
+    this.state = "failed";
+    this.failure = code;
+    this.halt();
+  }
+}
