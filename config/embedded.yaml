@@ -21,6 +21,3 @@ objects:
 places:
   # The inside of the bin, up to the height of the centre of a cube that leans on its 3 cm wall.
   bin: { minMetres: [0.41, 0.08, 0], maxMetres: [0.57, 0.24, 0.05] }
-
-policy:
-  preset: stand-in

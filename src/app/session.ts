@@ -18,7 +18,7 @@ import { PolicySkill } from "../skills/policy-skill.js";
 import { planTask } from "../task/plan.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
-import { loadPreset } from "./config/presets.js";
+import { presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { type OpenCell, openCell } from "./open-cell.js";
@@ -35,11 +35,7 @@ export class Session {
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
   static async open(config: Config): Promise<Session> {
     const log = createLog(config.log.level);
-    const preset = loadPreset(config.policy.preset);
-    if (config.cell.kind !== "embedded" && preset.standIn) {
-      const message = `"${preset.name}" is a scripted stand-in for the embedded cell. Set policy.preset to your policy's.`;
-      throw new Refusal("standInRefused", message);
-    }
+    const preset = presetFor(config);
     const appearances = await ColourRecogniser.appearances(config.objects);
     const opened = await openCell(config, log);
     const pixels = new WorkerPixels(opened.cell.clock);

@@ -23,3 +23,6 @@ export interface Preset {
   };
   readonly gripper: { readonly open: number; readonly closed: number; readonly threshold: number };
 }
+
+/** Anything with a slash or a YAML or JSON ending is a file; the rest are names. */
+export const isPresetFile = (nameOrFile: string): boolean => /\/|\.(ya?ml|json)$/i.test(nameOrFile);

@@ -1,20 +1,56 @@
 import type { Box } from "../../core/geometry.js";
+import { byName } from "../../core/names.js";
 import { workspaceProblems } from "../../robot/reflex/spec.js";
 import { rosProblems } from "../../robot/ros/settings.js";
+import { isMap } from "./fields.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
+
+/** Their defaults suit the embedded cell, and nothing says that they suit a real one. */
+export const STATED_ON_A_REAL_CELL = [
+  "limits.jointVelocityRadPerS",
+  "limits.toolSpeedMetresPerS",
+  "workspace.minMetres",
+  "workspace.maxMetres",
+  "workspace.tableHeightMetres",
+  "policy.preset",
+];
 
 function checkBox(where: string, { minMetres, maxMetres }: Box): Problem[] {
   if (minMetres.every((low, axis) => low < (maxMetres[axis] ?? low))) return [];
   return [{ where, message: "has no inside: each of minMetres must be below the same axis of maxMetres." }];
 }
 
+function checkNames({ objects, places }: Config): Problem[] {
+  const seen: Record<string, string> = Object.create(null);
+  const named = Object.entries({ objects, places }).flatMap(([section, entries]) =>
+    Object.keys(entries).map((name) => ({ name, where: `${section}.${name}` })),
+  );
+  return named.flatMap(({ name, where }) => {
+    const twin = byName(seen, name);
+    seen[name] = where;
+    return twin === undefined ? [] : [{ where, message: `has the same name as ${twin}. Rename one.` }];
+  });
+}
+
+function checkStated(stated: unknown): Problem[] {
+  const valueAt = (key: string): unknown =>
+    key.split(".").reduce((map, name) => (isMap(map) ? map[name] : null), stated);
+  return STATED_ON_A_REAL_CELL.filter((key) => valueAt(key) == null).map((where) => ({
+    where,
+    message: "is missing, and a real cell must state it. See docs/configuration.md.",
+  }));
+}
+
 /** What no single key can show. */
-export function crossCheck(config: Config, _stated: unknown): Problem[] {
-  const places = Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box));
+export function crossCheck(config: Config, stated: unknown): Problem[] {
   return [
-    ...places,
+    ...Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box)),
+    ...Object.entries(config.objects)
+      .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)
+      .map(([name]) => ({ where: `objects.${name}`, message: "has both a colour and a picture. Keep one." })),
+    ...checkNames(config),
     ...workspaceProblems(config.workspace),
-    ...(config.cell.kind === "ros" ? rosProblems(config) : []),
+    ...(config.cell.kind === "ros" ? [...checkStated(stated), ...rosProblems(config)] : []),
   ];
 }

@@ -19,7 +19,8 @@ export class Leaf<T> {
       readonly expects: string;
       readonly accepts: (value: unknown) => boolean;
       readonly optional?: boolean;
-      readonly isPath?: boolean;
+      /** Whether this value is a path, which is relative to the file that states it. */
+      readonly isPath?: (value: string) => boolean;
       readonly sensitive?: boolean;
     },
   ) {}
@@ -72,13 +73,13 @@ export function boolean(spec: Described<boolean>): Leaf<boolean> {
 }
 
 /** A `sensitive` value never appears in a message. */
-export function text(spec: Described<string> & { readonly sensitive?: boolean }): Leaf<string> {
+export function text(spec: Described<string> & Pick<Leaf<string>["spec"], "sensitive" | "isPath">): Leaf<string> {
   return new Leaf({ ...spec, expects: "text", accepts: isText });
 }
 
 /** Relative to the file that states it, and absolute once read. */
 export function path(spec: Described<string>): Leaf<string> {
-  return new Leaf({ ...spec, expects: "a file's path", accepts: isText, isPath: true });
+  return new Leaf({ ...spec, expects: "a file's path", accepts: isText, isPath: () => true });
 }
 
 export function choice<const C extends string>(spec: Described<NoInfer<C>> & { readonly of: readonly C[] }): Leaf<C> {

@@ -9,6 +9,8 @@ import { type Config, schema } from "./schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
 const EMBEDDED_FILE = fileURLToPath(new URL("../../../config/embedded.yaml", import.meta.url));
+/** A real arm starts slow, until its owner says otherwise. */
+const REAL_CELL = { limits: { speedScale: 0.25 } };
 
 /** A dotted key and its value, from `--set` or another flag. */
 export type Override = readonly [key: string, value: unknown];
@@ -27,7 +29,8 @@ export function parseOverride(assignment: string): Override {
 
 /** Makes stated paths absolute before files are merged, so that each stays relative to its own file. */
 function anchor(field: Section[string] | undefined, stated: unknown, folder: string): unknown {
-  if (field instanceof Leaf) return field.spec.isPath && typeof stated === "string" ? resolve(folder, stated) : stated;
+  if (field instanceof Leaf)
+    return typeof stated === "string" && field.spec.isPath?.(stated) ? resolve(folder, stated) : stated;
   if (field instanceof Collection && Array.isArray(stated)) return stated.map((v) => anchor(field.entry, v, folder));
   if (field === undefined || !isMap(stated)) return stated;
   const childOf = (key: string): Section[string] | undefined =>
@@ -36,7 +39,7 @@ function anchor(field: Section[string] | undefined, stated: unknown, folder: str
 }
 
 function merge(base: unknown, over: unknown): unknown {
-  if (!isMap(base) || !isMap(over)) return over === null && isMap(base) ? base : over;
+  if (!isMap(base) || !isMap(over)) return over ?? base;
   const keys = new Set([...Object.keys(base), ...Object.keys(over)]);
   return Object.fromEntries(
     [...keys].map((key) => [key, Object.hasOwn(over, key) ? merge(base[key], over[key]) : base[key]]),
@@ -59,8 +62,8 @@ export function inspectConfig(
     const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
     if (isMap(stated)) stated = merge(stated, anchor(schema, nested, "."));
   }
-  if (isMap(stated) && isMap(stated.cell) && stated.cell.kind === "embedded") {
-    stated = merge(readStated(EMBEDDED_FILE, problems), stated);
+  if (isMap(stated) && isMap(stated.cell)) {
+    stated = merge(stated.cell.kind === "embedded" ? readStated(EMBEDDED_FILE, problems) : REAL_CELL, stated);
   }
   const config = readSection(schema, stated, "", unparsed ? [] : problems);
   if (problems.length === 0) problems.push(...crossCheck(config, stated));

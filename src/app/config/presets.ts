@@ -5,10 +5,11 @@ import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
 import { MAX_CHUNK_ROWS } from "../../core/reflex.js";
 import { suggest } from "../../core/suggest.js";
-import { type Preset, STATE_PARTS, type StatePart } from "../../models/preset.js";
+import { isPresetFile, type Preset, STATE_PARTS, type StatePart } from "../../models/preset.js";
 import { boolean, choice, integer, Leaf, number, numbers, optional, table, text } from "./fields.js";
 import { formatProblem } from "./load.js";
 import { type Problem, readSection } from "./read-section.js";
+import type { Config } from "./schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
 const FOLDER = fileURLToPath(new URL("../../../config/presets/", import.meta.url));
@@ -83,9 +84,9 @@ export function inspectPreset(file: string): { preset: Preset; problems: Problem
   return { preset, problems: problems.length > 0 ? problems : crossCheck(preset) };
 }
 
-/** Anything with a slash or a YAML or JSON ending is a file; the rest are names. Throws a `Refusal`. */
+/** Throws a `Refusal`. */
 export function loadPreset(nameOrFile: string): Preset {
-  const isFile = /\/|\.(ya?ml|json)$/i.test(nameOrFile);
+  const isFile = isPresetFile(nameOrFile);
   if (!isFile && !presetNames().includes(nameOrFile)) {
     const hint = `${suggest(nameOrFile, presetNames())} For another policy, give the path of a preset's YAML file.`;
     throw new Refusal("unknownPreset", `There is no preset ${JSON.stringify(nameOrFile.slice(0, 60))}. ${hint}`);
@@ -94,4 +95,12 @@ export function loadPreset(nameOrFile: string): Preset {
   if (problems.length === 0) return preset;
   const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
   throw new Refusal("badPreset", `The preset ${nameOrFile} cannot be used:${lines}`);
+}
+
+/** The cell's preset. A real cell refuses a stand-in. */
+export function presetFor({ cell, policy }: Config): Preset {
+  const preset = loadPreset(policy.preset);
+  if (cell.kind === "embedded" || !preset.standIn) return preset;
+  const message = `"${preset.name}" is a scripted stand-in for the embedded cell. Set policy.preset to your policy's.`;
+  throw new Refusal("standInRefused", message);
 }

@@ -1,10 +1,12 @@
 import { isApiKey, isServerUrl } from "../../../models/openpi/client.js";
+import { isPresetFile } from "../../../models/preset.js";
 import { Leaf, number, numbers, optional, text } from "../fields.js";
 
 export const policy = {
   preset: text({
     doc: "A preset that comes with Pawl, or the path of a preset's YAML file. A real cell refuses a stand-in.",
     default: "stand-in",
+    isPath: isPresetFile,
   }),
   url: optional(
     new Leaf<string>({

@@ -28,7 +28,12 @@ export const robot = {
 };
 
 export const limits = {
-  speedScale: number({ doc: "Multiplies the joint and tool speed limits.", default: 1, min: 0.01, max: 1 }),
+  speedScale: number({
+    doc: "Multiplies the joint and tool speed limits. On a real cell the default is 0.25.",
+    default: 1,
+    min: 0.01,
+    max: 1,
+  }),
   jointVelocityRadPerS: number({
     doc: "Each joint's speed limit, unless the URDF's is lower.",
     default: 2,
