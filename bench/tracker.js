@@ -50,7 +50,10 @@ async function measure({ name, images, points, window, motion }, folder) {
   for await (const line of createInterface({ input: peer.stdout })) {
     theirs.push(JSON.parse(line));
     const began = performance.now();
-    ours.push({ ...native.track(images, points, window), ms: performance.now() - began });
+    const tracks = native.track(images, points, window);
+    const ended = performance.now();
+    native.track(images, new Float32Array(), window);
+    ours.push({ ...tracks, ms: ended - began, pyramidMs: performance.now() - ended });
     if (ours.length < RUNS) peer.stdin.write("\n");
     else peer.stdin.end();
   }
@@ -62,8 +65,7 @@ async function measure({ name, images, points, window, motion }, folder) {
     const right = errors.filter((error) => error <= RIGHT_WITHIN_PIXELS).length;
     return `${right}/${errors.length - right}/${errors.length > 0 ? median(errors).toFixed(3) : "-"}`;
   };
-  // A run that lost every point stopped early, and never made the spare pyramids.
-  const net = theirs[0].ok.includes(true) ? median(theirs.map(({ ms, spareMs }) => ms - spareMs)) : undefined;
+  const pointsTimeOf = (runs) => median(runs.map(({ ms, pyramidMs }) => ms - pyramidMs));
   return [
     name,
     points.length / 2,
@@ -71,7 +73,7 @@ async function measure({ name, images, points, window, motion }, folder) {
     timeOf(ours).toFixed(2),
     timeOf(theirs).toFixed(2),
     (timeOf(ours) / timeOf(theirs)).toFixed(2),
-    net === undefined ? "-" : (timeOf(ours) / net).toFixed(2),
+    (pointsTimeOf(ours) / pointsTimeOf(theirs)).toFixed(2),
     accuracyOf(ours),
     accuracyOf(theirs),
   ];
@@ -84,7 +86,7 @@ const cases = [
   thing("20 px thing moves 13 px a frame", [11.3, 6.4], [0, 0]),
   thing("table moves under a still thing", [0, 0], [11.3, 6.4]),
 ];
-const rows = [["case", "points", "window", "Pawl ms", "OpenCV ms", "ratio", "net ratio", "Pawl", "OpenCV"]];
+const rows = [["case", "points", "window", "Pawl ms", "OpenCV ms", "ratio", "points only", "Pawl", "OpenCV"]];
 const folder = mkdtempSync(join(tmpdir(), "pawl-tracker-"));
 try {
   for (const each of cases) rows.push(await measure(each, folder));
@@ -97,7 +99,9 @@ console.log(
 );
 const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
 for (const row of rows) console.log(row.map((cell, column) => String(cell).padEnd(widths[column])).join("  "));
-console.log("The net ratio leaves out the pyramids that OpenCV rebuilds only because it is called from Python.");
+console.log(
+  "From Python, OpenCV rebuilds its pyramids at each call; 'points only' is the ratio without either side's.",
+);
 console.log(
   `The last columns: points kept within ${RIGHT_WITHIN_PIXELS} px of the truth/kept but further off/median error in px.`,
 );

@@ -45,19 +45,15 @@ def track(images: Pixels, start: Points, window: int) -> tuple[Points, NDArray[n
     return points, ok
 
 
-def time_pyramids(images: Pixels, window: int) -> float:
-    """Python cannot hand OpenCV a built pyramid, so `track` builds each four times where C++ would build it once.
-
-    This times the spare builds and their slopes, for the bench to take off.
-    """
-    greys = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in images]
-    size = (window, window)
+def time_pyramids(images: Pixels, point: Points, window: int) -> float:
+    """The same calls for one point: the grey images and the pyramids, with next to no tracking."""
     began = time.perf_counter()
-    for step, grey in enumerate(greys[1:]):
-        cv2.buildOpticalFlowPyramid(grey, size, MAX_LEVEL, withDerivatives=False)
-        cv2.buildOpticalFlowPyramid(grey, size, MAX_LEVEL, withDerivatives=False)
-        if step > 0:
-            cv2.buildOpticalFlowPyramid(grey, size, MAX_LEVEL, withDerivatives=True)
+    before = cv2.cvtColor(images[0], cv2.COLOR_RGB2GRAY)
+    for image in images[1:]:
+        after = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        flow(before, after, point, window)
+        flow(after, before, point, window)
+        before = after
     return time.perf_counter() - began
 
 
@@ -72,7 +68,7 @@ def main() -> None:
         seconds = time.perf_counter() - began
         answer = {
             "ms": 1000 * seconds,
-            "spareMs": 1000 * time_pyramids(images, case["window"]),
+            "pyramidMs": 1000 * time_pyramids(images, start[:1], case["window"]),
             "points": points.ravel().tolist(),
             "ok": ok.tolist(),
         }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "lanes.hpp"
 #include "plane.hpp"
@@ -16,7 +17,12 @@ constexpr float kLeastStrength = 0.8F;
 /// The steps of a slanted edge are no corners.
 constexpr float kLeastRoundness = 0.04F;
 
+/// Half the default tracking window.
+constexpr int kDepth = 4;
+
 struct Candidate {
+  /// A window that reaches past the mask's outline sees the background move too, however strong its corner.
+  bool deepInside;
   float strength;
   Point at;
 };
@@ -45,6 +51,16 @@ PAWL_VECTORISED void strengths(const float* centre, std::ptrdiff_t stride, float
   }
 }
 
+bool isDeepInside(const std::uint8_t* mask, const Plane& plane, int x, int y) {
+  for (const int down : {-kDepth, 0, kDepth}) {
+    const std::ptrdiff_t row = std::clamp(y + down, 0, plane.height() - 1);
+    for (const int right : {-kDepth, 0, kDepth}) {
+      if (mask[row * plane.width() + std::clamp(x + right, 0, plane.width() - 1)] == 0) return false;
+    }
+  }
+  return true;
+}
+
 std::vector<Candidate> candidatesIn(const Plane& plane, const std::uint8_t* mask) {
   const float noise = plane.noise();
   std::vector<Candidate> candidates;
@@ -57,7 +73,8 @@ std::vector<Candidate> candidatesIn(const Plane& plane, const std::uint8_t* mask
       strengths(plane.at(x, y), plane.stride(), strength);
       for (int lane = 0; lane < count; ++lane) {
         if (strength[lane] <= kLeastStrength * noise * noise || (allowed && allowed[x + lane] == 0)) continue;
-        candidates.push_back({strength[lane], {static_cast<float>(x + lane), static_cast<float>(y)}});
+        const bool deepInside = mask && isDeepInside(mask, plane, x + lane, y);
+        candidates.push_back({deepInside, strength[lane], {static_cast<float>(x + lane), static_cast<float>(y)}});
       }
     }
   }
@@ -71,7 +88,9 @@ std::vector<Point> findCorners(const Image& image, const std::uint8_t* mask, std
   plane.setGrey(image, 2);
   // Not only local maxima, and no cut relative to the best: a small, plain thing has too few of either.
   std::vector<Candidate> heap = candidatesIn(plane, mask);
-  const auto weaker = [](const Candidate& a, const Candidate& b) { return a.strength < b.strength; };
+  const auto weaker = [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.deepInside, a.strength) < std::tie(b.deepInside, b.strength);
+  };
   std::make_heap(heap.begin(), heap.end(), weaker);
 
   std::vector<Point> corners;

@@ -8,7 +8,8 @@
 
 namespace pawl::vision {
 
-/// Shi-Tomasi corners above the sensor's noise, strongest first. `mask` is null, or one byte a pixel without padding.
+/// Shi-Tomasi corners above the sensor's noise, strongest first, but those deep inside the mask before those near
+/// its outline. `mask` is null, or one byte a pixel without padding.
 [[nodiscard]] std::vector<Point> findCorners(const Image& image, const std::uint8_t* mask, std::size_t maxPoints,
                                              float minDistance);
 

@@ -141,13 +141,18 @@ PAWL_VECTORISED Match Patch::search(const Plane& plane, Point centre, float prec
   const int width = std::min(kSide - 1, plane.width() - left);
   const int height = std::min(kSide - 1, plane.height() - top);
   // A wide window has pixels to spare.
-  const int skip = 1 + window_ / 12;
+  const int skip = 1 + window_ / 9;
   const int side = (window_ + skip - 1) / skip;
   const float forgiven = kForgivenBrightness / static_cast<float>(side * side);
 
-  std::array<float, kSide * kSide> costs;
-  costs.fill(kNever);
+  // Each row's best position is a candidate.
+  struct Candidate {
+    float cost = kNever;
+    int column = 0;
+  };
+  std::array<Candidate, kSide> rows;
   for (int row = 0; row < height; ++row) {
+    std::array<float, kSide> costs;
     for (int column = 0; column < width; column += kLanes) {
       Lanes sumErrors{}, sumSquares{};
       for (int y = 0; y < window_; y += skip) {
@@ -161,21 +166,25 @@ PAWL_VECTORISED Match Patch::search(const Plane& plane, Point centre, float prec
         sumErrors += errors;
         sumSquares += squares;
       }
-      store(&costs[row * kSide + column], sumSquares - forgiven * sumErrors * sumErrors);
+      store(&costs[column], sumSquares - forgiven * sumErrors * sumErrors);
     }
-    std::fill_n(&costs[row * kSide + width], kSide - width, kNever);
+    Candidate least;
+    for (int column = 0; column < width; ++column) {
+      if (costs[column] < least.cost) least = {costs[column], column};
+    }
+    rows[row] = least;
   }
 
   Match best;
-  for (int candidate = 0; candidate < kSearchCandidates; ++candidate) {
-    const auto index = static_cast<int>(std::min_element(costs.begin(), costs.end()) - costs.begin());
-    if (costs[index] == kNever) break;
-    const int row = index / kSide;
-    const int column = index % kSide;
+  const auto cheaper = [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; };
+  for (int tried = 0; tried < kSearchCandidates; ++tried) {
+    const auto row = static_cast<int>(std::min_element(rows.begin(), rows.end(), cheaper) - rows.begin());
+    if (rows[row].cost == kNever) break;
+    const int column = rows[row].column;
     const Match match = refine(plane, {static_cast<float>(left + column), static_cast<float>(top + row)}, precision);
     if (match.cost < best.cost) best = match;
-    for (int y = std::max(0, row - 2); y < std::min(kSide, row + 3); ++y) {
-      for (int x = std::max(0, column - 2); x < std::min(kSide, column + 3); ++x) costs[y * kSide + x] = kNever;
+    for (int near = std::max(0, row - 2); near < std::min(kSide, row + 3); ++near) {
+      if (std::abs(rows[near].column - column) <= 2) rows[near].cost = kNever;
     }
   }
   return best;

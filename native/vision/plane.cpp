@@ -10,7 +10,8 @@ namespace {
 
 // Rounding and compression leave this much even where the sensor adds nothing.
 constexpr float kLeastNoise = 0.7F;
-constexpr int kNoiseSamplesPerSide = 32;
+constexpr int kNoiseBlock = kLanes;
+constexpr int kNoiseBlocksPerSide = 16;
 
 template <int kChannels>
 PAWL_INLINE void weigh(const std::uint8_t* __restrict in, float* __restrict out, int width, bool blueFirst) {
@@ -41,6 +42,20 @@ PAWL_VECTORISED void halveRow(const float* __restrict in, std::ptrdiff_t stride,
     const float* taps = columns + 2 * x;
     out[x] = ((taps[0] + taps[4]) + 4 * (taps[1] + taps[3]) + 6 * taps[2]) / 256;
   }
+}
+
+/// The root mean square of a second difference in both directions, which cancels shading and straight edges.
+PAWL_VECTORISED float roughness(const float* block, std::ptrdiff_t stride) {
+  Lanes squares{};
+  for (int y = 0; y < kNoiseBlock; ++y) {
+    Lanes response{};
+    for (int row = -1; row <= 1; ++row) {
+      const float* p = block + (y + row) * stride;
+      response += (load(p - 1) - 2 * load(p) + load(p + 1)) * (row == 0 ? -2.0F : 1.0F);
+    }
+    squares += response * response;
+  }
+  return std::sqrt(sum(squares) / (kNoiseBlock * kNoiseBlock));
 }
 
 }  // namespace
@@ -79,21 +94,20 @@ void Plane::setHalfOf(const Plane& finer) {
 }
 
 float Plane::noise() const {
-  // A second difference in both directions cancels shading and straight edges, and the median ignores the rest.
-  const auto bend = [](const float* p) { return p[-1] - 2 * p[0] + p[1]; };
-  std::vector<float> responses;
-  for (int y = 1; y < height_ - 1; y += 1 + height_ / kNoiseSamplesPerSide) {
-    for (int x = 1; x < width_ - 1; x += 1 + width_ / kNoiseSamplesPerSide) {
-      const float* p = at(x, y);
-      const bool clipped = *p < 1 || *p > 254;
-      if (!clipped) responses.push_back(std::fabs(bend(p - stride_) - 2 * bend(p) + bend(p + stride_)));
+  // Texture only adds to what a block shows, so the calmest blocks tell the noise.
+  std::vector<float> blocks;
+  for (int y = 1; y + kNoiseBlock < height_; y += std::max(kNoiseBlock, height_ / kNoiseBlocksPerSide)) {
+    for (int x = 1; x + kNoiseBlock < width_; x += std::max(kNoiseBlock, width_ / kNoiseBlocksPerSide)) {
+      const float grey = *at(x + kNoiseBlock / 2, y + kNoiseBlock / 2);
+      const bool clipped = grey < 4 || grey > 251;
+      if (!clipped) blocks.push_back(roughness(at(x, y), stride_));
     }
   }
-  if (responses.empty()) return kLeastNoise;
-  const auto median = responses.begin() + static_cast<std::ptrdiff_t>(responses.size() / 2);
-  std::nth_element(responses.begin(), median, responses.end());
-  constexpr float kMedianPerDeviation = 6 * 0.6745F;
-  return std::max(kLeastNoise, *median / kMedianPerDeviation);
+  if (blocks.empty()) return kLeastNoise;
+  const auto calm = blocks.begin() + static_cast<std::ptrdiff_t>(blocks.size() / 32);
+  std::nth_element(blocks.begin(), calm, blocks.end());
+  // Pure noise gives a mean roughness of 6 times its deviation, and the calmest blocks about three quarters of that.
+  return std::max(kLeastNoise, *calm / 4.5F);
 }
 
 }  // namespace pawl::vision

@@ -15,6 +15,10 @@ constexpr float kMaxRoundTrip = 1.0F;
 constexpr float kClean = 0.03F;
 constexpr float kUnlike = 0.5F;
 
+// Costs scatter from one image to the next.
+constexpr float kNoiseAllowance = 1.3F;
+constexpr float kAsGoodAsLast = 1.5F;
+
 // The best of some 1500 positions looks good by chance, so it has to win clearly.
 constexpr float kSearchHandicap = 1.3F;
 
@@ -42,24 +46,27 @@ Point Tracker::coarseGuess(Patch& patch, const Pyramid& from, const Pyramid& to,
   return point + motion;
 }
 
-std::optional<Point> Tracker::find(Patch& patch, const Pyramid& from, const Pyramid& to, Point point,
-                                   Point lastMotion) const {
+std::optional<Tracker::Step> Tracker::find(Patch& patch, const Pyramid& from, const Pyramid& to, Point point,
+                                           Step last) const {
   const Point guess = coarseGuess(patch, from, to, point);
   if (!patch.take(from[0], point)) return std::nullopt;
-  const float clean = 1.3F * noiseCost_ + kClean * patch.variance();
+  const float clean = kNoiseAllowance * noiseCost_ + kClean * patch.variance();
   Match best = patch.refine(to[0], guess, kFinePrecision);
 
-  // Round a small thing, the coarse levels see the background's motion. The thing may carry on, be still, or do neither.
-  for (const Point start : {point + lastMotion, point}) {
-    if (best.cost <= clean) return best.at;
+  // Round a small thing, the coarse levels see the background's motion. The thing may carry on, stop, or do neither.
+  const auto tryFrom = [&](Point start) {
     const Match match = patch.refine(to[0], start, kFinePrecision);
     if (match.cost < best.cost) best = match;
+  };
+  if (best.cost > clean && squared(last.motion) > 1) tryFrom(point + last.motion);
+  if (best.cost > clean) tryFrom(point);
+  // A window on the thing's outline never matches cleanly, so one about as good as last time will do.
+  if (best.cost > std::max(clean, kAsGoodAsLast * last.cost)) {
+    const Match found = patch.search(to[0], point, kFinePrecision);
+    if (found.cost * kSearchHandicap < best.cost) best = found;
   }
-  if (best.cost <= clean) return best.at;
-  const Match found = patch.search(to[0], point, kFinePrecision);
-  if (found.cost * kSearchHandicap < best.cost) best = found;
   if (best.cost > noiseCost_ + kUnlike * patch.variance()) return std::nullopt;
-  return best.at;
+  return Step{best.at - point, best.cost};
 }
 
 std::vector<Track> Tracker::track(const std::vector<Image>& images, const std::vector<Point>& points, int window) {
@@ -70,7 +77,7 @@ std::vector<Track> Tracker::track(const std::vector<Image>& images, const std::v
   std::vector<Track> tracks;
   tracks.reserve(points.size());
   for (const Point point : points) tracks.push_back({point, before_[0].contains(point)});
-  std::vector<Point> motions(points.size());
+  std::vector<Step> steps(points.size());
 
   Patch patch(window);
   for (std::size_t frame = 1; frame < images.size(); ++frame) {
@@ -78,13 +85,14 @@ std::vector<Track> Tracker::track(const std::vector<Image>& images, const std::v
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       Track& track = tracks[i];
       if (!track.ok) continue;
+      const auto there = find(patch, before_, after_, track.at, steps[i]);
       // The way back is not told the answer: it would only agree.
-      const auto there = find(patch, before_, after_, track.at, motions[i]);
-      const auto back = there ? find(patch, after_, before_, *there, motions[i] * -1) : std::nullopt;
-      track.ok = back && squared(*back - track.at) <= kMaxRoundTrip * kMaxRoundTrip;
+      const Step reversed{steps[i].motion * -1, steps[i].cost};
+      const auto back = there ? find(patch, after_, before_, track.at + there->motion, reversed) : std::nullopt;
+      track.ok = back && squared(there->motion + back->motion) <= kMaxRoundTrip * kMaxRoundTrip;
       if (!track.ok) continue;
-      motions[i] = *there - track.at;
-      track.at = *there;
+      steps[i] = *there;
+      track.at = track.at + there->motion;
     }
     std::swap(before_, after_);
   }

@@ -26,9 +26,15 @@ class Tracker {
   static constexpr int kMaxLevels = 4;
   using Pyramid = std::array<Plane, kMaxLevels>;
 
+  /// One point from one image to the next.
+  struct Step {
+    Point motion;
+    float cost;
+  };
+
   void build(Pyramid& pyramid, const Image& image, int window);
   Point coarseGuess(Patch& patch, const Pyramid& from, const Pyramid& to, Point point) const;
-  std::optional<Point> find(Patch& patch, const Pyramid& from, const Pyramid& to, Point point, Point lastMotion) const;
+  std::optional<Step> find(Patch& patch, const Pyramid& from, const Pyramid& to, Point point, Step last) const;
 
   Pyramid before_;
   Pyramid after_;

@@ -68,7 +68,7 @@ export interface PolicyImageOptions {
  * are copied, never changed. Each call is a clock job already, so it must not be put inside another.
  */
 export interface Pixels {
-  /** Points that can be tracked, strongest first. */
+  /** Points that can be tracked, best first: those deep inside the mask come before those on its outline. */
   corners(image: Image, options: CornerOptions): Promise<Float32Array>;
   /** Follows points of the first image through the rest, which have the same size. */
   track(images: readonly Image[], points: Float32Array, options?: TrackOptions): Promise<Tracks>;
