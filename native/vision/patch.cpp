@@ -12,6 +12,8 @@ constexpr int kSearchCandidates = 3;
 constexpr float kLeastSlope = 0.01F;
 /// A shadow changes a thing's brightness, yet brightness also tells one thing from another.
 constexpr float kForgivenBrightness = 0.9F;
+/// A step forgives nearly all of it, or a change of light would slide the window along its slope.
+constexpr float kForgivenInSteps = 0.99F;
 
 /// Reads a plane between its pixels.
 struct Sampler {
@@ -89,7 +91,7 @@ PAWL_VECTORISED bool Patch::take(const Plane& plane, Point centre) {
   const float meanGrey = sum(sumGrey) / count;
   variance_ = sum(sumSquares) / count - meanGrey * meanGrey;
   meanSlope_ = Point{sum(sumX), sum(sumY)} * (1 / count);
-  const float forgiven = kForgivenBrightness * count;
+  const float forgiven = kForgivenInSteps * count;
   const float xx = sum(sumXX) - forgiven * meanSlope_.x * meanSlope_.x;
   const float xy = sum(sumXY) - forgiven * meanSlope_.x * meanSlope_.y;
   const float yy = sum(sumYY) - forgiven * meanSlope_.y * meanSlope_.y;
@@ -121,7 +123,7 @@ PAWL_VECTORISED Match Patch::refine(const Plane& plane, Point start, float preci
       }
     }
     const float errors = sum(sumErrors);
-    const Point pull = Point{sum(sumX), sum(sumY)} - meanSlope_ * (kForgivenBrightness * errors);
+    const Point pull = Point{sum(sumX), sum(sumY)} - meanSlope_ * (kForgivenInSteps * errors);
     Point step{inverseXX_ * pull.x + inverseXY_ * pull.y, inverseXY_ * pull.x + inverseYY_ * pull.y};
     // Smoothed slopes overshoot on sharp texture; the answer then lies between the last two positions.
     if (step.x * lastStep.x + step.y * lastStep.y < -0.5F * squared(lastStep)) step = step * 0.5F;
