@@ -56,7 +56,8 @@ const skip = python ? false : "needs openpi-client: run `node bench/peers.js`";
 
 t.test("the real openpi-client reads our messages, and we read its", { skip }, async (t) => {
   const sizes = [
-    [640, 480],[240,320],
+    [640, 480],
+    [240, 320],
     [101, 333],
     [50, 37],
     [224, 224],
