@@ -1,12 +1,13 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./command.js";
+import { addBench } from "./commands/bench.js";
 import { addCheck } from "./commands/check.js";
 import { addDescribe } from "./commands/describe.js";
 import { addPlan } from "./commands/plan.js";
 import { addRun } from "./commands/run.js";
 
-const COMMANDS = [addRun, addPlan, addCheck, addDescribe];
+const COMMANDS = [addRun, addPlan, addCheck, addDescribe, addBench];
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {

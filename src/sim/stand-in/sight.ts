@@ -81,7 +81,7 @@ export class WorldSight implements Sight {
   #slot(name: string): Vec3 {
     const [x, y] = lerp(BIN.minMetres, BIN.maxMetres, 0.5);
     const z = BIN.minMetres[2] + CUBE_METRES / 2;
-    const others = this.#world.cubes().filter((cube) => cube.name !== name);
+    const others = this.#world.cubes().filter((cube) => cube.name !== name && cube.fingersTouching === 0);
     const slots = BIN_SLOTS_METRES.map((offset): Vec3 => [x + offset, y, z]);
     return slots.find((slot) => others.every(({ pose }) => across(slot, pose.position) > 0.046)) ?? [x, y, z];
   }

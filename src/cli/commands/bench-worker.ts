@@ -1,0 +1,32 @@
+import { Session } from "../../app/session.js";
+import { runBaseline } from "../../trials/baselines.js";
+import type { EpisodeResult } from "../../trials/episode.js";
+import { serveEpisodes } from "../../trials/pool.js";
+import type { EpisodeRequest } from "./bench.js";
+
+async function play({ config, gate, seed }: EpisodeRequest): Promise<EpisodeResult> {
+  const session = await Session.open({ ...config, embedded: { ...config.embedded, seed } });
+  try {
+    const { cell, simulator, parts } = session;
+    if (!simulator) throw new Error("only the embedded cell can be scored");
+    const task = session.plan(simulator.instruction);
+    await session.start();
+    const { outcome, seconds } = await (gate === "evidence"
+      ? session.runTask(task)
+      : runBaseline(gate, {
+          ...task,
+          cell,
+          skill: parts.skill,
+          mover: parts.mover,
+          maxSeconds: config.task.maxSeconds,
+          retries: config.recovery.retries,
+          report: (progress) => simulator.scorer.observe(progress),
+        }));
+    await cell.close();
+    return { outcome, seconds, score: simulator.scorer.score() };
+  } finally {
+    await session.close();
+  }
+}
+
+serveEpisodes(play);

@@ -1,0 +1,125 @@
+import { availableParallelism } from "node:os";
+import { type Command, InvalidArgumentError } from "commander";
+import { loadPreset } from "../../app/config/presets.js";
+import type { Config } from "../../app/config/schema.js";
+import { Refusal } from "../../core/errors.js";
+import { checkSettings } from "../../sim/settings.js";
+import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
+import { playAll } from "../../trials/pool.js";
+import { type Row, summarise } from "../../trials/rows.js";
+import { formatTable } from "../../trials/table.js";
+import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
+
+interface BenchFlags extends CommonFlags {
+  readonly scene?: string[];
+  readonly disturb?: string[];
+  readonly gate: Gate[];
+  readonly episodes: number;
+  readonly firstSeed: number;
+  readonly jobs?: number;
+  readonly policy?: string;
+  readonly policyUrl?: string;
+  readonly maxSeconds?: number;
+}
+
+export interface EpisodeRequest extends Episode {
+  readonly config: Config;
+}
+
+const WORKER = new URL("./bench-worker.js", import.meta.url);
+const EPISODE_TIMEOUT_SECONDS = 600;
+
+const parseList = (text: string): string[] => [...new Set(text.split(",").map((word) => word.trim()))];
+
+function parseGates(text: string): Gate[] {
+  return parseList(text).map((word) => {
+    const gate = GATES.find((known) => known === word);
+    if (!gate) throw new InvalidArgumentError(`Choose from ${GATES.join(", ")}.`);
+    return gate;
+  });
+}
+
+const wholeNumber = (min: number, max: number) => (text: string) => {
+  const value = parseNumber(text);
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+};
+
+/** Reads every row's config first, so that bad input is refused before any episode runs. */
+function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
+  return (flags.scene ?? [undefined]).flatMap((scene) =>
+    (flags.disturb ?? [undefined]).flatMap((disturb) => {
+      const config = configFrom(flags, {
+        "embedded.scene": scene,
+        "embedded.disturb": disturb?.replaceAll("+", ","),
+        "policy.preset": flags.policy,
+        "policy.url": flags.policyUrl,
+        "task.maxSeconds": flags.maxSeconds,
+      });
+      if (config.cell.kind !== "embedded") {
+        throw new Refusal(
+          "notEmbedded",
+          "pawl bench scores against the simulator. Use a file with cell.kind: embedded.",
+        );
+      }
+      checkSettings(config);
+      loadPreset(config.policy.preset);
+      const names = { scene: config.embedded.scene, disturb: disturb ?? config.embedded.disturb };
+      return flags.gate.map((gate) => ({ ...names, gate, config }));
+    }),
+  );
+}
+
+function describe(result: EpisodeResult): string {
+  if ("error" in result) return `error: ${result.error}`;
+  const { success, firstViolation } = result.score;
+  const violation = firstViolation === undefined ? "" : `; limit violation ${firstViolation}`;
+  return `${result.outcome} after ${result.seconds.toFixed(1)} s, goal ${success}${violation}`;
+}
+
+/** A baseline is expected to claim what is false; Pawl is not. */
+const brokePromise = (row: Row): boolean =>
+  row.errors + row.limitViolations + (row.gate === "evidence" ? row.falseAdvances + row.falseSuccesses : 0) > 0;
+
+async function bench(flags: BenchFlags): Promise<void> {
+  const { episodes, firstSeed } = flags;
+  const grid = combinations(flags);
+  const seeds = Array.from({ length: episodes }, (_, index) => firstSeed + index);
+  const requests = grid.flatMap((combination) => seeds.map((seed) => ({ ...combination, seed })));
+  const pool = {
+    worker: WORKER,
+    processes: flags.jobs ?? availableParallelism(),
+    timeoutSeconds: EPISODE_TIMEOUT_SECONDS,
+  };
+  let done = 0;
+  const results = await playAll(requests, pool, ({ scene, disturb, gate, seed }, result) => {
+    process.stderr.write(
+      `[${++done}/${requests.length}] ${scene} ${disturb} ${gate} seed ${seed}: ${describe(result)}\n`,
+    );
+  });
+  const rows = grid.map(({ config: _, ...combination }, row) => {
+    const own = results.slice(row * episodes, (row + 1) * episodes);
+    return summarise(
+      combination,
+      own.map((result, index) => ({ ...result, seed: firstSeed + index })),
+    );
+  });
+  const { name, standIn } = loadPreset(grid[0]?.config.policy.preset ?? "");
+  const policy = standIn ? `${name} (a scripted stand-in, not a learned policy)` : name;
+  const text = `Policy: ${policy}. Seeds ${firstSeed} to ${seeds.at(-1)}.\n\n${formatTable(rows)}`;
+  finish(flags, { policy, firstSeed, rows }, text, rows.some(brokePromise) ? EXIT.notAchieved : EXIT.done);
+}
+
+export function addBench(program: Command): void {
+  addCommand(program, "bench", "play seeded episodes in the embedded cell, and score them against the simulator")
+    .option("--scene <names>", "a row for each: sort, stack", parseList)
+    .option("--disturb <names>", "a row for each; join names with + to have them in one episode", parseList)
+    .option("--gate <names>", `a row for each: ${GATES.join(", ")}`, parseGates, ["evidence"])
+    .option("--episodes <n>", "episodes in each row", wholeNumber(1, 10_000), 10)
+    .option("--first-seed <n>", "the first episode's seed", wholeNumber(0, 2 ** 52), 1)
+    .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
+    .option("--policy <preset>", "such as stand-in or stand-in-retrying")
+    .option("--policy-url <url>", "an openpi server, in place of the cell's own stand-in")
+    .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
+    .action(bench);
+}

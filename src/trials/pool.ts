@@ -1,0 +1,74 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { messageOf } from "../core/errors.js";
+import type { EpisodeResult } from "./episode.js";
+
+export interface PoolSettings {
+  /** A module that calls `serveEpisodes`. */
+  readonly worker: URL;
+  readonly processes: number;
+  /** By the wall clock. An episode that takes longer is an error. */
+  readonly timeoutSeconds: number;
+}
+
+/** A process that plays one episode at a time. It is replaced after any error, whose leftovers could taint the next. */
+class Player {
+  readonly #settings: PoolSettings;
+  #child: ChildProcess | undefined;
+
+  constructor(settings: PoolSettings) {
+    this.#settings = settings;
+  }
+
+  async play(request: object): Promise<EpisodeResult> {
+    const { worker, timeoutSeconds } = this.#settings;
+    // A worker's standard output goes to standard error, so that nothing can spoil the JSON.
+    this.#child ??= fork(worker, { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
+    const child = this.#child;
+    let timer: NodeJS.Timeout | undefined;
+    const result = await new Promise<EpisodeResult>((resolve) => {
+      timer = setTimeout(() => resolve({ error: `no result within ${timeoutSeconds} s` }), timeoutSeconds * 1000);
+      child.on("message", (message) => resolve(message as EpisodeResult));
+      child.on("exit", (code, signal) => resolve({ error: `the process ended with ${signal ?? `status ${code}`}` }));
+      child.on("error", (error) => resolve({ error: error.message }));
+      child.send(request);
+    });
+    clearTimeout(timer);
+    child.removeAllListeners("message").removeAllListeners("exit").removeAllListeners("error");
+    if ("error" in result) this.end();
+    return result;
+  }
+
+  end(): void {
+    this.#child?.kill("SIGKILL");
+    this.#child = undefined;
+  }
+}
+
+/** Plays every request, in processes so that even a native crash costs one episode. Results keep the requests' order. */
+export async function playAll<Request extends object>(
+  requests: readonly Request[],
+  settings: PoolSettings,
+  onResult: (request: Request, result: EpisodeResult) => void,
+): Promise<EpisodeResult[]> {
+  const results: EpisodeResult[] = [];
+  const queue = requests.entries();
+  const work = async (player: Player) => {
+    for (const [index, request] of queue) {
+      const result = await player.play(request);
+      results[index] = result;
+      onResult(request, result);
+    }
+    player.end();
+  };
+  await Promise.all(Array.from({ length: settings.processes }, () => work(new Player(settings))));
+  return results;
+}
+
+/** The worker's side of `playAll`. */
+export function serveEpisodes<Request>(play: (request: Request) => Promise<EpisodeResult>): void {
+  process.on("disconnect", () => process.exit());
+  process.on("message", async (request) => {
+    const result = await play(request as Request).catch((error: unknown) => ({ error: messageOf(error) }));
+    process.send?.(result);
+  });
+}

@@ -1,0 +1,61 @@
+import type { Combination, EpisodeResult } from "./episode.js";
+
+/** The counts are by the simulator's truth; docs/embedded-cell.md defines each. */
+export interface Row extends Combination {
+  readonly episodes: number;
+  readonly disturbed: number;
+  readonly successes: number;
+  readonly falseSuccesses: number;
+  readonly advances: number;
+  readonly falseAdvances: number;
+  readonly falseHolds: number;
+  readonly limitViolations: number;
+  readonly errors: number;
+  readonly reportedAchieved: number;
+  readonly unnoticedSlips: number;
+  readonly meanSeconds: number | null;
+  readonly worstSlipLatencyMs: number | null;
+  readonly seeds: Readonly<
+    Record<
+      "failed" | "unconfirmed" | "falseSuccesses" | "falseAdvances" | "falseHolds" | "limitViolations" | "errors",
+      readonly number[]
+    >
+  >;
+}
+
+export function summarise(combination: Combination, results: readonly (EpisodeResult & { seed: number })[]): Row {
+  const played = results.flatMap((result) =>
+    "error" in result
+      ? []
+      : [{ ...result.score, seed: result.seed, seconds: result.seconds, achieved: result.outcome === "achieved" }],
+  );
+  type Measure = (episode: (typeof played)[number]) => number | boolean;
+  const total = (of: Measure) => played.reduce((sum, episode) => sum + Number(of(episode)), 0);
+  const seeds = (of: Measure) => played.filter(of).map(({ seed }) => seed);
+  const latencies = played.flatMap(({ slipLatencySeconds }) => slipLatencySeconds ?? []);
+  return {
+    ...combination,
+    episodes: results.length,
+    disturbed: total((e) => e.disturbed),
+    successes: total((e) => e.success),
+    falseSuccesses: total((e) => e.achieved && !e.success),
+    advances: total((e) => e.advances),
+    falseAdvances: total((e) => e.falseAdvances),
+    falseHolds: total((e) => e.falseHolds),
+    limitViolations: total((e) => e.limitViolations),
+    errors: results.length - played.length,
+    reportedAchieved: total((e) => e.achieved),
+    unnoticedSlips: total((e) => e.unnoticedSlips),
+    meanSeconds: played.length > 0 ? Number((total((e) => e.seconds) / played.length).toFixed(2)) : null,
+    worstSlipLatencyMs: latencies.length > 0 ? Math.round(1000 * latencies.reduce((a, b) => Math.max(a, b))) : null,
+    seeds: {
+      failed: seeds((e) => !e.success),
+      unconfirmed: seeds((e) => e.success && !e.achieved),
+      falseSuccesses: seeds((e) => e.achieved && !e.success),
+      falseAdvances: seeds((e) => e.falseAdvances),
+      falseHolds: seeds((e) => e.falseHolds),
+      limitViolations: seeds((e) => e.limitViolations),
+      errors: results.filter((result) => "error" in result).map(({ seed }) => seed),
+    },
+  };
+}
