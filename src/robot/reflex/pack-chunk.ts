@@ -19,7 +19,7 @@ export function shapeProblem({ rows, space, relativeTo }: Chunk, joints: number)
   return undefined;
 }
 
-/** Lays the chunk out as `readChunk` in native/addon/reflex.cpp reads it. */
+/** Lays the chunk out as `readChunk` in native/addon/reflex_values.cpp reads it. */
 export function packChunk(chunk: Chunk, packed: Float64Array): void {
   const { relativeTo, rows } = chunk;
   packed.fill(0, 0, HEADER + rows.length * ROW);

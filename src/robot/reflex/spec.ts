@@ -86,7 +86,7 @@ export function toolOf(description: Description, robot: ReflexSettings["robot"])
   return compose(description.tip, { position: robot.toolOffsetMetres, rotation });
 }
 
-/** Checks the settings against each other, and lays them out as native/addon/reflex_spec.cpp reads them. */
+/** Checks the settings against each other, and lays them out as native/addon/reflex_values.cpp reads them. */
 export function buildSpec(description: Description, settings: ReflexSettings, output: OutputSettings): object {
   refuseUnenforceable(settings, output);
   const { robot, limits, workspace, gripper, triggers } = settings;

@@ -1,0 +1,121 @@
+#include "gripper.hpp"
+
+namespace pawl {
+namespace {
+
+/// Well above a sensor's noise.
+constexpr double kStillMetres = 0.00075;
+constexpr double kMovedMetres = 0.002;
+constexpr double kClearMetres = 0.005;
+/// A cube that turns from its diagonal to its side keeps 0.71 of its width, and has not slipped.
+constexpr double kSlippedShare = 0.65;
+/// A weight must last longer than the arm's own accelerations to be a payload.
+constexpr double kPayloadSeconds = 0.4;
+constexpr double kLostShare = 0.4;
+
+}  // namespace
+
+Gripper::Gripper(const Settings& settings) noexcept
+    : settings_(settings.gripper), payloadNewtons_(settings.triggers.payloadNewtons) {}
+
+void Gripper::enter(Phase phase, double now) noexcept {
+  phase_ = phase;
+  phaseAt_ = stillSince_ = lightAt_ = now;
+  phaseCommand_ = commanded_;
+  widest_ = -kInfinity;
+  narrowest_ = kInfinity;
+  payload_ = 0;
+}
+
+void Gripper::command(double openingMetres, double now) noexcept {
+  commanded_ = std::clamp(openingMetres, 0.0, settings_.maxOpeningMetres);
+  const bool closed = commanded_ < settings_.maxOpeningMetres / 2;
+  // A command that closes by degrees may yet meet something.
+  const bool tighter = (phase_ == Phase::Empty || phase_ == Phase::Closing) &&
+                       commanded_ < phaseCommand_ - kMovedMetres && opening_ > commanded_ + settings_.emptyBelowMetres;
+  if (closed != closed_ || tighter) enter(closed ? Phase::Closing : Phase::Opening, now);
+  closed_ = closed;
+}
+
+Grip Gripper::grip() const noexcept {
+  if (closed_ && std::isnan(opening_)) return Grip::Unknown;
+  switch (phase_) {
+    case Phase::Open:
+      return Grip::Open;
+    case Phase::Holding:
+      return Grip::Holding;
+    case Phase::Empty:
+      return Grip::Empty;
+    default:
+      return Grip::Moving;
+  }
+}
+
+std::optional<Trigger> Gripper::observe(double opening, double weight, double now) noexcept {
+  opening_ = opening;
+  if (std::isnan(opening)) return guess(weight, now);
+  widest_ = std::max(widest_, opening);
+  narrowest_ = std::min(narrowest_, opening);
+  if (std::abs(opening - stillOpening_) > kStillMetres) {
+    stillOpening_ = opening;
+    stillSince_ = now;
+  }
+  return feel(now);
+}
+
+std::optional<Trigger> Gripper::feel(double now) noexcept {
+  const bool still = now - stillSince_ >= settings_.stillSeconds - 1e-9;
+  const bool empty = opening_ < commanded_ + settings_.emptyBelowMetres;
+  switch (phase_) {
+    case Phase::Closing: {
+      // Fingers that have not started yet are still, too.
+      const bool started =
+          opening_ < widest_ - kMovedMetres || now - phaseAt_ >= settings_.startDelaySeconds + settings_.stillSeconds;
+      if (!started || !still) return std::nullopt;
+      heldOpening_ = opening_;
+      enter(empty ? Phase::Empty : Phase::Holding, now);
+      return Trigger::Closed;
+    }
+    case Phase::Holding: {
+      // Soft things give way slowly.
+      if (still && !empty) heldOpening_ = opening_;
+      const double slipped =
+          std::min(commanded_ + kSlippedShare * (heldOpening_ - commanded_), heldOpening_ - kStillMetres);
+      if (opening_ >= slipped) return std::nullopt;
+      enter(empty ? Phase::Empty : Phase::Slipping, now);
+      return Trigger::Slip;
+    }
+    case Phase::Blind:
+    case Phase::Slipping:
+      if (empty) {
+        enter(Phase::Empty, now);
+      } else if (still) {
+        heldOpening_ = opening_;
+        enter(Phase::Holding, now);
+        return Trigger::Closed;
+      }
+      return std::nullopt;
+    case Phase::Opening:
+      if (opening_ < narrowest_ + kClearMetres && opening_ < commanded_ - kMovedMetres) return std::nullopt;
+      enter(Phase::Open, now);
+      return Trigger::Release;
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Trigger> Gripper::guess(double weight, double now) noexcept {
+  if (phase_ == Phase::Closing || phase_ == Phase::Opening) {
+    if (now - phaseAt_ < settings_.travelSeconds) return std::nullopt;
+    enter(closed_ ? Phase::Blind : Phase::Open, now);
+    return closed_ ? Trigger::Closed : Trigger::Release;
+  }
+  if (!closed_ || std::isnan(weight)) return std::nullopt;
+  if (weight < payloadNewtons_) lightAt_ = now;
+  if (payload_ == 0 && now - lightAt_ >= kPayloadSeconds) payload_ = weight;
+  if (payload_ == 0 || weight > kLostShare * payload_) return std::nullopt;
+  enter(Phase::Blind, now);
+  return Trigger::Slip;
+}
+
+}  // namespace pawl

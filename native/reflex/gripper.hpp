@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "messages.hpp"
+#include "settings.hpp"
+
+namespace pawl {
+
+/// The gripper's command, and what its fingers say about it.
+class Gripper {
+ public:
+  explicit Gripper(const Settings& settings) noexcept;
+
+  void command(double openingMetres, double now) noexcept;
+  /// @param opening NaN without the signal, as is `weight`, the downward force on the tool.
+  [[nodiscard]] std::optional<Trigger> observe(double opening, double weight, double now) noexcept;
+
+  /// NaN before the first command.
+  [[nodiscard]] double commanded() const noexcept { return commanded_; }
+  [[nodiscard]] bool closed() const noexcept { return closed_; }
+  [[nodiscard]] Grip grip() const noexcept;
+
+ private:
+  enum class Phase : std::uint8_t { Open, Closing, Holding, Slipping, Empty, Blind, Opening };
+
+  void enter(Phase phase, double now) noexcept;
+  [[nodiscard]] std::optional<Trigger> feel(double now) noexcept;
+  [[nodiscard]] std::optional<Trigger> guess(double weight, double now) noexcept;
+
+  GripperSettings settings_;
+  double payloadNewtons_;
+  double commanded_ = kNotMeasured;
+  bool closed_ = false;
+  Phase phase_ = Phase::Open;
+  double phaseAt_ = 0;
+  /// The command that the phase began under.
+  double phaseCommand_ = 0;
+
+  double opening_ = kNotMeasured;
+  /// The widest and narrowest openings of this phase.
+  double widest_ = -kInfinity;
+  double narrowest_ = kInfinity;
+  double stillOpening_ = kInfinity;
+  double stillSince_ = 0;
+  double heldOpening_ = 0;
+
+  double payload_ = 0;
+  double lightAt_ = 0;
+};
+
+}  // namespace pawl

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+
+#include "messages.hpp"
+#include "settings.hpp"
+
+namespace pawl {
+
+/// Where the arm is, or is told to be.
+struct Place {
+  Joints joints{};
+  Pose tool;
+};
+
+/// The chunk that is being followed, as absolute targets in time.
+class Targets {
+ public:
+  explicit Targets(const Settings& settings) noexcept;
+
+  /// Replaces what is queued. After a fault, nothing is.
+  [[nodiscard]] std::optional<Fault> load(const Chunk& chunk, const Place& measured, double now) noexcept;
+  /// The way to the first row that is still to come starts here.
+  void departFrom(const Place& commanded, double now) noexcept;
+  void clear() noexcept { count_ = 0; }
+
+  [[nodiscard]] bool active() const noexcept { return count_ > 0; }
+  [[nodiscard]] bool cartesian() const noexcept { return cartesian_; }
+  [[nodiscard]] bool rowsToCome(double now) const noexcept { return active() && now < dueAt(count_ - 1); }
+  /// Straight between rows, and at the last one once it is due.
+  [[nodiscard]] Joints jointsAt(double time) const noexcept;
+  [[nodiscard]] Pose poseAt(double time) const noexcept;
+  /// The newest gripper command that has come due since the last call.
+  [[nodiscard]] std::optional<double> takeOpening(double now) noexcept;
+
+ private:
+  struct Span {
+    const Joints& from;
+    const Joints& to;
+    double share;
+  };
+
+  [[nodiscard]] double dueAt(std::size_t row) const noexcept {
+    return startAt_ + static_cast<double>(row + 1) * stepSeconds_;
+  }
+  [[nodiscard]] std::size_t rowAfter(double time) const noexcept;
+  [[nodiscard]] Span spanAt(double time) const noexcept;
+  [[nodiscard]] std::optional<Fault> convert(const Chunk& chunk) noexcept;
+  [[nodiscard]] std::optional<Fault> checkDistances(const Place& measured, double now) const noexcept;
+
+  Limits limits_;
+  Dynamics dynamics_;
+  /// Cartesian rows hold a position and a unit quaternion.
+  std::array<Row, kMaxChunkRows> rows_{};
+  std::size_t count_ = 0;
+  bool cartesian_ = false;
+  double startAt_ = 0;
+  double stepSeconds_ = 1;
+  std::size_t firstRow_ = 0;
+  std::size_t nextOpening_ = 0;
+  Joints departure_{};
+  double departAt_ = 0;
+};
+
+}  // namespace pawl
