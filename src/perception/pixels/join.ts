@@ -1,9 +1,9 @@
 import { hsvAt } from "./hsv.js";
 import { boxOf, type Size } from "./regions.js";
 
-/** A gap of any colour is closed up to this width: noise, or a thin line. */
-const ANY_GAP_PIXELS = 1;
-/** A pale gap is closed up to this share of the size of the larger piece beside it. */
+/** A gap of any colour, such as a groove, is closed up to one pixel and this share of the larger piece's size. */
+const ANY_GAP_SHARE = 0.04;
+/** A pale gap is closed up to this share. */
 const PALE_GAP_SHARE = 0.5;
 /** How much of another hue print may have, from noise and the light's tint. */
 const OFF_LINE_SATURATION = 0.13;
@@ -32,8 +32,9 @@ export function joinPieces(regions: readonly Int32Array[], rgb: Uint8Array, size
   const closes = (from: number, to: number, step: number): boolean => {
     const gap = (to - from) / step - 1;
     const [a, b] = [pieces[labels[from] ?? 0], pieces[labels[to] ?? 0]];
-    if (gap <= ANY_GAP_PIXELS || !a || !b) return true;
+    if (!a || !b) return false;
     const { span, printLevel } = a.span > b.span ? a : b;
+    if (gap <= 1 + ANY_GAP_SHARE * span) return true;
     if (gap > PALE_GAP_SHARE * span || !isPale(rgb, from, to, step)) return false;
     let whiteness = 0;
     for (let at = from + step; at < to; at += step) whiteness += whitenessAt(rgb, at) / gap;
