@@ -12,6 +12,8 @@ import { peerPython } from "./peers.js";
 const RUNS = 41;
 const STEPS = 7;
 const RIGHT_WITHIN_PIXELS = 2;
+/** With fewer, the points' share of OpenCV's time is lost in the scatter of its pyramids'. */
+const MANY_POINTS = 100;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
@@ -73,7 +75,7 @@ async function measure({ name, images, points, window, motion }, folder) {
     timeOf(ours).toFixed(2),
     timeOf(theirs).toFixed(2),
     (timeOf(ours) / timeOf(theirs)).toFixed(2),
-    (pointsTimeOf(ours) / pointsTimeOf(theirs)).toFixed(2),
+    points.length / 2 < MANY_POINTS ? "-" : (pointsTimeOf(ours) / pointsTimeOf(theirs)).toFixed(2),
     accuracyOf(ours),
     accuracyOf(theirs),
   ];

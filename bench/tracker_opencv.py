@@ -23,9 +23,9 @@ MAX_ROUND_TRIP = 1.0
 
 def flow(before: Pixels, after: Pixels, points: Points, window: int) -> tuple[Points, NDArray[np.bool_]]:
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        before, after, points, None, winSize=(window, window), maxLevel=MAX_LEVEL, criteria=CRITERIA
+        before, after, points, np.empty_like(points), winSize=(window, window), maxLevel=MAX_LEVEL, criteria=CRITERIA
     )
-    return moved, found.ravel() == 1
+    return np.asarray(moved, dtype=np.float32), found.ravel() == 1
 
 
 def track(images: Pixels, start: Points, window: int) -> tuple[Points, NDArray[np.bool_]]:
