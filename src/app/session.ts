@@ -29,7 +29,7 @@ export class Session {
   readonly simulator: EmbeddedCell | undefined;
   /** For a baseline that stands in for the supervisor. */
   readonly parts: Omit<SupervisorParts, "report">;
-  readonly #senses: Senses;
+  readonly senses: Senses;
   readonly #pixels: WorkerPixels;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
@@ -88,7 +88,7 @@ export class Session {
     };
     this.cell = cell;
     this.simulator = simulator;
-    this.#senses = senses;
+    this.senses = senses;
     this.#pixels = pixels;
   }
 
@@ -97,7 +97,7 @@ export class Session {
     const { clock } = this.cell;
     await this.cell.start();
     const deadline = clock.now() + this.config.recovery.patienceSeconds;
-    while (this.#senses.feeds.some(({ frames }) => frames.length === 0) && clock.now() < deadline)
+    while (this.senses.feeds.some(({ frames }) => frames.length === 0) && clock.now() < deadline)
       await sleep(clock, 0.02);
   }
 
@@ -126,7 +126,7 @@ export class Session {
   async close(): Promise<void> {
     this.parts.skill.halt();
     await this.cell.close();
-    this.#senses.close();
+    this.senses.close();
     await this.#pixels.close();
   }
 }

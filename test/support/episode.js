@@ -1,0 +1,28 @@
+import { loadConfig } from "#pawl/app/config/load.js";
+import { Session } from "#pawl/app/session.js";
+
+/** Plays one episode on the embedded cell. `hear` gets each event and the session, and may interfere. */
+export async function episode(settings, { instruction, hear = () => {}, prepare = () => {} } = {}) {
+  const session = await Session.open(loadConfig(undefined, Object.entries(settings)));
+  const events = [];
+  try {
+    const task = session.plan(instruction ?? session.simulator.instruction);
+    prepare(session);
+    await session.start();
+    const start = session.cell.reflex.body();
+    const result = await session.runTask(task, (event) => {
+      events.push(event);
+      hear(event, session);
+    });
+    const end = session.cell.reflex.body();
+    await session.cell.close();
+    const truth = session.simulator.scorer.score(task.subgoals.map(({ effect }) => effect));
+    const rungs = events.filter(({ type }) => type === "recovery").map(({ rung }) => rung);
+    const verdicts = result.subgoals.map((subgoal) => subgoal.verdicts.filter((verdict) => verdict !== "unknown"));
+    return { ...result, truth, events, rungs, verdicts, start, end };
+  } finally {
+    await session.close();
+  }
+}
+
+export const CLEAN = { falseAdvances: 0, limitViolations: 0, armStill: true };
