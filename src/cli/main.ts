@@ -3,11 +3,12 @@ import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./command.js";
 import { addBench } from "./commands/bench.js";
 import { addCheck } from "./commands/check.js";
+import { addDaemon } from "./commands/daemon.js";
 import { addDescribe } from "./commands/describe.js";
 import { addPlan } from "./commands/plan.js";
 import { addRun } from "./commands/run.js";
 
-const COMMANDS = [addRun, addPlan, addCheck, addDescribe, addBench];
+const COMMANDS = [addRun, addDaemon, addPlan, addCheck, addDescribe, addBench];
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {

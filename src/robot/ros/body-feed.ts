@@ -12,9 +12,6 @@ const OPENING_AGE_SECONDS = 0.5;
 
 /** Merges the joint, gripper and wrench topics into the reflex's sample, and calls `step` for each whole one. */
 export class BodyFeed {
-  /** Whole samples so far. */
-  samples = 0;
-
   readonly #ros: RosSettings;
   readonly #sample: Sample;
   readonly #clock: RosClock;
@@ -145,7 +142,6 @@ export class BodyFeed {
     sample.observedAt = this.#oldestAt;
     sample.openingMetres = this.#hasOpening() ? this.#opening : undefined;
     if (!this.#hasForce()) sample.force.fill(Number.NaN);
-    this.samples++;
     this.#step();
   }
 

@@ -58,7 +58,7 @@ export function intrinsicsOf(info: CameraInfoMessage, image: Image): Intrinsics 
   const [fx = 0, fy = 0, cx = 0, cy = 0] = p[0] ? [p[0], p[5], p[2], p[6]] : [k[0], k[4], k[2], k[5]];
   if (!(fx > 0 && fy > 0 && Number.isFinite(fx + fy + cx + cy))) return undefined;
   const scale = image.width / info.width;
-  if (!(Math.abs(info.height * scale - image.height) <= 1)) {
+  if (!(Math.abs(info.height * scale - image.height) < 1)) {
     throw new BadImage(`describes a ${info.width}×${info.height} image, not ${image.width}×${image.height}.`);
   }
   return { fx: fx * scale, fy: fy * scale, cx: (cx + 0.5) * scale - 0.5, cy: (cy + 0.5) * scale - 0.5 };

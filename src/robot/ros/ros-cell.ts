@@ -79,9 +79,8 @@ export class RosCell implements Cell {
     node.onError((error) => this.#fail(error));
   }
 
-  /** Whole joint samples received so far. */
-  get samples(): number {
-    return this.#body.samples;
+  get closed(): boolean {
+    return this.#closing !== undefined;
   }
 
   onFrame(listener: (frame: Frame) => void): () => void {
@@ -92,7 +91,7 @@ export class RosCell implements Cell {
   async start(): Promise<void> {
     const { startTimeoutSeconds, joints } = this.#settings.ros;
     this.node.spin();
-    this.#ticker = setInterval(() => this.#tick(), TICK_MS);
+    this.#ticker = setInterval(() => this.tick(), TICK_MS);
     const deadline = wallSeconds() + startTimeoutSeconds;
     while (this.reflex.body() === undefined) {
       if (this.#closing) throw new Refusal("interrupted", "Pawl was stopped while it waited for the robot.");
@@ -109,6 +108,18 @@ export class RosCell implements Cell {
       await wallSleep(TICK_MS);
     }
     this.#live = true;
+  }
+
+  /** Has the reflex read its queue and notice silence. A timer calls it too. */
+  tick(): void {
+    try {
+      if (this.clock instanceof SimClock) this.clock.watch();
+      if (!this.#live) return;
+      this.reflex.tick();
+      this.#writer.publish();
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   close(): Promise<void> {
@@ -157,17 +168,6 @@ export class RosCell implements Cell {
     if (!this.#body.complete && !this.reflex.stop()) this.reflex.raise("jointsStale", this.#body.missing().join(" "));
     this.reflex.step();
     this.#writer.publish();
-  }
-
-  #tick(): void {
-    try {
-      if (this.clock instanceof SimClock) this.clock.watch();
-      if (!this.#live) return;
-      this.reflex.tick();
-      this.#writer.publish();
-    } catch (error) {
-      this.#fail(error);
-    }
   }
 
   #fail(error: unknown): void {

@@ -1,0 +1,73 @@
+"""A 1 kHz arm for ros-stream.js. It patches bytes serialised once, because typed rclpy messages cannot hold the rate.
+
+The arm is always at the first point of its last trajectory. After a line on standard input, it marks the next
+`sys.argv[1]` samples with a finger position of their own, and then prints its counts as JSON.
+"""
+
+import json
+import select
+import struct
+import sys
+import time
+from itertools import pairwise
+
+import rclpy
+from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+PERIOD_NANOS = 1_000_000
+NAMES = [f"joint{number}" for number in range(1, 8)]
+START = [0.0, -0.3, 0.0, -2.2, 0.0, 1.9, 0.8]
+MARKED_FINGER = 0.01
+
+
+def main() -> None:
+    wanted = int(sys.argv[1])
+    rclpy.init(args=[])
+    node = Node("joint_sender")
+    joints = node.create_publisher(JointState, "/joint_states", qos_profile_sensor_data)
+    commands = node.create_subscription(JointTrajectory, "/arm", lambda _: None, 100, raw=True)
+    node.create_subscription(Float64MultiArray, "/gripper", lambda _: None, 1)
+
+    state = JointState(name=[*NAMES, "finger"], position=[*START, 0.0], velocity=[0.0] * 8, effort=[0.0] * 8)
+    sample = bytearray(serialize_message(state))
+    start = struct.pack("<7d", *START)
+    in_sample = sample.index(start)
+    trajectory = JointTrajectory(joint_names=NAMES, points=[JointTrajectoryPoint(positions=START)])
+    in_command = serialize_message(trajectory).index(start)
+
+    marked: list[int] = []
+    received = 0
+    due = time.monotonic_ns()
+    marking = False
+    while len(marked) < wanted:
+        due += PERIOD_NANOS
+        time.sleep(max(0, due - time.monotonic_ns()) / 1e9)
+        marking = marking or bool(select.select([sys.stdin], [], [], 0)[0])
+        while taken := commands.handle.take_message(JointTrajectory, True):
+            sample[in_sample : in_sample + len(start)] = taken[0][in_command : in_command + len(start)]
+            received += marking
+        struct.pack_into("<iI", sample, 4, *divmod(time.time_ns(), 10**9))
+        struct.pack_into("<d", sample, in_sample + len(start), MARKED_FINGER * marking)
+        joints.publish(bytes(sample))
+        if marking:
+            marked.append(time.monotonic_ns())
+
+    gaps = sorted(later - earlier for earlier, later in pairwise(marked))
+    counts = {
+        "sent": len(marked),
+        "commands": received,
+        "rateHz": len(gaps) / sum(gaps) * 1e9,
+        "gapP99Ms": gaps[len(gaps) * 99 // 100] / 1e6,
+    }
+    time.sleep(0.1)
+    print(json.dumps(counts), flush=True)
+    rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""A ROS graph of the tests' own, and Pawl as a process in it."""
+
+import fcntl
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+
+ROOT = Path(__file__).resolve().parents[3]
+DOMAINS = range(80, 100)
+
+
+@contextmanager
+def private_graph() -> Iterator[None]:
+    """Takes a loopback-only domain that no other run of these tests holds. Child processes inherit it."""
+    for domain in DOMAINS:
+        with Path(tempfile.gettempdir(), f"pawl-ros-domain-{domain}.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_STATIC_PEERS="")
+            rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+            try:
+                yield
+            finally:
+                rclpy.shutdown()
+            return
+    raise RuntimeError("Every test domain is taken by another run.")
+
+
+class Pawl:
+    """`pawl COMMAND --json` on the cell file in `folder`, where its output is kept. It is killed on leaving."""
+
+    def __init__(self, command: str, folder: Path, arguments: Sequence[str] = ()) -> None:
+        self._result, self.log = folder / "result.json", folder / "pawl.log"
+        flags = ["--config", str(folder / "cell.yaml"), "--out", str(folder), "--json"]
+        with self._result.open("w") as result, self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                ["node", str(ROOT / "bin/pawl.js"), command, *flags, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=result,
+                stderr=log,
+            )
+
+    def __enter__(self) -> "Pawl":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def ended(self) -> bool:
+        return self.process.poll() is not None
+
+    def result(self) -> dict[str, Any]:
+        return dict(json.loads(self._result.read_text()))

@@ -1,0 +1,152 @@
+"""A stand-in arm that is always where its controller wants it, on the wall's clock, and a policy that never stops."""
+
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from unittest import TestCase
+
+import mujoco
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray, String
+from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectory
+
+from bed.controllers import PoseController, TrajectoryController
+from bed.graph import ROOT, Pawl, private_graph
+from bed.policy_server import policy_server
+from bed.spatial import Array, Pose
+
+FIXTURES = ROOT / "test/robot/ros"
+JOINTS = [f"joint{number}" for number in range(1, 8)]
+START = np.array([0, -0.3, 0, -2.2, 0, 1.9, 0.8])
+TOOL_OFFSET = np.array([0, 0, 0.21])
+TICK_SECONDS = 0.01
+PATIENCE_SECONDS = 30
+
+
+def sideways(_observation: dict[str, Any]) -> Array:
+    """10 cm a second along y, with the fingers closed."""
+    return np.tile([0, 0.005, 0, 0, 0, 0, 1.0], (16, 1))
+
+
+class StandInArm:
+    def __init__(self) -> None:
+        self.joints = START
+        self.trajectories: list[JointTrajectory] = []
+        self.poses: list[Array] = []
+        self.grips: list[float] = []
+        self.statuses: list[dict[str, Any]] = []
+        self.silent = False
+        self._model = mujoco.MjModel.from_xml_path(str(FIXTURES / "arm.urdf"))
+        self._data = mujoco.MjData(self._model)
+        self._trajectory = TrajectoryController(JOINTS, START)
+        self._pose = PoseController("base")
+        self._node = node = Node("stand_in_arm")
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(node)
+        self._state = node.create_publisher(JointState, "/joint_states", 10)
+        self.tasks = node.create_publisher(String, "/pawl/task", 10)
+        node.create_subscription(JointTrajectory, "/arm", self._on_trajectory, 100)
+        node.create_subscription(PoseStamped, "/pose", self._on_pose, 100)
+        node.create_subscription(Float64MultiArray, "/gripper", lambda message: self.grips.extend(message.data), 10)
+        latched = QoSProfile(depth=16, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        node.create_subscription(
+            String, "/pawl/status", lambda said: self.statuses.append(json.loads(said.data)), latched
+        )
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+
+    def tool(self) -> Pose:
+        self._data.qpos[:] = self.joints
+        mujoco.mj_forward(self._model, self._data)
+        flange = self._data.body("link7")
+        rotation = Rotation.from_quat(flange.xquat, scalar_first=True)
+        return Pose(flange.xpos + rotation.apply(TOOL_OFFSET), rotation)
+
+    def run_until(self, done: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not done():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"Nothing came of {PATIENCE_SECONDS} s of waiting.")
+            self._tick()
+
+    def run_for(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        self.run_until(lambda: time.monotonic() > end)
+
+    def call(self, service: str) -> bool:
+        client = self._node.create_client(Trigger, service)
+        self.run_until(client.service_is_ready)
+        reply = client.call_async(Trigger.Request())
+        self.run_until(reply.done)
+        return bool(reply.result().success)
+
+    def _tick(self) -> None:
+        due = time.monotonic() + TICK_SECONDS
+        if self._pose.target is None:
+            self.joints = self._trajectory.desired(time.monotonic())[0]
+        else:
+            tool, jacobian = self.tool(), np.zeros((6, 7))
+            link = self._model.body("link7").id
+            mujoco.mj_jac(self._model, self._data, jacobian[:3], jacobian[3:], tool.position, link)
+            self.joints = self.joints + TICK_SECONDS * self._pose.velocity(tool, jacobian, TICK_SECONDS)
+        state = JointState(name=[*JOINTS, "finger"], position=[*self.joints, self.grips[-1] if self.grips else 0.0])
+        state.header.stamp = self._node.get_clock().now().to_msg()
+        if not self.silent:
+            self._state.publish(state)
+        while (left := due - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
+
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        self._trajectory.accept(message, time.monotonic())
+        self.trajectories.append(message)
+
+    def _on_pose(self, message: PoseStamped) -> None:
+        self._pose.accept(message)
+        position = message.pose.position
+        self.poses.append(np.array([position.x, position.y, position.z]))
+
+
+class WithArm(TestCase):
+    """Each test gets a graph, an arm and a policy server of its own."""
+
+    def setUp(self) -> None:
+        self._folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        shutil.copytree(FIXTURES, self._folder, dirs_exist_ok=True)
+        self.enterContext(private_graph())
+        self.arm = self.enterContext(closing(StandInArm()))
+        self._url = self.enterContext(policy_server(lambda: sideways))
+
+    def start(self, command: str, *arguments: str) -> Pawl:
+        # The checks share their machine, and this arm stalls with it.
+        flags = ["--policy-url", self._url, "--set=task.allowUnverified=true", "--set=limits.sampleAgeSeconds=1"]
+        return self.enterContext(Pawl(command, self._folder, [*flags, *arguments]))
+
+    def wait_for_motion(self, pawl: Pawl) -> None:
+        start = self.arm.tool().position[1]
+        self.arm.run_until(lambda: self.arm.tool().position[1] > start + 0.04 or pawl.ended())
+        self.assertFalse(pawl.ended(), pawl.log.read_text())
+
+    def wait_for_exit(self, pawl: Pawl, status: int) -> dict[str, Any]:
+        self.arm.run_until(pawl.ended)
+        self.assertEqual(pawl.process.returncode, status, pawl.log.read_text())
+        self.arm.run_for(0.1)
+        return pawl.result()
+
+    def assert_last_trajectory_is_a_stop(self) -> None:
+        for point in self.arm.trajectories[-1].points:
+            np.testing.assert_allclose(point.velocities, 0, atol=1e-9)
+            np.testing.assert_allclose(point.positions, self.arm.joints, atol=1e-6)

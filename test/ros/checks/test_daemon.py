@@ -1,0 +1,64 @@
+"""`pawl daemon`: tasks, the stop and its clearing."""
+
+from typing import Any
+
+from std_msgs.msg import String
+
+from .stand_in import WithArm
+
+TASK = "pick up the red cube"
+
+
+class Daemon(WithArm):
+    def hear(self, event: str) -> dict[str, Any]:
+        """The next status of this kind; those before it are dropped."""
+        statuses = self.arm.statuses
+        self.arm.run_until(lambda: any(status["event"] == event for status in statuses))
+        while (status := statuses.pop(0))["event"] != event:
+            pass
+        return status
+
+    def refusal_of(self, task: str) -> str:
+        self.arm.tasks.publish(String(data=task))
+        return str(self.hear("refused")["error"]["code"])
+
+    def test_task_stop_clear_and_exit(self) -> None:
+        arm, pawl = self.arm, self.start("daemon")
+        self.assertEqual(self.hear("ready")["state"], "idle")
+        arm.run_until(arm.tasks.get_subscription_count)
+        arm.run_for(0.3)
+        self.assertEqual(self.refusal_of("x" * 100_000), "taskTooLong")
+        self.assertEqual(self.refusal_of(" "), "unclearTask")
+        self.assertEqual(arm.trajectories, [])
+
+        arm.tasks.publish(String(data=TASK))
+        self.assertEqual(self.hear("accepted")["state"], "running")
+        self.assertEqual(self.refusal_of(TASK), "busy")
+        self.wait_for_motion(pawl)
+        self.assertTrue(arm.call("/pawl/stop"))
+        ended = self.hear("result")
+        self.assertEqual((ended["state"], ended["result"]["outcome"]), ("stopped", "stopped"))
+        self.assertEqual(self.refusal_of(TASK), "stopped")
+
+        still = arm.joints.tolist()
+        self.assertTrue(arm.call("/pawl/clear_stop"))
+        self.assertEqual(self.hear("cleared")["state"], "idle")
+        arm.run_for(0.3)
+        self.assertEqual(arm.joints.tolist(), still)
+
+        arm.tasks.publish(String(data=TASK))
+        self.wait_for_motion(pawl)
+        pawl.process.terminate()
+        self.assertEqual(self.wait_for_exit(pawl, 0), {"tasks": 2})
+        self.assertEqual(self.hear("result")["result"]["cause"]["code"], "interrupted")
+        self.assert_last_trajectory_is_a_stop()
+
+    def test_a_stop_is_not_cleared_while_its_cause_lasts(self) -> None:
+        self.start("daemon")
+        self.hear("ready")
+        self.arm.silent = True
+        self.assertEqual(self.hear("stop")["stop"]["code"], "jointsStale")
+        self.assertFalse(self.arm.call("/pawl/clear_stop"))
+        self.arm.silent = False
+        self.arm.run_for(0.3)
+        self.assertTrue(self.arm.call("/pawl/clear_stop"))
