@@ -3,8 +3,10 @@
     {
       "target_name": "pawl_reflex",
       "sources": [
+        "native/addon/cdr.cpp",
         "native/addon/reflex.cpp",
         "native/addon/reflex_values.cpp",
+        "native/cdr/messages.cpp",
         "native/reflex/chain.cpp",
         "native/reflex/fence.cpp",
         "native/reflex/follower.cpp",

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "cdr.hpp"
 #include "reflex_values.hpp"
 
 namespace pawl {
@@ -90,6 +91,7 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("faults", faultTable(env));
   exports.Set("kinematics", Napi::Function::New<kinematics>(env));
   exports.Set("canConfirm", Napi::Function::New<canConfirm>(env));
+  addCdr(env, exports);
   return exports;
 }
 

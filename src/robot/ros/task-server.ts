@@ -2,8 +2,8 @@ import { messageOf, Refusal } from "../../core/errors.js";
 import type { Publisher, TriggerReply } from "./node.js";
 import type { RosCell } from "./ros-cell.js";
 
-export const MAX_TASK_LENGTH = 1000;
-const SHOWN_LENGTH = 80;
+/** The planner refuses a longer task; its echo is cut short. */
+const ECHO_LENGTH = 2000;
 /** A subscriber that joins later gets the recent messages, ending with the present state. */
 const STATUS_QUALITY = { depth: 16, reliable: true, latched: true };
 
@@ -64,22 +64,18 @@ export class TaskServer {
 
   #take(task: string): void {
     try {
-      this.#checkFree(task);
+      this.#checkFree();
       this.#running = this.#handlers.run(task).then(
         (result) => this.#end({ event: "result", task, result }),
         (error) => this.#end({ event: "refused", task, error: this.#causeOf(error) }),
       );
       this.#say({ event: "accepted", task });
     } catch (error) {
-      const shown = task.length > MAX_TASK_LENGTH ? `${task.slice(0, SHOWN_LENGTH)}…` : task;
-      this.#say({ event: "refused", task: shown, error: this.#causeOf(error) });
+      this.#say({ event: "refused", task: task.slice(0, ECHO_LENGTH), error: this.#causeOf(error) });
     }
   }
 
-  #checkFree(task: string): void {
-    if (task.length > MAX_TASK_LENGTH) {
-      throw new Refusal("taskTooLong", `The task has ${task.length} characters; the limit is ${MAX_TASK_LENGTH}.`);
-    }
+  #checkFree(): void {
     if (this.#closing) throw new Refusal("closing", "The daemon is shutting down.");
     if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call ~/stop.");
     const stop = this.#cell.reflex.stop();

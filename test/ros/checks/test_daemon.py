@@ -53,12 +53,12 @@ class Daemon(WithArm):
         self.assertEqual(self.hear("result")["result"]["cause"]["code"], "interrupted")
         self.assert_last_trajectory_is_a_stop()
 
-    def test_a_stop_is_not_cleared_while_its_cause_lasts(self) -> None:
+    def test_a_task_on_a_silent_arm_moves_nothing(self) -> None:
+        arm = self.arm
         self.start("daemon")
         self.hear("ready")
-        self.arm.silent = True
-        self.assertEqual(self.hear("stop")["stop"]["code"], "jointsStale")
-        self.assertFalse(self.arm.call("/pawl/clear_stop"))
-        self.arm.silent = False
-        self.arm.run_for(0.3)
-        self.assertTrue(self.arm.call("/pawl/clear_stop"))
+        arm.silent = True
+        arm.run_for(1.2)
+        arm.tasks.publish(String(data=TASK))
+        self.assertEqual(self.hear("result")["result"]["cause"]["code"], "jointsStale")
+        self.assertEqual(arm.trajectories, [])
