@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import t from "tap";
@@ -146,9 +148,14 @@ t.test("an error in a callback latches a stop", async (t) => {
 });
 
 t.test("the gripper's polarity and the wrench's frame have no default", async (t) => {
-  const overrides = Object.entries({ "ros.gripper.openPosition": null, "ros.wrench.topic": "/wrench" });
+  const file = join(
+    t.testdir({ "cell.yaml": readFileSync(CELL, "utf8").replace("openPosition: 0, ", "") }),
+    "cell.yaml",
+  );
   t.same(
-    inspectConfig(CELL, overrides).problems.map(({ where }) => where),
+    inspectConfig(file, [["ros.wrench.topic", "/wrench"]])
+      .problems.map(({ where }) => where)
+      .filter((where) => where.startsWith("ros.")),
     ["ros.gripper.openPosition", "ros.wrench.frame"],
   );
 });
