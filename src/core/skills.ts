@@ -7,7 +7,7 @@ export interface Skill {
   /** `task` for a skill that knows only the whole instruction. */
   readonly prompting: "subgoal" | "task";
   readonly startJoints: readonly number[] | undefined;
-  /** `waiting` while an input has expired and the arm is held for it. */
+  /** `waiting` while a camera is out or an answer is slow. */
   readonly state: "idle" | "running" | "waiting" | "failed";
   /** The fault that made it give up. */
   readonly failure: FaultCode | undefined;

@@ -27,6 +27,8 @@ export interface PolicySkillParts {
 
 const TICK_SECONDS = 0.02;
 const RETRY_SECONDS = 0.3;
+/** An arm that stands still behind an answer this slow says nothing about the policy's progress. */
+const SLOW_SECONDS = 0.5;
 /** Holds that say the policy's last answer was of no use. */
 const POLICY_FAULTS: readonly FaultCode[] = [
   "nonFiniteTarget",
@@ -141,6 +143,7 @@ export class PolicySkill implements Skill {
     const { epoch } = stint;
     const actions = await this.#infer(observation, settings.deadlineSeconds, stint);
     if (stint.prompt !== observation.prompt || stint.epoch !== epoch) return;
+    this.state = "running";
     const { observedAt } = observation.body;
     reflex.follow({ ...actions, epoch, observedAt, startAt: stint.schedule.place(actions, observedAt, clock.now()) });
   }
@@ -157,19 +160,20 @@ export class PolicySkill implements Skill {
     const { clock, reflex, senses, policy, settings } = this.#parts;
     const feeds = senses.feeds.filter(({ camera }) => policy.cameras.includes(camera.name));
     const since = clock.now();
+    let told = false;
     for (;;) {
       stint.abort.signal.throwIfAborted();
       const outage = feeds.map((feed) => feed.outage(clock.now())).find((reason) => reason !== undefined);
       const body = senses.body();
       if (outage === undefined && body !== undefined) {
-        this.state = "running";
         const frames = feeds
           .flatMap(({ frames }) => frames.slice(-1))
           .map((frame): [string, Frame] => [frame.camera, frame]);
         return { prompt: stint.prompt, body, frames: new Map(frames) };
       }
       if (clock.now() - since > settings.patienceSeconds) throw new FaultError("cameraLost", outage ?? "");
-      if (outage !== undefined && this.state !== "waiting") reflex.raise("cameraStale", outage);
+      if (outage !== undefined && !told) reflex.raise("cameraStale", outage);
+      told ||= outage !== undefined;
       this.state = "waiting";
       await sleep(clock, TICK_SECONDS);
     }
@@ -179,6 +183,9 @@ export class PolicySkill implements Skill {
     const late = new AbortController();
     const cancel = (): void => late.abort();
     abort.signal.addEventListener("abort", cancel);
+    const cancelSlow = this.#parts.clock.after(SLOW_SECONDS, () => {
+      if (!abort.signal.aborted) this.state = "waiting";
+    });
     try {
       const actions = await withDeadline(
         this.#parts.clock,
@@ -192,6 +199,7 @@ export class PolicySkill implements Skill {
       abort.signal.throwIfAborted();
       return actions;
     } finally {
+      cancelSlow();
       abort.signal.removeEventListener("abort", cancel);
     }
   }

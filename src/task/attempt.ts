@@ -20,6 +20,7 @@ export class Attempt {
   #announced = -1;
   #grasp = -1;
   #graspsBefore = 0;
+  #budgetEnd = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
   #told: { readonly phase: Phase; readonly rung: Rung } | undefined;
 
@@ -60,6 +61,8 @@ export class Attempt {
       this.#announced = index;
       report({ type: "subgoal", at: clock.now(), index, subgoal });
       reflex.carry(evidence.radiusOf(subgoal.effect.subject));
+      this.#budgetEnd = clock.now() + settings.recovery.attemptSeconds;
+      this.#triggers.clear();
       this.#rearm();
     }
     if (grasp !== this.#grasp) {
@@ -72,8 +75,8 @@ export class Attempt {
   }
 
   #rearm(): void {
-    this.parts.reflex.watch(this.parts.settings.recovery.attemptSeconds);
-    this.#triggers.clear();
+    this.parts.reflex.watch(this.#budgetEnd - this.parts.clock.now());
+    this.#triggers.delete("noProgress");
   }
 
   async #lookIfWorthIt(): Promise<void> {
@@ -105,7 +108,7 @@ export class Attempt {
     const { intervene, ownTries, wrongObjectSeconds, attemptSeconds } = settings.recovery;
     const { phase, grasps } = this.hand;
     if (skill.state === "failed") return { code: "skillFailed", why: "the policy failed" };
-    // An arm held for a camera is not a policy that has stalled.
+    // An arm that waits for a camera or a server is not a policy that has stalled.
     if (skill.state === "waiting") this.#rearm();
     if (this.#triggers.has("budgetSpent")) {
       return { code: "budgetSpent", why: `the policy has had ${attemptSeconds} s` };

@@ -35,7 +35,7 @@ export class Recovery {
     const { pointer } = judge;
     skill.halt();
     judge.epoch = await reflex.beginAttempt();
-    while (!this.pace.body().atRest) await this.pace.tick();
+    await this.#settle();
 
     if (intervene === "recover") await this.#lookBetter();
     else await this.#lookAgain();
@@ -67,6 +67,14 @@ export class Recovery {
       code,
       `"${text}" needs a person: ${why}. Check the cell, then run the task again.`,
     );
+  }
+
+  /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */
+  async #settle(): Promise<void> {
+    const { clock, settings } = this.parts;
+    const deadline = clock.now() + settings.recovery.patienceSeconds;
+    const moving = (): boolean => this.pace.body().grip === "moving" && clock.now() < deadline;
+    while (!this.pace.body().atRest || moving()) await this.pace.tick();
   }
 
   #undecided(): boolean {
