@@ -88,7 +88,8 @@ export class Attempt {
     if (index === undefined || phase.verdict === "failed" || waited < LOOK_INTERVAL_SECONDS) return;
 
     if (phase.verdict === "unknown") {
-      if (phase.kind !== "slipped" && !evidence.ripe(judge.request(index))) return;
+      const ripe = phase.kind === "slipped" ? this.pace.body().grip !== "moving" : evidence.ripe(judge.request(index));
+      if (!ripe) return;
       this.#lookedAt = clock.now();
       await judge.answer(index);
       if (phase.verdict === "unknown" && index === judge.pointer)

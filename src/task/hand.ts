@@ -42,8 +42,11 @@ export class Hand {
     // A slip's own verdict is `failed`, yet the thing may have fallen into its place.
     const brought = carried && (kind === "slipped" || verdict !== "failed");
     if (trigger === "closed") {
-      this.graspedAt = since;
-      this.grasps += 1;
+      // Fingers that close further after a slip are still on the same grasp.
+      if (kind === "start" || kind === "opened") {
+        this.graspedAt = since;
+        this.grasps += 1;
+      }
       begin("closed", since.grip !== "empty");
     } else if (trigger === "slip") {
       begin("slipped", brought);

@@ -124,9 +124,13 @@ export class Recovery {
   async #putBack(why: string): Promise<void> {
     const from = this.hand.graspedAt?.tool;
     if (from === undefined) this.askPerson("cannotPutBack", "the fingers may hold something whose place is not known");
+    const { recovery, workspace } = this.parts.settings;
+    if (from.position[2] > workspace.tableHeightMetres + recovery.putBackMetres) {
+      this.askPerson("cannotPutBack", "the fingers may hold something, and they closed too high to let go of it there");
+    }
     this.#tell("putBack", why);
     const { tool } = this.pace.body();
-    const height = Math.max(tool.position[2], from.position[2] + this.parts.settings.recovery.clearMetres / 2);
+    const height = Math.max(tool.position[2], from.position[2] + recovery.clearMetres / 2);
     await this.#move(raised(tool, height - tool.position[2]));
     const over = await this.#move(raised(from, height - from.position[2]));
     if (!over || !(await this.#move(raised(from, SET_DOWN_METRES)))) {

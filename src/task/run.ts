@@ -13,6 +13,7 @@ export interface RecoverySettings {
   readonly wrongObjectSeconds: number;
   readonly patienceSeconds: number;
   readonly clearMetres: number;
+  readonly putBackMetres: number;
 }
 
 export interface TaskSettings {
@@ -27,7 +28,11 @@ export interface SupervisorParts {
   readonly skill: Skill;
   readonly mover: Mover;
   readonly report: ProgressListener;
-  readonly settings: { readonly task: TaskSettings; readonly recovery: RecoverySettings };
+  readonly settings: {
+    readonly task: TaskSettings;
+    readonly recovery: RecoverySettings;
+    readonly workspace: { readonly tableHeightMetres: number };
+  };
 }
 
 export interface Task {

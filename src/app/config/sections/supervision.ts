@@ -31,6 +31,12 @@ export const recovery = {
     max: 600,
   }),
   clearMetres: number({ doc: "How far Pawl lifts the hand to be clear of things.", default: 0.1, min: 0.02, max: 0.5 }),
+  putBackMetres: number({
+    doc: "The highest grasp above the table at which Pawl puts a thing back; a higher one may have been in mid-air.",
+    default: 0.12,
+    min: 0,
+    max: 2,
+  }),
   speedShare: number({
     doc: "The mean speed of Pawl's own moves, as a share of the limits.",
     default: 0.35,
