@@ -3,7 +3,7 @@ import { compose, fromAxisAngle, multiply } from "../core/geometry.js";
 import { Random } from "../core/random.js";
 import { WRIST_CAMERA_POSE } from "./arm.js";
 import { type Blocker, Renderer } from "./render/renderer.js";
-import { Sensor } from "./render/sensor.js";
+import { Sensor, type SensorNoise } from "./render/sensor.js";
 import type { World } from "./world.js";
 
 export const FRAME_PIXELS = 224;
@@ -31,7 +31,7 @@ export const CAMERAS: readonly Camera[] = [
 export interface CameraSettings {
   readonly seed: number;
   readonly depth: boolean;
-  readonly noise: { readonly pixelLevels: number; readonly depthMetres: number };
+  readonly noise: SensorNoise;
 }
 
 function pinhole(mount: Camera["mount"], times: number): Intrinsics {
@@ -61,13 +61,12 @@ export class SimulatedCamera {
     this.#world = world;
     this.#settings = settings;
     this.#renderer = new Renderer(world, FRAME_PIXELS * times, pinhole(mount, times), fixedAt);
-    this.#sensor = new Sensor(FRAME_PIXELS, new Random(settings.seed, `${name} camera noise`));
+    this.#sensor = new Sensor(FRAME_PIXELS, settings.noise, new Random(settings.seed, `${name} camera noise`));
   }
 
   expose(now: number): Frame {
     if (this.frozen && this.#last) return { ...this.#last, data: this.#last.data.slice(), observedAt: now };
     const { name, mount, pose } = this.camera;
-    const { depth, noise } = this.#settings;
     const canvas = this.#renderer.render(mount === "wrist" ? compose(this.#world.tool(), pose) : pose, this.blocker);
     this.#last = {
       camera: name,
@@ -76,9 +75,9 @@ export class SimulatedCamera {
       height: FRAME_PIXELS,
       encoding: "rgb8",
       stride: 3 * FRAME_PIXELS,
-      data: this.#sensor.colour(canvas, noise.pixelLevels),
+      data: this.#sensor.colour(canvas),
       intrinsics: pinhole(mount, 1),
-      depth: depth ? this.#sensor.depth(canvas, noise.depthMetres) : undefined,
+      depth: this.#settings.depth ? this.#sensor.depth(canvas) : undefined,
     };
     return this.#last;
   }

@@ -94,12 +94,17 @@ const servo = ({ joint, stiffness }: Link): string =>
 const touch = ({ name }: Cube): string =>
   FINGERS.map((side) => `<contact geom1="${side}" geom2="${name}" data="found"/>`).join("");
 
-/** The cell as a MuJoCo model. A high `impratio` stops a held cube from creeping down the soft contacts. */
+/**
+ * The cell as a MuJoCo model. A high `impratio` stops a held cube from creeping down the soft contacts, and cubes at
+ * rest sleep until they are touched, which saves most of the solver's work.
+ */
 export function cellXml(cubes: readonly Cube[]): string {
   return `<mujoco>
   <compiler angle="radian"/>
   <size memory="2M"/>
-  <option timestep="${STEP_SECONDS}" integrator="implicitfast" cone="elliptic" impratio="50" tolerance="1e-6"/>
+  <option timestep="${STEP_SECONDS}" integrator="implicitfast" cone="elliptic" impratio="50" tolerance="1e-6">
+    <flag sleep="enable"/>
+  </option>
   <default><geom type="box" contype="0" conaffinity="0" friction="0.7" solref="0.008 1"/></default>
   <worldbody>
     <geom type="plane" size="1 1 1" ${FIXED}/>

@@ -20,8 +20,8 @@ const TEXEL_ORIGIN = 1 << 16;
 export class Canvas {
   /** 0xBBGGRR. */
   readonly colour: Int32Array;
-  /** One over the depth; zero where nothing is drawn. */
-  readonly nearness: Float32Array;
+  /** Infinite where nothing is drawn. */
+  readonly depth: Float32Array;
   readonly #texels = texture();
 
   constructor(
@@ -29,22 +29,22 @@ export class Canvas {
     readonly intrinsics: Intrinsics,
   ) {
     this.colour = new Int32Array(size * size);
-    this.nearness = new Float32Array(size * size);
+    this.depth = new Float32Array(size * size);
   }
 
   clear(): void {
     this.colour.fill(BACKDROP);
-    this.nearness.fill(0);
+    this.depth.fill(Infinity);
   }
 
   copy(other: Canvas): void {
     this.colour.set(other.colour);
-    this.nearness.set(other.nearness);
+    this.depth.set(other.depth);
   }
 
   /**
-   * Draws a face given in the optical frame. Nearness, and each face coordinate times nearness, are linear in the
-   * pixel. So each edge bounds a row from one side, and faces that pass behind the camera need no clipping.
+   * Draws a face given in the optical frame. One over depth, and each face coordinate over depth, are linear in
+   * the pixel. So each edge bounds a row from one side, and faces that pass behind the camera need no clipping.
    */
   draw(face: Face, paint: Paint): void {
     const { centre, normal, u, v, halfU, halfV } = face;
@@ -73,7 +73,7 @@ export class Canvas {
   }
 
   #span(y: number, first: number, last: number, w: Vec3, s: Vec3, t: Vec3, paint: Paint): void {
-    const { colour, nearness } = this;
+    const { colour, depth: depths } = this;
     const texels = this.#texels;
     const redBlue = ((paint.rgb[2] * 255) << 16) | (paint.rgb[0] * 255);
     const green = (paint.rgb[1] * 255) << 8;
@@ -87,12 +87,12 @@ export class Canvas {
     let alongS = ds * first + (s[1] * y + s[2]) * TEXELS_PER_METRE;
     let alongT = dt * first + (t[1] * y + t[2]) * TEXELS_PER_METRE;
     for (let i = y * this.size + first, end = y * this.size + last; i <= end; i++) {
-      if (near > (nearness[i] as number)) {
+      if (near * (depths[i] as number) > 1) {
         const depth = 1 / near;
         const texel = (((alongT * depth + originT) & WRAP) << TEXTURE_BITS) | ((alongS * depth + originS) & WRAP);
         const light = 256 - (((texels[texel] as number) * strength) >> 8);
         colour[i] = ((Math.imul(redBlue, light) >>> 8) & 0xff00ff) | ((Math.imul(green, light) >>> 8) & 0xff00);
-        nearness[i] = near;
+        depths[i] = depth;
       }
       near += dw;
       alongS += ds;

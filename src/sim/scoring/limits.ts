@@ -1,15 +1,5 @@
-import {
-  type Box,
-  compose,
-  distance,
-  fromAxisAngle,
-  NO_ROTATION,
-  type Pose,
-  scale,
-  transform,
-  type Vec3,
-} from "../../core/geometry.js";
-import { LINKS, TOOL_OFFSET_METRES } from "../arm.js";
+import type { Box, Vec3 } from "../../core/geometry.js";
+import { LINKS, type Link, TOOL_OFFSET_METRES } from "../arm.js";
 import { CUBE_METRES } from "../scenes.js";
 
 /** The config's own words, read here without the guard's help. */
@@ -39,16 +29,14 @@ export interface Setpoint {
   readonly endsAtRest: boolean;
 }
 
-interface Part {
-  readonly name: string;
-  readonly centre: Vec3;
-  readonly radius: number;
-}
-
 /** Rounding only. */
 const SLACK = 1 + 1e-6;
 const SLACK_METRES = 1e-6;
-const DERIVATIVES = ["velocity", "acceleration", "jerk"] as const;
+const ORDERS = ["position", "velocity", "acceleration", "jerk"] as const;
+const ELBOW_JOINT = 3;
+const WRIST_JOINT = 5;
+
+type Part = "tool" | "hand" | "wrist" | "elbow";
 
 /** Checks every setpoint, by finite differences and with its own kinematics. */
 export class LimitChecker {
@@ -56,91 +44,124 @@ export class LimitChecker {
   first: string | undefined;
   readonly #settings: Limits;
   readonly #stepSeconds: number;
-  /** The last positions, then as many of their derivatives as are known. */
-  #last: number[][] = [];
-  #lastParts: Part[] = [];
+  readonly #keepOut: readonly (readonly [string, Box])[];
+  /** For each joint, one bound and one last value for each of `ORDERS`. */
+  readonly #joints: readonly { name: string; bounds: readonly number[]; last: Float64Array }[];
+  #stepsKnown = 0;
+  #lastCentres: Record<Part, Vec3> | undefined;
+  #problems: string[] = [];
 
   constructor(settings: Limits, stepSeconds: number) {
+    const { limits } = settings;
     this.#settings = settings;
     this.#stepSeconds = stepSeconds;
+    this.#keepOut = Object.entries(settings.workspace.keepOut);
+    this.#joints = LINKS.map(({ joint, limitRadians, velocityRadPerS }) => {
+      const speed = Math.min(velocityRadPerS, limits.jointVelocityRadPerS) * limits.speedScale;
+      const bounds = [limitRadians, speed, limits.jointAccelerationRadPerS2, limits.jointJerkRadPerS3];
+      return { name: joint, bounds, last: new Float64Array(ORDERS.length) };
+    });
   }
 
   /** Call once for every step. */
-  check(at: number, setpoint: Setpoint, carrying: boolean): void {
-    if (setpoint.restarted) [this.#last, this.#lastParts] = [[], []];
-    const positions = Array.from(setpoint.positions);
-    const problems = [...this.#jointProblems(positions), ...this.#spaceProblems(positions, carrying)];
-    if (!setpoint.endsAtRest) problems.push("the command does not end at rest");
-    if (problems.length === 0) return;
+  check(at: number, { positions, restarted, endsAtRest }: Setpoint, carrying: boolean): void {
+    if (restarted) this.#stepsKnown = 0;
+    this.#checkJoints(positions);
+    this.#checkSpace(positions, carrying);
+    this.#stepsKnown += 1;
+    if (!endsAtRest) this.#problems.push("the command does not end at rest");
+    if (this.#problems.length === 0) return;
     this.violations += 1;
-    this.first ??= `at ${at.toFixed(3)} s, ${problems.join("; ")}`;
+    this.first ??= `at ${at.toFixed(3)} s, ${this.#problems.join("; ")}`;
+    this.#problems = [];
   }
 
-  #jointProblems(positions: number[]): string[] {
-    const { limits } = this.#settings;
-    const orders = [positions];
-    for (const before of this.#last.slice(0, DERIVATIVES.length)) {
-      const now = orders.at(-1) as number[];
-      orders.push(now.map((value, i) => (value - (before[i] as number)) / this.#stepSeconds));
+  #checkJoints(positions: ArrayLike<number>): void {
+    this.#joints.forEach(({ name, bounds, last }, i) => {
+      let value = positions[i] as number;
+      for (let order = 0; order < ORDERS.length && order <= this.#stepsKnown; order++) {
+        if (!(Math.abs(value) <= (bounds[order] as number) * SLACK)) {
+          this.#problems.push(`${name}'s ${ORDERS[order]} is ${value}, limit ${bounds[order]}`);
+        }
+        const rate = (value - (last[order] as number)) / this.#stepSeconds;
+        last[order] = value;
+        value = rate;
+      }
+    });
+  }
+
+  #checkSpace(positions: ArrayLike<number>, carrying: boolean): void {
+    const { robot, limits, workspace } = this.#settings;
+    const centres = centresAt(positions, robot.handSetBackMetres);
+    const before = (this.#stepsKnown > 0 && this.#lastCentres) || centres;
+    const checkPart = (part: Part, centre: Vec3, last: Vec3, radius: number) => {
+      const speed = length(centre[0] - last[0], centre[1] - last[1], centre[2] - last[2]) / this.#stepSeconds;
+      if (speed > limits.toolSpeedMetresPerS * limits.speedScale * SLACK) {
+        this.#problems.push(`the ${part}'s speed is ${speed}`);
+      }
+      if (centre[2] - workspace.tableHeightMetres < radius - SLACK_METRES) {
+        this.#problems.push(`the ${part} is in the table`);
+      }
+      this.#checkBoxes(part, centre, radius);
+    };
+    checkPart("tool", centres.tool, before.tool, robot.toolRadiusMetres);
+    checkPart("hand", centres.hand, before.hand, robot.handRadiusMetres);
+    checkPart("wrist", centres.wrist, before.wrist, robot.wristRadiusMetres);
+    checkPart("elbow", centres.elbow, before.elbow, robot.elbowRadiusMetres);
+    // Setting a thing down on the table is no fault.
+    if (carrying) this.#checkBoxes("held cube", centres.tool, CUBE_METRES / 2);
+    this.#lastCentres = centres;
+  }
+
+  #checkBoxes(part: string, centre: Vec3, radius: number): void {
+    const room = radius - SLACK_METRES;
+    if (outside(centre, this.#settings.workspace) > -room) this.#problems.push(`the ${part} leaves the workspace`);
+    for (const [name, box] of this.#keepOut) {
+      if (outside(centre, box) < room) this.#problems.push(`the ${part} is in the keep-out box ${name}`);
     }
-    this.#last = orders;
-    const problems: string[] = [];
-    LINKS.forEach(({ joint, limitRadians, velocityRadPerS }, i) => {
-      const speed = Math.min(velocityRadPerS, limits.jointVelocityRadPerS) * limits.speedScale;
-      const bounds = [limitRadians, speed, limits.jointAccelerationRadPerS2, limits.jointJerkRadPerS3];
-      orders.forEach((values, order) => {
-        if (Math.abs(values[i] as number) <= (bounds[order] as number) * SLACK) return;
-        problems.push(`${joint}'s ${DERIVATIVES[order - 1] ?? "position"} is ${values[i]}, limit ${bounds[order]}`);
-      });
-    });
-    return problems;
-  }
-
-  #spaceProblems(positions: number[], carrying: boolean): string[] {
-    const { limits, workspace } = this.#settings;
-    const parts = this.#parts(positions, carrying);
-    const problems: string[] = [];
-    parts.forEach(({ name, centre, radius }, i) => {
-      const room = radius - SLACK_METRES;
-      const speed = distance(centre, this.#lastParts[i]?.centre ?? centre) / this.#stepSeconds;
-      if (speed > limits.toolSpeedMetresPerS * limits.speedScale * SLACK) problems.push(`${name}'s speed is ${speed}`);
-      if (outside(centre, workspace) > -room) problems.push(`${name} leaves the workspace`);
-      // Setting a thing down on the table is no fault.
-      if (name !== "the held cube" && centre[2] - workspace.tableHeightMetres < room) {
-        problems.push(`${name} is in the table`);
-      }
-      for (const [label, box] of Object.entries(workspace.keepOut)) {
-        if (outside(centre, box) < room) problems.push(`${name} is in the keep-out box ${label}`);
-      }
-    });
-    this.#lastParts = parts;
-    return problems;
-  }
-
-  #parts(positions: number[], carrying: boolean): Part[] {
-    const { robot } = this.#settings;
-    let frame: Pose = { position: [0, 0, 0], rotation: NO_ROTATION };
-    const origins = LINKS.map(({ offsetMetres, axis }, i) => {
-      const rotation = fromAxisAngle(scale(axis, positions[i] as number));
-      frame = compose(frame, { position: [0, 0, offsetMetres], rotation });
-      return frame.position;
-    });
-    const tool = transform(frame, [0, 0, TOOL_OFFSET_METRES]);
-    const hand = transform(frame, [0, 0, TOOL_OFFSET_METRES - robot.handSetBackMetres]);
-    return [
-      { name: "the tool", centre: tool, radius: robot.toolRadiusMetres },
-      { name: "the hand", centre: hand, radius: robot.handRadiusMetres },
-      { name: "the wrist", centre: origins[5] as Vec3, radius: robot.wristRadiusMetres },
-      { name: "the elbow", centre: origins[3] as Vec3, radius: robot.elbowRadiusMetres },
-      ...(carrying ? [{ name: "the held cube", centre: tool, radius: CUBE_METRES / 2 }] : []),
-    ];
   }
 }
 
+const length = (x: number, y: number, z: number): number => Math.sqrt(x * x + y * y + z * z);
+
+/** Carries a point on the z axis of a joint's link down to the base, one turn about y or z at a time. */
+function inBase(cosines: number[], sines: number[], joint: number, along: number): Vec3 {
+  let x = 0;
+  let y = 0;
+  let z = along;
+  for (let i = joint; i >= 0; i--) {
+    const { axis, offsetMetres } = LINKS[i] as Link;
+    const cos = cosines[i] as number;
+    const sin = sines[i] as number;
+    const was = x;
+    if (axis[2] === 1) {
+      x = cos * was - sin * y;
+      y = sin * was + cos * y;
+    } else {
+      x = cos * was + sin * z;
+      z = cos * z - sin * was;
+    }
+    z += offsetMetres;
+  }
+  return [x, y, z];
+}
+
+function centresAt(positions: ArrayLike<number>, handSetBackMetres: number): Record<Part, Vec3> {
+  const cosines = LINKS.map((_, i) => Math.cos(positions[i] as number));
+  const sines = LINKS.map((_, i) => Math.sin(positions[i] as number));
+  return {
+    tool: inBase(cosines, sines, LINKS.length - 1, TOOL_OFFSET_METRES),
+    hand: inBase(cosines, sines, LINKS.length - 1, TOOL_OFFSET_METRES - handSetBackMetres),
+    wrist: inBase(cosines, sines, WRIST_JOINT, 0),
+    elbow: inBase(cosines, sines, ELBOW_JOINT, 0),
+  };
+}
+
 /** The distance from a box, negative inside it. */
-function outside(point: Vec3, { minMetres, maxMetres }: Box): number {
-  const gap = (axis: 0 | 1 | 2) => Math.max(minMetres[axis] - point[axis], point[axis] - maxMetres[axis]);
-  const [x, y, z] = [gap(0), gap(1), gap(2)];
+function outside(point: Vec3, { minMetres: low, maxMetres: high }: Box): number {
+  const x = Math.max(low[0] - point[0], point[0] - high[0]);
+  const y = Math.max(low[1] - point[1], point[1] - high[1]);
+  const z = Math.max(low[2] - point[2], point[2] - high[2]);
   const worst = Math.max(x, y, z);
-  return worst <= 0 ? worst : Math.hypot(Math.max(x, 0), Math.max(y, 0), Math.max(z, 0));
+  return worst <= 0 ? worst : length(Math.max(x, 0), Math.max(y, 0), Math.max(z, 0));
 }
