@@ -79,7 +79,7 @@ export function addDaemon(program: Command): void {
       if (!(session?.cell instanceof RosCell)) {
         throw new Refusal(
           "badUsage",
-          "The daemon needs a ROS cell. Give --config; config/example-cell.yaml shows one.",
+          "The daemon needs a ROS cell. Give --config; config/example/cell.yaml shows one.",
         );
       }
       const tasks = await serve(session, session.cell, flags);
