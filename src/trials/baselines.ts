@@ -16,6 +16,8 @@ export interface Rig {
   readonly subgoals: readonly Subgoal[];
   readonly maxSeconds: number;
   readonly retries: number;
+  /** Of what will be carried, for the guard. */
+  readonly radiusMetres: number;
   readonly report: ProgressListener;
 }
 
@@ -41,6 +43,7 @@ class Baseline {
     const { cell, skill, subgoals, instruction, report } = this.#rig;
     const unsubscribe = cell.reflex.onEvent(report);
     this.#epoch = await cell.reflex.plan(subgoals.map(({ effect }) => effect));
+    cell.reflex.carry(this.#rig.radiusMetres);
     await skill.warmUp(gate === "none" ? instruction : this.#prompt());
     this.#startedAt = cell.clock.now();
     const outcome = gate === "none" ? await this.#policyAlone() : await this.#byGripper(gate === "body");

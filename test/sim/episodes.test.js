@@ -25,6 +25,7 @@ async function play(embedded, { gate = "none", preset = "stand-in", onFrame, max
     cell,
     maxSeconds,
     retries: 2,
+    radiusMetres: 0.02,
     report,
   });
   await session.close();

@@ -20,6 +20,7 @@ async function play({ config, gate, seed }: EpisodeRequest): Promise<EpisodeResu
           mover: parts.mover,
           maxSeconds: config.task.maxSeconds,
           retries: config.recovery.retries,
+          radiusMetres: Math.max(...task.subgoals.map(({ effect }) => parts.evidence.radiusOf(effect.subject))),
           report: (progress) => simulator.scorer.observe(progress),
         }));
     await cell.close();
