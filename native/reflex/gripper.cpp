@@ -65,12 +65,12 @@ std::optional<Trigger> Gripper::observe(double opening, double weight, double no
 
 std::optional<Trigger> Gripper::feel(double now) noexcept {
   const bool still = now - stillSince_ >= settings_.stillSeconds - 1e-9;
+  // Fingers that have not started yet are still, too.
+  const bool waited = now - phaseAt_ >= settings_.startDelaySeconds + settings_.stillSeconds;
   const bool empty = opening_ < commanded_ + settings_.emptyBelowMetres;
   switch (phase_) {
     case Phase::Closing: {
-      // Fingers that have not started yet are still, too.
-      const bool started =
-          opening_ < widest_ - kMovedMetres || now - phaseAt_ >= settings_.startDelaySeconds + settings_.stillSeconds;
+      const bool started = waited || opening_ < widest_ - kMovedMetres;
       if (!started || !still) return std::nullopt;
       heldOpening_ = opening_;
       enter(empty ? Phase::Empty : Phase::Holding, now);
@@ -95,10 +95,13 @@ std::optional<Trigger> Gripper::feel(double now) noexcept {
         return Trigger::Closed;
       }
       return std::nullopt;
-    case Phase::Opening:
-      if (opening_ < narrowest_ + kClearMetres && opening_ < commanded_ - kMovedMetres) return std::nullopt;
+    case Phase::Opening: {
+      // Fingers that were never far from open have no room to clear anything.
+      const bool arrived = waited && still && opening_ > commanded_ - kClearMetres;
+      if (!arrived && opening_ < narrowest_ + kClearMetres) return std::nullopt;
       enter(Phase::Open, now);
       return Trigger::Release;
+    }
     default:
       return std::nullopt;
   }

@@ -105,7 +105,7 @@ void Reflex::serve() noexcept {
            kMaxEvents - kSpareEvents});
   }
   if (engaged_ || (leased() && senses_.ready())) {
-    if (const auto stale = senses_.stale(now_)) raise(*stale);
+    if (const auto stale = senses_.stale(now_, engaged_)) raise(*stale);
   }
   if (targets_.active() && !leased()) {
     const char* figures =
@@ -152,7 +152,7 @@ void Reflex::answer(const Request& request) noexcept {
 
 void Reflex::accept(const Chunk& chunk) noexcept {
   if (latched_ || chunk.epoch != gate_.epoch()) return;
-  std::optional<Fault> fault = senses_.stale(now_);
+  std::optional<Fault> fault = senses_.stale(now_, true);
   const bool resting = atRest();
   if (!fault) fault = targets_.load(chunk, senses_.place(), now_);
   if (fault) {

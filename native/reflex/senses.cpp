@@ -53,7 +53,12 @@ bool Senses::take(const Sample& sample, double now, Tare tare) noexcept {
 
   observedAt_ = at;
   chain_.place(q, frames_);
-  place_ = {q, chain_.tool(frames_)};
+  Pose tool = chain_.tool(frames_);
+  // Policies see the quaternion, so its sign must not flip between two observations.
+  const Quaternion& turn = tool.rotation;
+  const bool flipped = turn.w * place_.tool.rotation.w + dot(turn.v, place_.tool.rotation.v) < 0;
+  if (flipped && std::isfinite(seconds)) tool.rotation = {-turn.w, turn.v * -1};
+  place_ = {q, tool};
   if (output_.opening && std::isfinite(sample.openingMetres)) {
     opening_ = sample.openingMetres;
     openingAt_ = at;
@@ -113,14 +118,14 @@ void Senses::takeLoad(const Sample& sample, double seconds, Tare tare) noexcept 
   loadAt_ = observedAt_;
 }
 
-std::optional<Fault> Senses::stale(double now) const noexcept {
+std::optional<Fault> Senses::stale(double now, bool toMove) const noexcept {
   const double limit = limits_.sampleAgeSeconds;
   if (!ready()) return Fault{FaultCode::JointsStale, "no whole joint sample has arrived"};
   if (now - observedAt_ > limit) {
     return Fault{FaultCode::JointsStale, "the last joint sample is %.3g s old, and the limit is %.3g s",
                  now - observedAt_, limit};
   }
-  if (std::isfinite(limits_.forceNewtons) && observedAt_ - loadAt_ > limit) {
+  if (toMove && std::isfinite(limits_.forceNewtons) && observedAt_ - loadAt_ > limit) {
     return Fault{FaultCode::JointsStale, "the force limit has had no wrench or effort for over %.3g s", limit};
   }
   return std::nullopt;

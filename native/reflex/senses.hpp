@@ -20,7 +20,8 @@ class Senses {
   void noteAcceleration(double radPerS2) noexcept { acceleration_ = std::max(acceleration_, radPerS2); }
   /// Set by `take` when jumps persist.
   [[nodiscard]] const std::optional<Fault>& jumped() const noexcept { return jumped_; }
-  [[nodiscard]] std::optional<Fault> stale(double now) const noexcept;
+  /// @param toMove the arm is to move, so the signal behind a force limit must be fresh too.
+  [[nodiscard]] std::optional<Fault> stale(double now, bool toMove) const noexcept;
 
   [[nodiscard]] bool ready() const noexcept { return std::isfinite(observedAt_); }
   [[nodiscard]] double observedAt() const noexcept { return observedAt_; }
