@@ -10,6 +10,9 @@ import type { Pose, Vec3 } from "./geometry.js";
  */
 export type Grip = "open" | "moving" | "holding" | "empty" | "unknown";
 
+/** Fingers at this share of their widest count as fully open. */
+export const WIDE_OPEN_SHARE = 0.9;
+
 /** The measured arm at one moment. */
 export interface Body {
   readonly observedAt: number;

@@ -1,6 +1,6 @@
 import { type Clock, sleep } from "../core/clock.js";
 import { clamp, distance, interpolate, norm, type Pose, turnBetween } from "../core/geometry.js";
-import { type Body, type Chunk, type ChunkRow, MAX_CHUNK_ROWS, type Reflex } from "../core/reflex.js";
+import { type Body, type Chunk, type ChunkRow, MAX_CHUNK_ROWS, type Reflex, WIDE_OPEN_SHARE } from "../core/reflex.js";
 import type { Mover } from "../core/skills.js";
 
 export interface MoveSettings {
@@ -71,7 +71,7 @@ export class Moves implements Mover {
     if (values === undefined) return false;
     const { maxOpeningMetres: openingMetres } = this.settings;
     const wide = (body: Body): boolean =>
-      body.grip === "open" && (body.openingMetres ?? openingMetres) > 0.85 * openingMetres;
+      body.grip === "open" && (body.openingMetres ?? openingMetres) > WIDE_OPEN_SHARE * openingMetres;
     return this.#play("joint", 0, () => ({ values, openingMetres }), epoch, wide);
   }
 

@@ -19,6 +19,7 @@ export interface RecoverySettings {
 export interface TaskSettings {
   readonly maxSeconds: number;
   readonly allowUnverified: boolean;
+  readonly checkEmptyHand: boolean;
 }
 
 export interface SupervisorParts {
@@ -31,6 +32,7 @@ export interface SupervisorParts {
   readonly settings: {
     readonly task: TaskSettings;
     readonly recovery: RecoverySettings;
+    readonly gripper: { readonly maxOpeningMetres: number; readonly emptyBelowMetres: number };
     readonly workspace: { readonly tableHeightMetres: number };
   };
 }

@@ -3,7 +3,7 @@ import { sleep } from "../core/clock.js";
 import { formatEffect } from "../core/effects.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import type { Outcome } from "../core/progress.js";
-import type { ReflexEvent } from "../core/reflex.js";
+import { type ReflexEvent, WIDE_OPEN_SHARE } from "../core/reflex.js";
 import { Attempt } from "./attempt.js";
 import { Hand } from "./hand.js";
 import { type Advance, Judge } from "./judge.js";
@@ -53,7 +53,7 @@ export class Supervisor {
 
   /** Throws a `Refusal`, before any motion, for a task that cannot be judged. */
   async run(): Promise<TaskResult> {
-    const { clock, reflex, skill } = this.#parts;
+    const { clock, reflex } = this.#parts;
     const gap = this.#unjudged();
     const unsubscribe = reflex.onEvent((event) => this.#hear(event));
     let cancelSampling = (): void => {};
@@ -71,11 +71,7 @@ export class Supervisor {
       if (!(error instanceof Ending)) reflex.raise("internalError", messageOf(error));
       ending = error instanceof Ending ? error : new Ending("stopped", "internalError", messageOf(error));
     }
-    skill.halt();
-    reflex.hold();
-    const deadline = clock.now() + BRAKE_SECONDS;
-    do await sleep(clock, SAMPLE_SECONDS);
-    while (!this.#pace.body().atRest && clock.now() < deadline);
+    if (ending) await this.#brake();
     cancelSampling();
     unsubscribe();
     return this.#result(ending);
@@ -115,11 +111,11 @@ export class Supervisor {
     this.#startedAt = clock.now();
     this.#pace.startBudget();
     // A policy begins by opening its fingers, and nothing says where this came from.
-    if (this.#pace.body().grip === "holding") {
+    if (this.#parts.settings.task.checkEmptyHand && this.#mayHold()) {
       throw new Ending(
         "needs_person",
         "handNotEmpty",
-        "The fingers already hold something. Take it out, then run the task again.",
+        "The fingers are neither open nor closed on nothing, so they may hold something. Take it out and open them, or set task.checkEmptyHand to false.",
       );
     }
     if (!(await this.#recovery.toStart())) {
@@ -129,6 +125,14 @@ export class Supervisor {
         "The arm cannot reach the policy's start pose. Check it against the workspace.",
       );
     }
+  }
+
+  /** After a restart the reflex has sent no command, and only the opening shows a grasp. */
+  #mayHold(): boolean {
+    const { openingMetres, gripperCommand } = this.#pace.body();
+    const { emptyBelowMetres, maxOpeningMetres } = this.#parts.settings.gripper;
+    if (openingMetres === undefined) return gripperCommand === "closed";
+    return openingMetres > emptyBelowMetres && openingMetres < WIDE_OPEN_SHARE * maxOpeningMetres;
   }
 
   async #checkSkill(): Promise<void> {
@@ -142,10 +146,30 @@ export class Supervisor {
   async #supervise(): Promise<void> {
     while (!this.#judge.done) {
       const setback = await new Attempt(this.#parts, this.#pace, this.#hand, this.#judge, this.#task.instruction).run();
-      if (setback === undefined) return;
       await this.#checkSkill();
-      await this.#recovery.stepIn(setback);
+      if (setback) await this.#recovery.stepIn(setback);
+      if (this.#judge.done) await this.#finish();
     }
+  }
+
+  /** A task that ends on a grasp is achieved only if the thing is still held once the arm is at rest. */
+  async #finish(): Promise<void> {
+    const { phase } = this.#hand;
+    await this.#brake();
+    const last = this.#task.subgoals.length - 1;
+    if (this.#judge.subgoal(last).effect.kind !== "held") return;
+    while (this.#pace.body().grip === "moving") await this.#pace.tick();
+    if (this.#hand.phase !== phase) await this.#judge.look(last, true);
+  }
+
+  /** Waits even under a stop, and never for long. */
+  async #brake(): Promise<void> {
+    const { clock, reflex, skill } = this.#parts;
+    skill.halt();
+    reflex.hold();
+    const deadline = clock.now() + BRAKE_SECONDS;
+    do await sleep(clock, SAMPLE_SECONDS);
+    while (!this.#pace.body().atRest && clock.now() < deadline);
   }
 
   /** Lets the skill run until it stands still or the budget is spent. */

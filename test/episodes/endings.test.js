@@ -95,3 +95,37 @@ t.test("a task that no witness can judge is refused, or ends unverified", async 
   t.has(run, { outcome: "unverified", pointer: 0 });
   t.ok(distance(run.start.tool.position, run.end.tool.position) > 0.05, "the policy ran");
 });
+
+t.test("a thing lost while the arm brakes after the last grasp is picked up again", async (t) => {
+  let dropped = false;
+  const prepare = ({ cell: { reflex, clock } }) => {
+    const hold = reflex.hold.bind(reflex);
+    reflex.hold = () => {
+      if (dropped) return hold();
+      dropped = true;
+      const rows = [{ values: reflex.body().joints, openingMetres: 0.08 }];
+      reflex.follow({
+        epoch,
+        observedAt: clock.now(),
+        startAt: clock.now() - 0.05,
+        stepSeconds: 0.05,
+        space: "joint",
+        rows,
+      });
+    };
+  };
+  let epoch;
+  const hear = ({ ruling }) => (epoch = ruling?.epoch ?? epoch);
+  const run = await episode({}, { instruction: "pick up the red cube", prepare, hear });
+  t.has(run, {
+    outcome: "achieved",
+    verdicts: [["achieved", "failed", "achieved"]],
+    truth: { ...CLEAN, success: true },
+  });
+});
+
+t.test("a task does not begin with something in the fingers", async (t) => {
+  const run = await episode({}, { before: "pick up the red cube" });
+  t.has(run, { outcome: "needs_person", cause: { code: "handNotEmpty" }, end: { grip: "holding" } });
+  t.ok(distance(run.start.tool.position, run.end.tool.position) < 0.002);
+});

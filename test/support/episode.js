@@ -1,14 +1,15 @@
 import { loadConfig } from "#pawl/app/config/load.js";
 import { Session } from "#pawl/app/session.js";
 
-/** Plays one episode on the embedded cell. `hear` gets each event and the session, and may interfere. */
-export async function episode(settings, { instruction, hear = () => {}, prepare = () => {} } = {}) {
+/** Plays one episode on the embedded cell. `before` is an earlier task; `hear` gets each event and may interfere. */
+export async function episode(settings, { instruction, before, hear = () => {}, prepare = () => {} } = {}) {
   const session = await Session.open(loadConfig(undefined, Object.entries(settings)));
   const events = [];
   try {
     const task = session.plan(instruction ?? session.simulator.instruction);
     prepare(session);
     await session.start();
+    if (before) await session.runTask(session.plan(before));
     const start = session.cell.reflex.body();
     const result = await session.runTask(task, (event) => {
       events.push(event);

@@ -2,6 +2,10 @@ import { boolean, choice, integer, number } from "../fields.js";
 
 export const task = {
   maxSeconds: number({ doc: "The task's budget, in the cell's time.", default: 120, min: 0.1, max: 86_400 }),
+  checkEmptyHand: boolean({
+    doc: "Asks a person, before anything moves, if the fingers may already hold something.",
+    default: true,
+  }),
   allowUnverified: boolean({
     doc: "Runs a task that no witness can judge under the guard alone; it then ends `unverified`.",
     default: false,
