@@ -18,6 +18,7 @@ constexpr double kArrivedRadPerS = 1e-3;
 constexpr double kGiveUpSeconds = 0.5;
 constexpr double kFarMetres = 0.04;
 constexpr double kFarRadians = 0.15;
+constexpr double kProgressShareOfFar = 0.005;
 constexpr double kStalledShareOfSpeed = 0.01;
 
 }  // namespace
@@ -39,7 +40,7 @@ Follower::Follower(const Settings& settings, const Chain& chain, Guard& guard) n
 
 void Follower::restart(const Joints& q, double now) noexcept {
   trajectories_[current_].restart(now, {q, {}, {}});
-  guard_.restart();
+  guard_.forgetCommanded();
   advance(now);
 }
 
@@ -52,7 +53,7 @@ void Follower::advance(double now) noexcept {
   guard_.noteCommand(motion_.position, frames_);
 }
 
-void Follower::adoptPosture(Joints q) noexcept {
+bool Follower::adoptPosture(Joints q) noexcept {
   constexpr int kRounds = 8;
   Frames frames;
   for (int round = 0; round < kRounds; ++round) {
@@ -62,10 +63,11 @@ void Follower::adoptPosture(Joints q) noexcept {
     const Vec3 turn = turnBetween(tool.rotation, place_.tool.rotation);
     if (norm(shift) + norm(turn) < 1e-10) {
       restart(q, now_);
-      return;
+      return true;
     }
     q = plus(q, Inverse(chain_.jacobian(frames), reach_).solve(shift, turn), 1);
   }
+  return false;
 }
 
 Follower::Aim Follower::aim(const Targets& targets, double time, const Joints& q, const Frames& frames,
@@ -159,8 +161,8 @@ void Follower::assess(const Targets& targets, const Aim& aim) noexcept {
 
   const double remaining = aim.gap + aim.turn * kFarMetres / kFarRadians;
   const bool over = !targets.rowsToCome(now_);
-  if (!over || remaining < nearest_ - far / 200) {
-    nearest_ = over ? remaining : kInfinity;
+  if (!over || remaining < nearest_ - kProgressShareOfFar * far) {
+    nearest_ = remaining;
     nearestAt_ = now_;
   }
   const bool arrived = largest(aim.velocity) < kArrivedRadPerS && speed < 2 * kArrivedRadPerS;

@@ -19,8 +19,8 @@ class Follower {
   void brake() noexcept;
   /// New targets get their own time to be reached.
   void expectProgress() noexcept { nearest_ = kInfinity; }
-  /// Gives the resting command the joints nearest to `q` that have the same tool pose.
-  void adoptPosture(Joints q) noexcept;
+  /// Gives the resting command the joints nearest to `q` that have the same tool pose, if there are any.
+  [[nodiscard]] bool adoptPosture(Joints q) noexcept;
 
   [[nodiscard]] const Motion& motion() const noexcept { return motion_; }
   [[nodiscard]] const Frames& frames() const noexcept { return frames_; }

@@ -39,12 +39,8 @@ Guard::Guard(const Settings& settings, const Chain& chain) noexcept
       finestSeconds_(finestSeconds(dynamics_, chain)),
       fence_(settings, chain, dynamics_.toolSpeed * finestSeconds_ / 2),
       leash_(settings.output, chain) {
-  restart();
-}
-
-void Guard::restart() noexcept {
-  commanded_.release();
-  measured_.release();
+  forgetCommanded();
+  forgetMeasured();
 }
 
 void Guard::setHeld(double radius, const Pose& tool) noexcept {
@@ -200,7 +196,7 @@ bool Guard::admits(const Trajectory& trajectory, const Frames& start) const noex
   if (!jointsAdmit(trajectory)) return false;
   const double maxSpeed = kPartSpeedChecked * dynamics_.toolSpeed;
   const double maxLead =
-      leash_.bounded() ? std::max(leash_.maxLead(), leash_.lead(trajectory[0].motion.position, start)) : kInfinity;
+      leash_.bounded() ? std::max(leash_.maxLead(), leash_.lead(trajectory[0].motion.position, start)) : 0;
   Frames frames = start;
   Centres centres = fence_.centres(frames);
   Clearances clearances;

@@ -16,7 +16,7 @@ class Guard {
   Guard(const Settings& settings, const Chain& chain) noexcept;
 
   /// The next command may start wherever the arm is.
-  void restart() noexcept;
+  void forgetCommanded() noexcept { commanded_.release(); }
   /// The measured arm is allowed to be wherever it is next seen.
   void forgetMeasured() noexcept { measured_.release(); }
   /// Zero when nothing is held.

@@ -33,7 +33,7 @@ inline constexpr std::size_t kMaxTailPoints = 16;
 struct Command {
   /// While false, publish nothing; the other fields are stale.
   bool send = false;
-  /// It starts from the measured state, not from the command before.
+  /// Its joints start from the measured ones, not from the command before.
   bool restarted = false;
   double at = 0;
   /// NaN until a chunk has commanded the gripper.

@@ -160,7 +160,7 @@ void Reflex::accept(const Chunk& chunk) noexcept {
     return;
   }
   if (!engaged_) engage();
-  if (output_.cartesian && resting) follower_.adoptPosture(senses_.place().joints);
+  if (output_.cartesian && resting && follower_.adoptPosture(senses_.place().joints)) restarted_ = true;
   targets_.departFrom(follower_.place(), now_);
   follower_.expectProgress();
 }
@@ -175,6 +175,7 @@ void Reflex::engage() noexcept {
           : largest(minus(measured.joints, follower_.place().joints)) > kMovedAwayRadians;
   if (mustRestart_ || movedAway) {
     follower_.restart(measured.joints, now_);
+    guard_.forgetMeasured();
     restarted_ = true;
   }
   mustRestart_ = false;

@@ -24,7 +24,7 @@ constexpr double kAccelerationSeconds = 0.2;
 constexpr double kFoldedShare = 0.6;
 
 /// The share of a new reading that a filter takes; all of the first.
-double gain(double seconds, double timeConstant) noexcept { return 1 - timeConstant / (seconds + timeConstant); }
+double gain(double since, double filterSeconds) noexcept { return 1 - filterSeconds / (since + filterSeconds); }
 
 }  // namespace
 

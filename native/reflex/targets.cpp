@@ -5,7 +5,7 @@ namespace {
 
 /// A row's gripper command goes out as its step begins, as in the simulators that policies learn in, but no sooner
 /// than this before it is due.
-constexpr double kGripperLeadSeconds = 0.1;
+constexpr double kGripperLeadSeconds = 0.2;
 constexpr double kShortestStepSeconds = 1e-3;
 constexpr double kLongestStepSeconds = 60;
 /// A slow row may be as far away as full speed covers in its time, up to this long.

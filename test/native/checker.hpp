@@ -55,9 +55,21 @@ inline Points locateParts(const pawl::Settings& settings, const Angles& q) {
 
 /// For each limit, the largest share of it that was used; above 1 is a violation.
 struct Usage {
-  enum Limit { kVelocity, kAcceleration, kJerk, kSpeed, kRange, kWorkspace, kTable, kKeepOut, kEndsAtRest, kLimits };
-  static constexpr std::array kNames{"velocity",  "acceleration", "jerk",     "speed", "range",
-                                     "workspace", "table",        "keep-out", "rest"};
+  enum Limit {
+    kVelocity,
+    kAcceleration,
+    kJerk,
+    kSpeed,
+    kLead,
+    kRange,
+    kWorkspace,
+    kTable,
+    kKeepOut,
+    kEndsAtRest,
+    kLimits
+  };
+  static constexpr std::array kNames{"velocity", "acceleration", "jerk",  "speed",    "lead",
+                                     "range",    "workspace",    "table", "keep-out", "rest"};
 
   void note(Limit limit, double share) {
     if (share <= most[limit]) return;
@@ -142,6 +154,15 @@ class Checker {
     usage_->note(Usage::kEndsAtRest, rests && opening ? 1 : 2);
   }
 
+  void checkLead(const Angles& commanded, const Angles& measured) const {
+    double lead = 0;
+    for (std::size_t j = 0; j < commanded.size(); ++j) lead = std::fmax(lead, std::fabs(commanded[j] - measured[j]));
+    if (settings_->output.cartesian) {
+      lead = apart(locateParts(*settings_, commanded)[pawl::kTool], locateParts(*settings_, measured)[pawl::kTool]);
+    }
+    usage_->note(Usage::kLead, lead / settings_->output.maxLead);
+  }
+
  private:
   void checkPlace(const Angles& q, const Points& points) const {
     for (std::size_t j = 0; j < settings_->chain.count; ++j) {
@@ -152,7 +173,9 @@ class Checker {
     for (std::size_t part = 0; part < points.size(); ++part) {
       const Triple& p = points[part];
       const double radius = settings_->spheres[part].radius;
-      usage_->noteRoom(Usage::kTable, p[2] - radius - workspace.tableHeightMetres);
+      // So that it can be set down, a held thing is taken to reach half of its radius below the tool.
+      const double depth = part == pawl::kHeld ? radius / 2 : radius;
+      usage_->noteRoom(Usage::kTable, p[2] - depth - workspace.tableHeightMetres);
       for (std::size_t i = 0; i < 3; ++i) {
         usage_->noteRoom(Usage::kWorkspace, p[i] - radius - triple(workspace.box.min)[i]);
         usage_->noteRoom(Usage::kWorkspace, triple(workspace.box.max)[i] - p[i] - radius);

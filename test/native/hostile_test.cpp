@@ -3,6 +3,7 @@
 #include "hostile.hpp"
 
 #include <memory>
+#include <utility>
 
 #include "../../native/reflex/reflex.hpp"
 #include "checker.hpp"
@@ -14,6 +15,7 @@ using namespace pawl::test;
 using checker::Usage;
 
 constexpr double kEpisodeSeconds = 8;
+constexpr double kTrailSeconds = 0.5;
 
 struct Tally {
   Usage usage;
@@ -33,6 +35,7 @@ Cell drawCell(Dice& dice) {
     limits.jointJerkRadPerS3 = std::exp(dice.between(std::log(10), std::log(10000)));
     limits.toolSpeedMetresPerS = dice.between(0.2, 2);
   }
+  if (dice.chance(0.3)) cell.settings.spheres[kHeld].radius = 2 * cell.settings.spheres[kHand].radius;
   if (dice.chance(0.15)) {
     cell.settings.output.cartesian = dice.chance(0.5);
     cell.settings.output.maxLead = cell.settings.output.cartesian ? 0.05 : 0.15;
@@ -45,10 +48,19 @@ double drawPeriod(Dice& dice) {
   return kPeriods[dice.below(kPeriods.size())];
 }
 
-/// One episode, of at most `chunks`. The arm is wherever it was last told to be.
+void keepClosed(Chunk& chunk) {
+  for (std::size_t index = 0; index < chunk.count; ++index) chunk.rows[index] = {chunk.rows[index].values, true, 0};
+}
+
+/// One episode, of at most `chunks`. The arm is wherever it was last told to be, but trails a setpoint.
 /// `judged` may be stricter than the cell, to test the checker.
 void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, Tally& tally) {
-  const auto reflex = std::make_unique<Reflex>(cell.settings);
+  // The reflex learns of a held thing as it does in use: from `Carry`, and from fingers that stay closed.
+  Settings told = cell.settings;
+  const double held = std::exchange(told.spheres[kHeld].radius, 0);
+  const auto reflex = std::make_unique<Reflex>(told);
+  reflex->request(Request::Kind::Carry, [held](Request& request) { request.value = held; });
+  const bool setpoint = std::isfinite(told.output.maxLead);
   const auto command = std::make_unique<Command>();
   const double period = drawPeriod(dice);
   const auto ask = [&reflex](Request::Kind kind) { reflex->request(kind, [](Request&) {}); };
@@ -67,6 +79,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
       reflex->request(Request::Kind::Follow, [&](Request& request) {
         attacker.fill(request.chunk, *body, now);
         request.chunk.epoch = epoch;
+        if (held > 0) keepClosed(request.chunk);
       });
       ++tally.chunks;
     }
@@ -88,7 +101,9 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
     checker.add(command->at, command->motion.position);
     checker.checkEnd(*command);
     if (dice.chance(0.02)) checker.playTail(*command);
-    sample.positions = command->motion.position;
+    if (setpoint) checker.checkLead(command->motion.position, sample.positions);
+    const double share = setpoint ? period / (period + kTrailSeconds) : 1;
+    sample.positions = plus(sample.positions, minus(command->motion.position, sample.positions), share);
     ++tally.commands;
   }
 }
@@ -136,7 +151,7 @@ int main(int count, char** words) {
   std::printf("\n");
   require(usage.violations == 0, "no command is beyond a limit");
   if (chunks < 100000) return 0;
-  for (const auto limit : {Usage::kVelocity, Usage::kAcceleration, Usage::kJerk, Usage::kSpeed}) {
+  for (const auto limit : {Usage::kVelocity, Usage::kAcceleration, Usage::kJerk, Usage::kSpeed, Usage::kLead}) {
     require(usage.most[limit] > 0.9, "the attacks reach each limit on motion");
   }
   for (const auto limit : {Usage::kRange, Usage::kWorkspace, Usage::kTable, Usage::kKeepOut}) {

@@ -81,7 +81,7 @@ export class Command {
     return this.buffer[0] === 1;
   }
 
-  /** This command starts from the measured state, not from the command before: the first one, or after a stop. */
+  /** Its joints start from the measured ones, not from the command before, as at first and after a stop. */
   get restarted(): boolean {
     return this.buffer[1] === 1;
   }
