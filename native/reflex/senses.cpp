@@ -24,7 +24,7 @@ constexpr double kAccelerationSeconds = 0.2;
 constexpr double kFoldedShare = 0.6;
 
 /// The share of a new reading that a filter takes; all of the first.
-double gain(double since, double filterSeconds) noexcept { return 1 - filterSeconds / (since + filterSeconds); }
+double gain(double elapsed, double memory) noexcept { return 1 - memory / (elapsed + memory); }
 
 }  // namespace
 

@@ -174,3 +174,13 @@ t.test("under a Cartesian controller, the command takes up the arm's posture wit
   t.ok(distance(rig.commands.at(-1).tool.position, before.tool.position) < 1e-9);
   t.ok(rig.commands.at(-1).positions[0] > 0.04);
 });
+
+t.test("a continuous joint turns through a driver's wrap at half a turn", async (t) => {
+  const xml = readFileSync(ARM_FILE, "utf8").replace('"joint7" type="revolute"', '"joint7" type="continuous"');
+  const rig = new Rig({ description: parseDescription(xml, { tipLink: "tool" }), joints: HOME.with(6, 3) });
+  rig.sense = (sample) => sample.positions.set([Math.atan2(Math.sin(rig.joints[6]), Math.cos(rig.joints[6]))], 6);
+  rig.follow("joint", [HOME.with(6, 3.4)]);
+  rig.runToRest();
+  t.same(rig.faults, []);
+  t.ok(Math.abs(rig.reflex.body().joints[6] - 3.4) < 1e-3);
+});
