@@ -12,6 +12,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 dir=$(realpath -m "${PAWL_ROS_DIR:-$root/.ros}")
 prefix=$dir/prefix
 requirements=$root/test/ros/requirements.txt
+constraints=$root/test/ros/constraints.txt
 mkdir -p "$dir/node"
 exec 9>"$dir/lock"
 flock 9
@@ -42,7 +43,7 @@ install_apt() {
 
 install_python() {
   /usr/bin/python3.11 -m venv "$prefix"
-  "$prefix/bin/pip" install -q -r "$requirements"
+  "$prefix/bin/pip" install -q -r "$requirements" -c "$constraints"
   "$prefix/bin/pip" install -q --no-deps "${WITHOUT_DEPENDENCIES[@]}"
   # rclnodejs finds a ROS prefix by this file, which the wheels lack.
   printf '#!/bin/sh\nexit 127\n' >"$prefix/bin/ros2"
@@ -75,6 +76,6 @@ install_rclnodejs() (
 )
 
 install_apt >&2
-stage install_python "$prefix ${WITHOUT_DEPENDENCIES[*]} $(sha256sum <"$requirements")"
+stage install_python "$prefix ${WITHOUT_DEPENDENCIES[*]} $(cat "$requirements" "$constraints" | sha256sum)"
 write_env
 stage install_rclnodejs "$prefix $RCLNODEJS $(node --version) $(grep ^ros- "$requirements" | sha256sum)"

@@ -3,10 +3,12 @@ import { type Cdr, createCdr } from "./cdr.js";
 import { FingerScale } from "./finger-scale.js";
 import type { RosNode } from "./node.js";
 import type { RosCellSettings, RosSettings } from "./settings.js";
+import { SimClock } from "./sim-clock.js";
 import type { RosClock } from "./wall-clock.js";
 
 /** A quarter of a second at 1 kHz. Anything older is stale by the time it is read. */
 export const QUEUE_DEPTH = 250;
+const BATCH = 32;
 /** Some grippers report at 15 Hz, beside a 1 kHz arm. */
 const OPENING_AGE_SECONDS = 0.5;
 
@@ -53,7 +55,9 @@ export class BodyFeed {
     this.#cdr = createCdr(this.#names);
     this.#decoded = new Float64Array(1 + 2 * this.#names.length);
 
-    const quality = { depth: QUEUE_DEPTH, reliable: joints.reliability === "reliable" };
+    // Samples carry simulated time forward, and a batch would let it pass with no turn for anything else.
+    const batch = clock instanceof SimClock ? 1 : BATCH;
+    const quality = { depth: QUEUE_DEPTH, reliable: joints.reliability === "reliable", batch };
     for (const topic of new Set([joints.topic, gripper.stateTopic ?? joints.topic])) {
       node.subscribeRaw("sensor_msgs/msg/JointState", topic, quality, (bytes) => this.#onJoints(topic, bytes));
     }

@@ -4,6 +4,8 @@ export interface Quality {
   readonly reliable: boolean;
   /** A subscriber that joins later still gets the last message. */
   readonly latched?: boolean;
+  /** How many waiting messages a raw subscription takes before others get a turn. Without it, one. */
+  readonly batch?: number;
 }
 
 export interface Header {

@@ -21,7 +21,14 @@ interface RclPublisher extends Publisher {
 interface RclNode {
   getParameter(name: string): { value: unknown };
   setParameter(parameter: object): void;
-  createSubscription(type: string, topic: string, options: object, callback: (message: never) => void): void;
+  createSubscription(
+    type: string,
+    topic: string,
+    options: object,
+    callback: (message: never) => void,
+  ): { handle: object };
+  /** What the waiting thread calls: takes one message from each of these, if it has one. */
+  execute(handles: object[]): void;
   createPublisher(type: string, topic: string, options: object): RclPublisher;
   createService(
     type: string,
@@ -73,7 +80,20 @@ class RclnodejsNode implements RosNode {
 
   subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void {
     const options = { qos: this.#qos(quality), isRaw: true };
-    named(topic, () => this.#node.createSubscription(type, topic, options, this.#caught(callback)));
+    let taken = 0;
+    // rclnodejs changes threads twice for each message, which a busy computer cannot do at 1 kHz. So each message
+    // fetches the next one that is already waiting.
+    const take = this.#caught((bytes: Buffer) => {
+      callback(bytes);
+      if (taken + 1 >= (quality.batch ?? 1)) return;
+      taken++;
+      try {
+        this.#node.execute([subscription.handle]);
+      } finally {
+        taken--;
+      }
+    });
+    const subscription = named(topic, () => this.#node.createSubscription(type, topic, options, take));
   }
 
   subscribe<T extends keyof Messages>(

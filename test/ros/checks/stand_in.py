@@ -16,6 +16,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
@@ -48,6 +49,7 @@ class StandInArm:
         self.grips: list[float] = []
         self.statuses: list[dict[str, Any]] = []
         self.silent = False
+        self.publishes_clock = False
         self._model = mujoco.MjModel.from_xml_path(str(FIXTURES / "arm.urdf"))
         self._data = mujoco.MjData(self._model)
         self._trajectory = TrajectoryController(JOINTS, START)
@@ -56,6 +58,7 @@ class StandInArm:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self._state = node.create_publisher(JointState, "/joint_states", 10)
+        self._clock = node.create_publisher(Clock, "/clock", 10)
         self.tasks = node.create_publisher(String, "/pawl/task", 10)
         node.create_subscription(JointTrajectory, "/arm", self._on_trajectory, 100)
         node.create_subscription(PoseStamped, "/pose", self._on_pose, 100)
@@ -105,6 +108,8 @@ class StandInArm:
             self.joints = self.joints + TICK_SECONDS * self._pose.velocity(tool, jacobian, TICK_SECONDS)
         state = JointState(name=[*JOINTS, "finger"], position=[*self.joints, self.grips[-1] if self.grips else 0.0])
         state.header.stamp = self._node.get_clock().now().to_msg()
+        if self.publishes_clock and not self.silent:
+            self._clock.publish(Clock(clock=state.header.stamp))
         if not self.silent:
             self._state.publish(state)
         while (left := due - time.monotonic()) > 0:

@@ -48,6 +48,13 @@ class Run(WithArm):
         self.arm.silent = True
         self.assertEqual(self.wait_for_exit(pawl, 3)["cause"]["code"], "jointsStale")
 
+    def test_a_dead_simulator_ends_the_run(self) -> None:
+        self.arm.publishes_clock = True
+        pawl = self.start("run", TASK, "--set=ros={useSimTime: true, clockTimeoutSeconds: 1}")
+        self.wait_for_motion(pawl)
+        self.arm.silent = True
+        self.assertIn("/clock has stood still", self.wait_for_exit(pawl, 3)["cause"]["message"])
+
     def test_missing_topics_are_named(self) -> None:
         wrong = "--set=ros={startTimeoutSeconds: 1, joints: {topic: /nobody}, gripper: {topic: /deaf}}"
         pawl = self.start("run", TASK, wrong, "--ros-args", "-p", "use_sim_time:=true")
