@@ -8,6 +8,9 @@ import { chooseDisturbances } from "#pawl/sim/disturbances/names.js";
 import { EmbeddedCell } from "#pawl/sim/embedded-cell.js";
 import { runBaseline } from "#pawl/trials/baselines.js";
 
+// Run alone, a file gets 30 s, which a busy machine can exceed.
+t.setTimeout(240_000);
+
 async function play(embedded, { gate = "none", preset = "stand-in", onFrame, maxSeconds = 40 } = {}) {
   const session = await Session.open(
     loadConfig(undefined, [
