@@ -25,9 +25,9 @@ void require(bool ok, const char* what) {
 /// held(0), in(0), held(1), on(1), held(0), on(0), open(2)
 Plan longPlan() {
   Plan plan;
-  for (const Effect effect : {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1},
-                              Effect{EffectKind::On, 1}, Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0},
-                              Effect{EffectKind::Open, 2}}) {
+  for (const Effect effect :
+       {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1}, Effect{EffectKind::On, 1},
+        Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0}, Effect{EffectKind::Open, 2}}) {
     plan.effects[plan.count++] = effect;
   }
   return plan;
