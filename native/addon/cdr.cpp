@@ -57,6 +57,7 @@ class Cdr : public Napi::ObjectWrap<Cdr> {
     return Napi::Number::New(info.Env(), state->present);
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value readWrench(const Napi::CallbackInfo& info) {
     double* into = doubles(info[1], 3);
     const auto wrench = cdr::readWrench(reader(info[0]));
@@ -65,6 +66,7 @@ class Cdr : public Napi::ObjectWrap<Cdr> {
     return Napi::Number::New(info.Env(), wrench->stamp);
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value readClock(const Napi::CallbackInfo& info) {
     const auto time = cdr::readClock(reader(info[0]));
     return time ? Napi::Number::New(info.Env(), *time) : info.Env().Undefined();
@@ -86,6 +88,7 @@ class Cdr : public Napi::ObjectWrap<Cdr> {
     return lengthOf(info.Env(), out);
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value writeValue(const Napi::CallbackInfo& info) {
     const double value = info[1].As<Napi::Number>();
     cdr::Writer out = writer(info[0]);

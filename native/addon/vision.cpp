@@ -66,6 +66,7 @@ class Vision : public Napi::Addon<Vision> {
   }
 
  private:
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value corners(const Napi::CallbackInfo& info) {
     const Image image = imageOf(info[0]);
     const std::uint8_t* mask = nullptr;
@@ -105,6 +106,7 @@ class Vision : public Napi::Addon<Vision> {
     return result;
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value quality(const Napi::CallbackInfo& info) {
     const Quality quality = measureQuality(imageOf(info[0]));
     auto result = Napi::Object::New(info.Env());
@@ -113,6 +115,7 @@ class Vision : public Napi::Addon<Vision> {
     return result;
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value rgb(const Napi::CallbackInfo& info) {
     const Image image = imageOf(info[0]);
     auto out = Napi::Uint8Array::New(info.Env(), std::size_t{3} * image.width * image.height);
@@ -120,6 +123,7 @@ class Vision : public Napi::Addon<Vision> {
     return out;
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value resize(const Napi::CallbackInfo& info) {
     const Image image = imageOf(info[0]);
     const int size = integer(info[1], 1, kMaxSide);

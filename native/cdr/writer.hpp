@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,8 +14,8 @@ namespace pawl::cdr {
 class Writer {
  public:
   Writer(std::uint8_t* bytes, std::size_t capacity) noexcept : bytes_(bytes), capacity_(capacity) {
-    const std::uint8_t header[kHeaderBytes] = {0, kLittleEndianHost ? 1 : 0, 0, 0};
-    append(header, kHeaderBytes);
+    const std::array<std::uint8_t, kHeaderBytes> header{0, kLittleEndianHost ? 1 : 0, 0, 0};
+    append(header.data(), kHeaderBytes);
   }
 
   /// The message's length, or zero if it did not fit.
@@ -22,8 +23,8 @@ class Writer {
 
   template <typename T>
   void write(T value) noexcept {
-    constexpr std::uint8_t kPadding[sizeof(T)] = {};
-    append(kPadding, (sizeof(T) - (size_ - kHeaderBytes) % sizeof(T)) % sizeof(T));
+    constexpr std::array<std::uint8_t, sizeof(T)> kPadding{};
+    append(kPadding.data(), (sizeof(T) - (size_ - kHeaderBytes) % sizeof(T)) % sizeof(T));
     append(&value, sizeof(T));
   }
 

@@ -1,6 +1,7 @@
 #include "corners.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -29,7 +30,9 @@ struct Candidate {
 
 /// The smaller eigenvalue of the mean structure tensor for eight pixels of a row, or zero along an edge.
 PAWL_VECTORISED void strengths(const float* centre, std::ptrdiff_t stride, float* out) {
-  Lanes xx{}, xy{}, yy{};
+  Lanes xx{};
+  Lanes xy{};
+  Lanes yy{};
   for (int y = -kRadius; y <= kRadius; ++y) {
     for (int x = -kRadius; x <= kRadius; ++x) {
       const float* p = centre + y * stride + x;
@@ -68,12 +71,13 @@ std::vector<Candidate> candidatesIn(const Plane& plane, const std::uint8_t* mask
     const std::uint8_t* allowed = mask ? mask + static_cast<std::ptrdiff_t>(y) * plane.width() : nullptr;
     for (int x = kBorder; x < plane.width() - kBorder; x += kLanes) {
       const int count = std::min(kLanes, plane.width() - kBorder - x);
-      if (allowed && std::count(allowed + x, allowed + x + count, 0) == count) continue;
-      float strength[kLanes];
-      strengths(plane.at(x, y), plane.stride(), strength);
+      if (allowed != nullptr && std::count(allowed + x, allowed + x + count, 0) == count) continue;
+      std::array<float, kLanes> strength;
+      strengths(plane.at(x, y), plane.stride(), strength.data());
       for (int lane = 0; lane < count; ++lane) {
-        if (strength[lane] <= kLeastStrength * noise * noise || (allowed && allowed[x + lane] == 0)) continue;
-        const bool deepInside = mask && isDeepInside(mask, plane, x + lane, y);
+        if (strength[lane] <= kLeastStrength * noise * noise) continue;
+        if (allowed != nullptr && allowed[x + lane] == 0) continue;
+        const bool deepInside = mask != nullptr && isDeepInside(mask, plane, x + lane, y);
         candidates.push_back({deepInside, strength[lane], {static_cast<float>(x + lane), static_cast<float>(y)}});
       }
     }

@@ -56,19 +56,25 @@ PAWL_VECTORISED bool Patch::take(const Plane& plane, Point centre) {
   if (!plane.contains(centre)) return false;
   // One more pixel all round, for the slopes.
   constexpr std::ptrdiff_t kWide = kPitch + kLanes;
-  float wide[kWide * (kMaxWindow + 2)];
+  std::array<float, (kMaxWindow + 2) * kWide> wide;
   const Sampler sampler(plane, centre, window_ / 2 + 1);
   for (int x = 0; x < columns_ + 2; x += kLanes) {
     Lanes above = sampler.along(x, 0);
-    for (int y = 0; y < window_ + 2; ++y) store(wide + y * kWide + x, sampler.next(x, y, above));
+    for (int y = 0; y < window_ + 2; ++y) store(wide.data() + y * kWide + x, sampler.next(x, y, above));
   }
 
   const float middle = wide[(window_ / 2 + 1) * (kWide + 1)];
-  Lanes sumX{}, sumY{}, sumXX{}, sumXY{}, sumYY{}, sumGrey{}, sumSquares{};
+  Lanes sumX{};
+  Lanes sumY{};
+  Lanes sumXX{};
+  Lanes sumXY{};
+  Lanes sumYY{};
+  Lanes sumGrey{};
+  Lanes sumSquares{};
   for (int x = 0; x < columns_; x += kLanes) {
     const Lanes inside = load(&inside_[x]);
     for (int y = 0; y < window_; ++y) {
-      const float* p = wide + (y + 1) * kWide + x + 1;
+      const float* p = wide.data() + (y + 1) * kWide + x + 1;
       const Lanes falling = load(p + kWide + 1) - load(p - kWide - 1);
       const Lanes rising = load(p - kWide + 1) - load(p + kWide - 1);
       const Lanes slopeX = (3 * (falling + rising) + 10 * (load(p + 1) - load(p - 1))) * (inside / 32);
@@ -109,7 +115,10 @@ PAWL_VECTORISED Match Patch::refine(const Plane& plane, Point start, float preci
   Point lastStep{};
   for (int steps = 0; steps < kMaxSteps && plane.contains(match.at); ++steps) {
     const Sampler sampler(plane, match.at, window_ / 2);
-    Lanes sumX{}, sumY{}, sumErrors{}, sumSquares{};
+    Lanes sumX{};
+    Lanes sumY{};
+    Lanes sumErrors{};
+    Lanes sumSquares{};
     for (int x = 0; x < columns_; x += kLanes) {
       const Lanes inside = load(&inside_[x]);
       Lanes above = sampler.along(x, 0);
@@ -138,8 +147,8 @@ PAWL_VECTORISED Match Patch::search(const Plane& plane, Point centre, float prec
   constexpr int kSide = 2 * kSearchRadius + 2;
   static_assert(kSide % kLanes == 0);
   constexpr float kNever = std::numeric_limits<float>::infinity();
-  const int left = std::max(0, static_cast<int>(centre.x + 0.5F) - kSearchRadius);
-  const int top = std::max(0, static_cast<int>(centre.y + 0.5F) - kSearchRadius);
+  const int left = std::max(0, static_cast<int>(std::lround(centre.x)) - kSearchRadius);
+  const int top = std::max(0, static_cast<int>(std::lround(centre.y)) - kSearchRadius);
   const int width = std::min(kSide - 1, plane.width() - left);
   const int height = std::min(kSide - 1, plane.height() - top);
   // A wide window has pixels to spare.
@@ -156,10 +165,12 @@ PAWL_VECTORISED Match Patch::search(const Plane& plane, Point centre, float prec
   for (int row = 0; row < height; ++row) {
     std::array<float, kSide> costs;
     for (int column = 0; column < width; column += kLanes) {
-      Lanes sumErrors{}, sumSquares{};
+      Lanes sumErrors{};
+      Lanes sumSquares{};
       for (int y = 0; y < window_; y += skip) {
         const float* pixels = plane.at(left + column - window_ / 2, top + row - window_ / 2 + y);
-        Lanes errors{}, squares{};
+        Lanes errors{};
+        Lanes squares{};
         for (int x = 0; x < window_; x += skip) {
           const Lanes error = load(pixels + x) - grey_[y * kPitch + x];
           errors += error;

@@ -37,7 +37,7 @@ class Patch {
 
  private:
   static constexpr int kPitch = kMaxWindow + 1;
-  using Rows = std::array<float, kPitch * kMaxWindow>;
+  using Rows = std::array<float, std::size_t{kPitch} * kMaxWindow>;
 
   int window_;
   /// The window's width in whole vectors; `inside_` is 1 for the columns that count.

@@ -28,7 +28,7 @@ Quality measureQuality(const Image& image) {
   half.setHalfOf(full);
 
   // A pixel against its surroundings, so that the smooth shading of something close to the lens counts for nothing.
-  std::array<Tile, kTilesPerSide * kTilesPerSide> tiles{};
+  std::array<Tile, std::size_t{kTilesPerSide} * kTilesPerSide> tiles{};
   const std::ptrdiff_t down = 2 * half.stride();
   double brightness = 0;
   for (int y = 0; y < half.height(); ++y) {

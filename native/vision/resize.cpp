@@ -32,8 +32,8 @@ std::vector<Taps> triangle(int from, int to) {
   std::vector<Taps> all;
   for (int i = 0; i < to; ++i) {
     const double centre = (i + 0.5) * scale;
-    const int first = std::max(0, static_cast<int>(centre - reach + 0.5));
-    const int end = std::min(from, static_cast<int>(centre + reach + 0.5));
+    const int first = std::max(0, static_cast<int>(std::lround(centre - reach)));
+    const int end = std::min(from, static_cast<int>(std::lround(centre + reach)));
     const auto height = [&](int x) { return std::max(0.0, 1 - std::fabs(x + 0.5 - centre) / reach); };
     double total = 0;
     for (int x = first; x < end; ++x) total += height(x);

@@ -57,7 +57,7 @@ int main() {
         request.chunk.epoch = epoch;
       });
     }
-    for (int burst = step == 3000 ? 100 : dice.chance(0.05); burst > 0; --burst)
+    for (int burst = step == 3000 ? 100 : static_cast<int>(dice.chance(0.05)); burst > 0; --burst)
       askSomething(*reflex, dice, now, epoch);
 
     reflex->step(sample, now, command);

@@ -1,6 +1,7 @@
 // No order of claims, timeouts and errors may advance the pointer without a confirming claim.
 #include "../../native/reflex/gate.hpp"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
@@ -92,11 +93,32 @@ bool confirms(EffectKind kind, const Look& look, double since, double now) {
   return kind == EffectKind::Held && carried && !vetoed && said(W::Identity, kYes) && !said(W::Identity, kNo);
 }
 
+Look drawLook(std::mt19937& random, const Gate& gate, const Plan& plan, double now) {
+  constexpr std::array<double, 8> kAges{0, 0, 0, 0.01, 0.5, 3, -1, std::numeric_limits<double>::quiet_NaN()};
+  const auto below = [&](std::size_t n) { return random() % n; };
+  Look look;
+  look.subgoal = below(2) == 0 ? gate.pointer() : below(plan.count + 2);
+  look.epoch = below(6) == 0 ? gate.epoch() - 1 : gate.epoch();
+  look.count = below(8);
+  for (std::size_t i = 0; i < look.count; ++i) {
+    const auto witness = static_cast<Witness>(below(40) == 0 ? 6 + below(3) : below(6));
+    const auto stance = below(2) == 0 ? kYes : static_cast<Stance>(below(4));
+    look.claims[i] = {witness, stance, now - kAges[below(kAges.size())]};
+  }
+  return look;
+}
+
+bool refutes(const Look& look) {
+  for (std::size_t i = 0; i < look.count; ++i) {
+    if (look.claims[i].stance == kNo) return true;
+  }
+  return false;
+}
+
 void property(unsigned seed, long& advances, long& rollbacks) {
   std::mt19937 random(seed);
   const auto below = [&](std::size_t n) { return random() % n; };
   const Plan plan = longPlan();
-  const double ages[] = {0, 0, 0, 0.01, 0.5, 3, -1, std::numeric_limits<double>::quiet_NaN()};
   Gate gate;
   double now = 0;
   double since = 0;
@@ -121,17 +143,7 @@ void property(unsigned seed, long& advances, long& rollbacks) {
       require(gate.pointer() == before, "a new epoch leaves the pointer");
       continue;
     }
-    Look look;
-    look.subgoal = below(2) == 0 ? before : below(plan.count + 2);
-    look.epoch = below(6) == 0 ? epoch - 1 : epoch;
-    look.count = below(8);
-    bool refutation = false;
-    for (std::size_t i = 0; i < look.count; ++i) {
-      const auto witness = static_cast<Witness>(below(40) == 0 ? 6 + below(3) : below(6));
-      const auto stance = below(2) == 0 ? kYes : static_cast<Stance>(below(4));
-      look.claims[i] = {witness, stance, now - ages[below(8)]};
-      refutation = refutation || stance == kNo;
-    }
+    const Look look = drawLook(random, gate, plan, now);
     const bool stopped = below(10) == 0;
     const Ruling ruling = gate.judge(look, now, stopped);
     const bool heard = !stopped && look.epoch == epoch && look.subgoal < plan.count;
@@ -146,7 +158,8 @@ void property(unsigned seed, long& advances, long& rollbacks) {
     for (std::size_t i = 0; heard && i < look.count; ++i) {
       if (look.claims[i].witness == W::Person && ruling.verdict == Verdict::Achieved) vouched[look.subgoal] = true;
     }
-    if (gate.pointer() < before) require(heard && refutation && gate.epoch() > epoch, "only a refutation rolls back");
+    if (gate.pointer() < before)
+      require(heard && refutes(look) && gate.epoch() > epoch, "only a refutation rolls back");
     rollbacks += gate.pointer() < before ? 1 : 0;
     if (gate.epoch() != epoch) renewed();
   }

@@ -52,6 +52,19 @@ void keepClosed(Chunk& chunk) {
   for (std::size_t index = 0; index < chunk.count; ++index) chunk.rows[index] = {chunk.rows[index].values, true, 0};
 }
 
+void ask(Reflex& reflex, Request::Kind kind) {
+  reflex.request(kind, [](Request&) {});
+}
+
+/// Counts the faults and clears each stop, so that the episode goes on.
+void takeEvents(Reflex& reflex, std::uint32_t& epoch, Tally& tally) {
+  while (const auto event = reflex.nextEvent()) {
+    if (event->kind == Event::Kind::Fault) ++(event->latched ? tally.stops : tally.refused);
+    if (event->latched) ask(reflex, Request::Kind::ClearStop);
+    if (event->kind == Event::Kind::Cleared) ++epoch;
+  }
+}
+
 /// One episode, of at most `chunks`. The arm is wherever it was last told to be, but trails a setpoint.
 /// `judged` may be stricter than the cell, to test the checker.
 void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, Tally& tally) {
@@ -63,7 +76,6 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
   const bool setpoint = std::isfinite(told.output.maxLead);
   const auto command = std::make_unique<Command>();
   const double period = drawPeriod(dice);
-  const auto ask = [&reflex](Request::Kind kind) { reflex->request(kind, [](Request&) {}); };
   Attacker attacker(cell, dice);
   checker::Checker checker(judged, tally.usage);
   Sample sample;
@@ -83,7 +95,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
       });
       ++tally.chunks;
     }
-    if (dice.chance(0.001)) ask(Request::Kind::Hold);
+    if (dice.chance(0.001)) ask(*reflex, Request::Kind::Hold);
     sample.observedAt = now;
     if (dice.chance(0.01)) {
       reflex->tick(now, *command);
@@ -91,11 +103,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
       reflex->step(sample, now, *command);
     }
 
-    while (const auto event = reflex->nextEvent()) {
-      if (event->kind == Event::Kind::Fault) ++(event->latched ? tally.stops : tally.refused);
-      if (event->latched) ask(Request::Kind::ClearStop);
-      if (event->kind == Event::Kind::Cleared) ++epoch;
-    }
+    takeEvents(*reflex, epoch, tally);
     if (!command->send) continue;
     if (command->restarted) checker.restart();
     checker.add(command->at, command->motion.position);

@@ -29,7 +29,7 @@ struct Picture {
 
   template <typename Grey>
   Picture(int width, int height, Encoding encoding, Grey grey) : image{nullptr, width, height, 0, encoding} {
-    const int channels = channelsOf(encoding);
+    const std::size_t channels = channelsOf(encoding);
     image.stride = width * channels + 3;
     bytes.resize(image.stride * height - 3);
     image.data = bytes.data();
@@ -44,8 +44,8 @@ struct Picture {
 
 auto waves(Point shift) {
   return [shift](int column, int row) {
-    const double x = column - shift.x;
-    const double y = row - shift.y;
+    const double x = static_cast<float>(column) - shift.x;
+    const double y = static_cast<float>(row) - shift.y;
     return 128.5 + 40 * std::sin(0.11 * x + 0.002 * y * y) + 40 * std::sin(0.13 * y + 0.003 * x * x) +
            20 * std::sin(0.7 * x) * std::sin(0.6 * y);
   };
@@ -94,29 +94,31 @@ void staysInBoundsOnTinyImagesAndBorders() {
       const auto encoding = static_cast<Encoding>(random() % 5);
       const Picture a(width, height, encoding, noise);
       const Picture b(width, height, encoding, noise);
+      const Point extent{static_cast<float>(width), static_cast<float>(height)};
       std::vector<Point> points;
-      for (const float x : {-0.5F, 0.5F * width, width - 0.5F}) {
-        for (const float y : {-0.5F, 0.5F * height, height - 0.5F}) points.push_back({x, y});
+      for (const float x : {-0.5F, 0.5F * extent.x, extent.x - 0.5F}) {
+        for (const float y : {-0.5F, 0.5F * extent.y, extent.y - 0.5F}) points.push_back({x, y});
       }
       for (const int window : {kMinWindow, 9, 17, kMaxWindow}) {
         const std::vector<Track> tracks = reused.track({a.image, a.image, b.image}, points, window);
         const std::vector<Track> fresh = Tracker().track({a.image, a.image, b.image}, points, window);
         for (std::size_t i = 0; i < points.size(); ++i) {
           const Point at = tracks[i].at;
-          expect(at.x > -1 && at.y > -1 && at.x < width && at.y < height, "a track stays on the image");
+          expect(at.x > -1 && at.y > -1 && at.x < extent.x && at.y < extent.y, "a track stays on the image");
           expect(tracks[i].ok == fresh[i].ok && squared(at - fresh[i].at) == 0, "earlier calls change nothing");
         }
       }
 
       const Picture textured(width, height, encoding, waves({}));
-      const std::vector<std::uint8_t> mask(width * height, 1);
+      const std::vector<std::uint8_t> mask(static_cast<std::size_t>(width) * height, 1);
       for (const Point corner : findCorners(textured.image, mask.data(), 50, 2)) {
-        expect(corner.x >= 0 && corner.y >= 0 && corner.x < width && corner.y < height, "a corner is on the image");
+        expect(corner.x >= 0 && corner.y >= 0 && corner.x < extent.x && corner.y < extent.y,
+               "a corner is on the image");
       }
       const Quality quality = measureQuality(a.image);
       expect(quality.brightness >= 0 && quality.brightness <= 1 && quality.texturedShare <= 1, "quality is a share");
       for (const int size : {1, 5, 70}) {
-        std::vector<std::uint8_t> square(3 * size * size);
+        std::vector<std::uint8_t> square(std::size_t{3} * size * size);
         resizeWithPad(a.image, size, size == 5, square.data());
       }
     }
@@ -128,7 +130,7 @@ void estimatesTheNoiseBesideTexture() {
   std::normal_distribution<double> normal(0, 4);
   for (const int plainColumns : {224, 60}) {
     const Picture picture(224, 224, Encoding::kMono, [&](int x, int /*y*/) {
-      return 100 + normal(random) + (x < plainColumns ? 0 : random() % 80);
+      return 100 + normal(random) + (x < plainColumns ? 0 : static_cast<double>(random() % 80));
     });
     Plane plane;
     plane.setGrey(picture.image, 2);
