@@ -26,6 +26,9 @@ function fail(code: string, message: string, status: number): void {
   process.exitCode = status;
 }
 
+// A reader that has gone, such as `head`, must not kill Pawl while the arm moves.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
 const program = new Command("pawl")
   .description("Guards a robot policy's motion, and advances its task only on evidence.")
   .exitOverride()

@@ -5,8 +5,12 @@ import type { Body } from "./reflex.js";
 
 export interface LookRequest {
   readonly effect: Effect;
-  /** The arm when the fingers last closed, slipped or opened. Nothing older is evidence of the effect. */
+  /** The arm when the fingers closed, slipped or opened. Nothing older is evidence of the effect. */
   readonly since: Body;
+  /** The look waits for frames at least this new, since the gate hears nothing older than its epoch. */
+  readonly notBefore: number;
+  /** A placement that was earned before, and is only watched. */
+  readonly earned: boolean;
   /** The arm shortly before it grasped, for a baseline. */
   readonly emptyHanded: Body | undefined;
 }

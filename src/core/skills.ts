@@ -19,10 +19,16 @@ export interface Skill {
   halt(): void;
 }
 
+export interface MoveOrder {
+  readonly epoch: number;
+  /** Once aborted, the move sends nothing more; whoever aborts it stops the arm. */
+  readonly signal?: AbortSignal;
+}
+
 /** Plain guarded moves, for recovery. Each resolves at rest with whether it arrived, and keeps the grip. */
 export interface Mover {
-  toPose(pose: Pose, epoch: number): Promise<boolean>;
-  toJoints(joints: readonly number[], epoch: number): Promise<boolean>;
+  toPose(pose: Pose, order: MoveOrder): Promise<boolean>;
+  toJoints(joints: readonly number[], order: MoveOrder): Promise<boolean>;
   /** The one move that changes the grip. */
-  open(epoch: number): Promise<boolean>;
+  open(order: MoveOrder): Promise<boolean>;
 }

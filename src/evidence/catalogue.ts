@@ -5,7 +5,7 @@ import { suggest } from "../core/suggest.js";
 import type { Thing } from "../core/things.js";
 import type { Subject } from "./look.js";
 
-export const DEFAULT_SIZE_METRES = 0.05;
+const DEFAULT_SIZE_METRES = 0.05;
 
 export interface ObjectSettings {
   readonly sizeMetres: number;
@@ -26,15 +26,21 @@ export class Catalogue {
     return { name, sizeMetres, heightMetres: heightMetres ?? sizeMetres, thin, massKg };
   }
 
+  /** A target must be in the cell file, since judging a placement takes its size. */
   subjectOf(effect: Effect): Subject {
     const thing = this.thing(effect.subject);
     if (effect.target === undefined) return { effect, thing, target: undefined };
     const place = byName(this.places, effect.target);
-    return { effect, thing, target: place ? { place } : { thing: this.thing(effect.target) } };
+    return {
+      effect,
+      thing,
+      target: place ? { place } : byName(this.objects, effect.target) && { thing: this.thing(effect.target) },
+    };
   }
 
   adviceFor(name: string): string {
-    const known = suggest(name, [...Object.keys(this.objects), ...Object.keys(this.places)]);
-    return `Give ${JSON.stringify(name)} a colour or a picture under objects in the cell file, or a region under places. ${known}`.trim();
+    const names = [...Object.keys(this.objects), ...Object.keys(this.places)];
+    const known = byName(this.objects, name) ? "Another object may look the same." : suggest(name, names);
+    return `In the cell file, give ${JSON.stringify(name)} a size and a colour or picture of its own under objects, or a region under places. ${known}`.trim();
   }
 }

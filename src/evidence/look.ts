@@ -20,6 +20,7 @@ export interface EvidenceSettings {
   readonly withdrawMetres: number;
   readonly restSeconds: number;
   readonly restMetres: number;
+  readonly strayMetres: number;
   readonly marginMetres: number;
 }
 

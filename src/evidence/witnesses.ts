@@ -1,11 +1,12 @@
 import type { Claim, WitnessName } from "../core/claims.js";
-import { type Clock, withDeadline } from "../core/clock.js";
+import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import { messageOf } from "../core/errors.js";
 import type { Evidence, LookRequest, Testimony } from "../core/evidence.js";
 import { distance } from "../core/geometry.js";
 import type { Blob, Pixels } from "../core/pixels.js";
 import type { Recogniser } from "../core/things.js";
+import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import type { Catalogue } from "./catalogue.js";
 import { cannotTell, type EvidenceSettings, type Look, type Subject, type Witness } from "./look.js";
@@ -28,6 +29,7 @@ export interface EvidenceParts {
 
 /** Past this the gate would not hear the claim anyway. */
 const DEADLINE_SECONDS = 1.5;
+const POLL_SECONDS = 0.01;
 
 /** Takes a look and asks each witness about it. */
 export class Witnesses implements Evidence {
@@ -70,12 +72,12 @@ export class Witnesses implements Evidence {
     const { catalogue, recogniser } = this.#parts;
     const subject = catalogue.subjectOf(effect);
     const able = [...this.#feeling, ...this.#seeing].filter((witness) => witness.able(subject)).map(({ name }) => name);
-    const things = [subject.thing, ...(subject.target && "thing" in subject.target ? [subject.target.thing] : [])];
-    const stranger = things.find(({ name }) => !recogniser.knows(name));
+    const targetKnown = subject.target && ("place" in subject.target || recogniser.knows(subject.target.thing.name));
+    const stranger = recogniser.knows(effect.subject) ? (targetKnown ? undefined : effect.target) : effect.subject;
     const cameras = effect.kind === "held" ? "a calibrated camera" : "a calibrated camera with depth, or two without";
     return {
       able,
-      advice: stranger ? catalogue.adviceFor(stranger.name) : `It takes ${cameras}: see cameras in the cell file.`,
+      advice: stranger ? catalogue.adviceFor(stranger) : `It takes ${cameras}: see cameras in the cell file.`,
     };
   }
 
@@ -86,7 +88,9 @@ export class Witnesses implements Evidence {
   ripe(request: LookRequest): boolean {
     const { senses, clock, settings } = this.#parts;
     const lift = request.effect.kind === "held";
-    const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined);
+    const live = senses.feeds.filter(
+      (feed) => feed.outage(clock.now()) === undefined && feed.frames.at(-1)?.intrinsics,
+    );
     const ready = live.map((feed) => {
       const views = this.#strips.views(feed, request);
       const before = views[0];
@@ -94,7 +98,7 @@ export class Witnesses implements Evidence {
       if (before === undefined || after === undefined || !this.#strips.spans(lift, before, after)) return false;
       return lift || distance(after.tool.position, request.since.tool.position) >= settings.withdrawMetres;
     });
-    return ready.includes(true);
+    return ready.length > 0 && !ready.includes(false);
   }
 
   async look(request: LookRequest): Promise<Testimony> {
@@ -115,6 +119,9 @@ export class Witnesses implements Evidence {
 
   async #take(request: LookRequest): Promise<Look> {
     const { clock, senses, recogniser, catalogue } = this.#parts;
+    const behind = (feed: CameraFeed): boolean =>
+      feed.outage(clock.now()) === undefined && (feed.frames.at(-1)?.observedAt ?? 0) < request.notBefore;
+    while (senses.feeds.some(behind)) await sleep(clock, POLL_SECONDS);
     const cuts = await Promise.all(
       senses.feeds.map(async (feed) => {
         const cutting = this.#inTime(this.#strips.cut(feed, request, clock.now()));

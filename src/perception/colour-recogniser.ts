@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Frame } from "../core/frames.js";
 import { byName } from "../core/names.js";
 import type { Appearance, Blob, Pixels } from "../core/pixels.js";
@@ -20,14 +21,18 @@ export class ColourRecogniser implements Recogniser {
   static async appearances(objects: Readonly<Record<string, Looks>>): Promise<Record<string, Appearance>> {
     const entries: [string, Appearance][] = [];
     for (const [name, { colour, picture }] of Object.entries(objects)) {
+      const word = colour ?? colourWordIn(name);
       if (picture !== undefined) entries.push([name, await appearanceOfPicture(picture)]);
-      else if (colour !== undefined) entries.push([name, appearanceOfColour(colour)]);
+      else if (word !== undefined) entries.push([name, appearanceOfColour(word)]);
     }
     return Object.fromEntries(entries);
   }
 
+  /** Not a thing that looks just like another in the cell file. */
   knows(name: string): boolean {
-    return this.#appearanceOf(name) !== undefined;
+    const appearance = this.#appearanceOf(name);
+    const alike = Object.values(this.stated).filter((other) => isDeepStrictEqual(other, appearance));
+    return appearance !== undefined && alike.length <= (byName(this.stated, name) ? 1 : 0);
   }
 
   async find(name: string, frame: Frame): Promise<readonly Blob[]> {
@@ -36,7 +41,8 @@ export class ColourRecogniser implements Recogniser {
   }
 
   #appearanceOf(name: string): Appearance | undefined {
-    const word = colourWordIn(name);
+    // Only "red ball": in "left of the red ball" the colour is some other thing's.
+    const word = colourWordIn(/^(\S+) \S+$/.exec(name)?.[1] ?? "");
     return byName(this.stated, name) ?? (word === undefined ? undefined : appearanceOfColour(word));
   }
 }

@@ -56,3 +56,21 @@ export function medianDepth({ width, depth }: Frame, { box, mask }: Blob): numbe
   }
   return known.length * 3 < all ? undefined : known.sort((a, b) => a - b)[known.length >> 1];
 }
+
+/** Whether the blob lies on at least three sides of the pixel; what stands in it may hide the fourth. */
+export function surrounds({ width }: Size, { box, mask }: Blob, pixel: Pixel): boolean {
+  const sides = [
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+  ] as const;
+  const meets = ([dx, dy]: Pixel): boolean => {
+    let [x, y] = [Math.round(pixel[0]), Math.round(pixel[1])];
+    for (; x >= box.left && x <= box.right && y >= box.top && y <= box.bottom; x += dx, y += dy) {
+      if (mask[y * width + x]) return true;
+    }
+    return false;
+  };
+  return sides.filter(meets).length >= 3;
+}

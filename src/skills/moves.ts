@@ -1,7 +1,7 @@
 import { type Clock, sleep } from "../core/clock.js";
 import { clamp, distance, interpolate, norm, type Pose, turnBetween } from "../core/geometry.js";
 import { type Body, type Chunk, type ChunkRow, MAX_CHUNK_ROWS, type Reflex, WIDE_OPEN_SHARE } from "../core/reflex.js";
-import type { Mover } from "../core/skills.js";
+import type { MoveOrder, Mover } from "../core/skills.js";
 
 export interface MoveSettings {
   /** Mean speeds, which the caller keeps well under the guard's limits. */
@@ -29,7 +29,7 @@ export class Moves implements Mover {
     private readonly settings: MoveSettings,
   ) {}
 
-  async toPose(pose: Pose, epoch: number): Promise<boolean> {
+  async toPose(pose: Pose, order: MoveOrder): Promise<boolean> {
     const from = this.reflex.body()?.tool;
     if (from === undefined) return false;
     const seconds = Math.max(
@@ -44,12 +44,12 @@ export class Moves implements Mover {
       "cartesian",
       seconds,
       row,
-      epoch,
+      order,
       ({ tool }) => distance(tool.position, pose.position) < ARRIVED_METRES,
     );
   }
 
-  async toJoints(joints: readonly number[], epoch: number): Promise<boolean> {
+  async toJoints(joints: readonly number[], order: MoveOrder): Promise<boolean> {
     const from = this.reflex.body()?.joints;
     if (from === undefined) return false;
     const gap = widestGap(from, joints);
@@ -61,25 +61,25 @@ export class Moves implements Mover {
       "joint",
       gap / this.settings.radPerS,
       row,
-      epoch,
+      order,
       (body) => widestGap(body.joints, joints) < ARRIVED_RADIANS,
     );
   }
 
-  async open(epoch: number): Promise<boolean> {
+  async open(order: MoveOrder): Promise<boolean> {
     const values = this.reflex.body()?.joints;
     if (values === undefined) return false;
     const { maxOpeningMetres: openingMetres } = this.settings;
     const wide = (body: Body): boolean =>
       body.grip === "open" && (body.openingMetres ?? openingMetres) > WIDE_OPEN_SHARE * openingMetres;
-    return this.#play("joint", 0, () => ({ values, openingMetres }), epoch, wide);
+    return this.#play("joint", 0, () => ({ values, openingMetres }), order, wide);
   }
 
   async #play(
     space: Chunk["space"],
     seconds: number,
     row: (share: number) => ChunkRow,
-    epoch: number,
+    { epoch, signal }: MoveOrder,
     arrived: (body: Body) => boolean,
   ): Promise<boolean> {
     const { clock, reflex } = this;
@@ -92,6 +92,7 @@ export class Moves implements Mover {
     reflex.follow({ epoch, observedAt: startAt, startAt, stepSeconds, space, rows });
     while (clock.now() < endAt + GRACE_SECONDS && reflex.stop() === undefined) {
       await sleep(clock, TICK_SECONDS);
+      if (signal?.aborted) return false;
       reflex.renewLease();
       const body = reflex.body();
       if (clock.now() >= endAt && body?.atRest && arrived(body)) return true;

@@ -1,8 +1,9 @@
 import type { Rung } from "../core/progress.js";
 import type { Trigger } from "../core/reflex.js";
-import type { Hand, Phase } from "./hand.js";
-import type { Judge } from "./judge.js";
+import { type Act, type Hand, said } from "./hand.js";
+import type { Judge, Question } from "./judge.js";
 import type { Pace, SupervisorParts } from "./run.js";
+import { Stillness } from "./stillness.js";
 
 /** Why the skill's turn is over, short of the task being done. */
 export interface Setback {
@@ -10,19 +11,25 @@ export interface Setback {
   readonly why: string;
 }
 
-const LOOK_INTERVAL_SECONDS = 0.08;
-/** How often a carried thing is looked at when the fingers cannot feel it. */
-const WATCH_INTERVAL_SECONDS = 0.7;
+/** Looks come quickly while an act is fresh, and then only now and again. */
+const FRESH_SECONDS = 3;
+const FRESH_INTERVAL_SECONDS = 0.08;
+const SLOW_INTERVAL_SECONDS = 0.5;
+/** For this long a placement goes before whatever the fingers close on next, so that it is not rolled back unseen. */
+const PLACEMENT_FIRST_SECONDS = 2;
 
 /** One turn of the skill, judged while the arm moves. It never moves the arm itself. */
 export class Attempt {
   readonly #triggers = new Set<Trigger>();
+  readonly #stillness: Stillness;
+  readonly #lookedAt = new WeakMap<Act, number>();
+  readonly #told = new WeakMap<Act, Rung>();
+  /** The policy knows only the whole task, so it chooses the order of things itself. */
+  readonly #whole: boolean;
   #announced = -1;
   #grasp = -1;
   #graspsBefore = 0;
-  #budgetEnd = 0;
-  #lookedAt = Number.NEGATIVE_INFINITY;
-  #told: { readonly phase: Phase; readonly rung: Rung } | undefined;
+  #wrongSince: number | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -30,27 +37,36 @@ export class Attempt {
     private readonly hand: Hand,
     private readonly judge: Judge,
     private readonly instruction: string,
-  ) {}
+  ) {
+    this.#stillness = new Stillness(parts);
+    // Changing the prompt is an intervention too.
+    this.#whole = parts.skill.prompting === "task" || parts.settings.recovery.intervene === "never";
+  }
 
   /** Undefined once every subgoal is earned. */
   async run(): Promise<Setback | undefined> {
     const unsubscribe = this.parts.reflex.onEvent((event) => {
       if (event.type === "trigger") this.#triggers.add(event.trigger);
+      this.#stillness.hear(event);
     });
     try {
       while (!this.judge.done) {
         this.#prompt();
-        await this.#lookIfWorthIt();
-        if (this.judge.done) break;
-        if (this.judge.pointer !== this.#announced) this.#prompt();
         await this.pace.tick();
-        const setback = this.#setback();
+        await this.#lookAtPlacement();
+        await this.#lookAtGrasp();
+        const setback = this.judge.done ? undefined : this.#setback();
         if (setback) return setback;
       }
       return undefined;
     } finally {
       unsubscribe();
     }
+  }
+
+  /** The things that the policy may rightly take before the pointer's. */
+  get #others(): number {
+    return this.#whole ? this.judge.laterGrasps : 0;
   }
 
   #prompt(): void {
@@ -61,79 +77,114 @@ export class Attempt {
       this.#announced = index;
       report({ type: "subgoal", at: clock.now(), index, subgoal });
       reflex.carry(evidence.radiusOf(subgoal.effect.subject));
-      this.#budgetEnd = clock.now() + settings.recovery.attemptSeconds;
+      reflex.watch(settings.recovery.attemptSeconds * (1 + this.#others));
       this.#triggers.clear();
-      this.#rearm();
     }
     if (grasp !== this.#grasp) {
       this.#grasp = grasp;
       this.#graspsBefore = this.hand.grasps;
     }
-    // Changing the prompt is an intervention too.
-    const whole = skill.prompting === "task" || settings.recovery.intervene === "never";
-    if (skill.state !== "failed") skill.run(whole ? this.instruction : subgoal.text, epoch);
+    if (skill.state !== "failed") skill.run(this.#whole ? this.instruction : subgoal.text, epoch);
   }
 
-  #rearm(): void {
-    this.parts.reflex.watch(this.#budgetEnd - this.parts.clock.now());
-    this.#triggers.delete("noProgress");
+  #ageOf(act: Act): number {
+    return this.parts.clock.now() - act.since.observedAt;
   }
 
-  async #lookIfWorthIt(): Promise<void> {
-    const { judge, hand } = this;
-    const { clock, evidence } = this.parts;
-    const { phase } = hand;
-    const index = judge.question();
-    const waited = clock.now() - this.#lookedAt;
-    if (index === undefined || phase.verdict === "failed" || waited < LOOK_INTERVAL_SECONDS) return;
+  #rested(act: Act, eager: boolean): boolean {
+    const interval = eager && this.#ageOf(act) < FRESH_SECONDS ? FRESH_INTERVAL_SECONDS : SLOW_INTERVAL_SECONDS;
+    return this.parts.clock.now() >= (this.#lookedAt.get(act) ?? Number.NEGATIVE_INFINITY) + interval;
+  }
 
-    if (phase.verdict === "unknown") {
-      const ripe = phase.kind === "slipped" ? this.pace.body().grip !== "moving" : evidence.ripe(judge.request(index));
-      if (!ripe) return;
-      this.#lookedAt = clock.now();
-      await judge.answer(index);
-      if (phase.verdict === "unknown" && index === judge.pointer)
-        this.#tell(phase, "lookAgain", "the verdict is unknown");
-      if (judge.pointer > index && phase.kind === "opened") await judge.reviewPlacements(index);
-    } else if (phase.kind === "closed") {
-      const jolted = this.#triggers.delete("contact") || this.#triggers.delete("torqueSpike");
-      const numb = this.pace.body().grip !== "holding" && waited > WATCH_INTERVAL_SECONDS;
-      if (!jolted && !numb) return;
-      this.#lookedAt = clock.now();
-      if ((await judge.look(index, false))?.verdict === "failed") phase.verdict = "failed";
+  async #look(question: Question): Promise<void> {
+    const { index, act } = question;
+    this.#lookedAt.set(act, this.parts.clock.now());
+    await this.judge.answer(question);
+    if (act.verdict === "unknown" && act.testimony && index === this.judge.pointer) {
+      this.#tell(act, "lookAgain", "the verdict is unknown");
     }
+  }
+
+  async #lookAtPlacement(): Promise<void> {
+    const question = this.judge.placement();
+    if (question === undefined || !this.#rested(question.act, true)) return;
+    // After a slip the grasp is judged first, so that the policy is told at once.
+    if (this.hand.phase.kind === "slipped" && this.hand.phase.testimony === undefined) return;
+    if (this.parts.evidence.ripe(this.judge.request(question))) await this.#look(question);
+  }
+
+  async #lookAtGrasp(): Promise<void> {
+    const question = this.judge.hold();
+    if (question === undefined) return;
+    const { phase } = this.hand;
+    const { grip } = this.pace.body();
+    const earned = this.judge.pointer > question.index;
+    let worthIt: boolean;
+    if (phase.kind !== "closed") {
+      worthIt = phase.verdict !== "failed" && grip !== "moving" && this.#rested(phase, true);
+    } else if (earned && (phase.verdict === "achieved" || phase.seenCarried)) {
+      const jolted = this.#triggers.delete("contact") || this.#triggers.delete("torqueSpike");
+      worthIt = jolted || (grip !== "holding" && this.#rested(phase, false));
+    } else {
+      const placing = this.judge.placement();
+      const deferred = earned && placing !== undefined && this.#ageOf(placing.act) < PLACEMENT_FIRST_SECONDS;
+      // One look can be wrong, so a failed grasp is looked at for as long as the fingers may hold something.
+      const open = phase.verdict !== "failed" || grip !== "empty";
+      worthIt =
+        open && !deferred && this.#rested(phase, true) && this.parts.evidence.ripe(this.judge.request(question));
+    }
+    if (worthIt) await this.#look(question);
   }
 
   #setback(): Setback | undefined {
-    const { skill, settings, clock } = this.parts;
-    const { intervene, ownTries, wrongObjectSeconds, attemptSeconds } = settings.recovery;
+    const { skill, settings } = this.parts;
+    const { intervene, ownTries } = settings.recovery;
     const { phase, grasps } = this.hand;
+    const stillSeconds = this.#stillness.poll();
     if (skill.state === "failed") return { code: "skillFailed", why: "the policy failed" };
-    // An arm that waits for a camera or a server is not a policy that has stalled.
-    if (skill.state === "waiting") this.#rearm();
-    if (this.#triggers.has("budgetSpent")) {
-      return { code: "budgetSpent", why: `the policy has had ${attemptSeconds} s` };
-    }
+    if (this.#triggers.has("budgetSpent"))
+      return { code: "budgetSpent", why: "the policy's time for this try is spent" };
     if (intervene === "never") return undefined;
-    if (this.#triggers.has("noProgress")) return { code: "noProgress", why: "the policy makes no progress" };
+    if (stillSeconds >= this.#pauseAllowed()) return { code: "noProgress", why: "the policy makes no progress" };
 
-    const failed = phase.verdict === "failed";
+    const other = said(phase, "identity", "refutes") && this.pace.body().grip === "holding";
+    const failed = phase.verdict === "failed" && !(other && this.#others > 0);
     if (failed && intervene === "stop") return { code: "failedVerdict", why: "a verdict failed" };
-    const wrong = phase.testimony?.claims.find(({ witness, stance }) => witness === "identity" && stance === "refutes");
-    if (failed && wrong && this.pace.body().grip === "holding" && clock.now() > wrong.observedAt + wrongObjectSeconds) {
+    if (this.#wrongFor(failed && other) >= settings.recovery.wrongObjectSeconds) {
       return { code: "wrongObject", why: "the fingers hold something else" };
     }
-    const tries = grasps - this.#graspsBefore;
-    if (tries > ownTries && (failed || (phase.kind === "opened" && this.judge.question() === undefined))) {
+    const tries = grasps - this.#graspsBefore - this.#others;
+    if (tries > ownTries && (failed || (phase.kind === "opened" && this.judge.placement() === undefined))) {
       return { code: "ownTriesSpent", why: `the policy has closed its fingers ${tries} times in vain` };
     }
     if (failed) this.#tell(phase, "policyRetries", "the verdict is failed");
     return undefined;
   }
 
-  #tell(phase: Phase, rung: Rung, why: string): void {
-    if (this.#told?.phase === phase && this.#told.rung === rung) return;
-    this.#told = { phase, rung };
+  /** Policies hesitate. A short stillness ends the turn only if there is a verdict to act on, or one to be had. */
+  #pauseAllowed(): number {
+    const { triggers, recovery } = this.parts.settings;
+    const { phase } = this.hand;
+    const doubted =
+      phase.testimony !== undefined &&
+      phase.verdict !== "achieved" &&
+      !(phase.seenCarried && this.judge.pointer > this.judge.grasp);
+    const finished = phase.kind === "opened" && this.judge.placement() !== undefined;
+    return doubted || finished || this.pace.body().grip === "empty"
+      ? triggers.noProgressSeconds
+      : recovery.pauseSeconds;
+  }
+
+  /** For how long the looks have all shown a wrong object. */
+  #wrongFor(wrong: boolean): number {
+    const lookedAt = this.hand.phase.testimony?.lookedAt;
+    this.#wrongSince = wrong ? (this.#wrongSince ?? lookedAt) : undefined;
+    return this.#wrongSince === undefined || lookedAt === undefined ? -1 : lookedAt - this.#wrongSince;
+  }
+
+  #tell(act: Act, rung: Rung, why: string): void {
+    if (this.#told.get(act) === rung || this.#told.get(act) === "policyRetries") return;
+    this.#told.set(act, rung);
     const { clock, report } = this.parts;
     report({ type: "recovery", at: clock.now(), rung, subgoal: this.judge.subgoal(this.judge.pointer), why });
   }

@@ -1,8 +1,9 @@
 import { add, type Pose } from "../core/geometry.js";
 import type { Rung } from "../core/progress.js";
+import type { MoveOrder } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
 import type { Hand } from "./hand.js";
-import type { Judge } from "./judge.js";
+import type { Judge, Question } from "./judge.js";
 import { Ending, type Pace, type SupervisorParts } from "./run.js";
 
 /** How long a still arm is looked at before the look counts as unknown. */
@@ -34,15 +35,18 @@ export class Recovery {
     const { intervene, retries } = settings.recovery;
     const { pointer } = judge;
     skill.halt();
-    judge.epoch = await reflex.beginAttempt();
+    judge.enter(await reflex.beginAttempt());
     await this.#settle();
 
-    if (intervene === "recover") await this.#lookBetter();
-    else await this.#lookAgain();
+    // Nothing is undone before it is known not to have worked.
+    for (let question = judge.placement(); question && judge.pointer <= pointer; question = judge.placement()) {
+      await this.#decide(question);
+      if (question.act.verdict === "unknown") question.act.verdict = "failed";
+    }
+    const hold = judge.pointer <= pointer ? judge.hold() : undefined;
+    if (hold && !(judge.pointer > judge.grasp && hand.phase.seenCarried)) await this.#decide(hold);
     if (judge.pointer > pointer) return;
     if (intervene !== "recover") this.askPerson(setback.code, `${setback.why}, and --intervene is ${intervene}`);
-    const blind = this.#undecided() ? hand.phase.testimony?.blind[0] : undefined;
-    if (blind !== undefined) this.askPerson("cannotSee", `it cannot be judged, because ${blind}`);
 
     const spent = this.#retries.get(judge.grasp) ?? 0;
     const carrying = judge.pointer > judge.grasp && hand.mayHold(this.pace.body());
@@ -50,23 +54,30 @@ export class Recovery {
     if (spent >= retries) this.askPerson("retriesSpent", `${setback.why}, and ${retries} retries have not helped`);
     this.#retries.set(judge.grasp, spent + 1);
     this.#tell("retry", `${setback.why}; retry ${spent + 1} of ${retries}`);
-    await (carrying ? this.#liftClear() : this.#startOver());
+    if (!carrying && this.pace.body().gripperCommand === "closed") await this.#open();
+    await this.#liftClear();
+    if (!carrying && !(await this.toStart()))
+      this.askPerson("startPose", "the arm cannot reach the policy's start pose");
   }
 
   /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
   async toStart(): Promise<boolean> {
     const { skill, mover } = this.parts;
-    return skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.judge.epoch));
+    return skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.#order));
   }
 
-  askPerson(code: string, why: string): never {
-    this.#tell("askPerson", why);
-    const { text } = this.judge.subgoal(this.judge.pointer);
+  askPerson(code: string, why: string, index = this.judge.pointer): never {
+    this.#tell("askPerson", why, index);
+    const { text } = this.judge.subgoal(index);
     throw new Ending(
       "needs_person",
       code,
       `"${text}" needs a person: ${why}. Check the cell, then run the task again.`,
     );
+  }
+
+  get #order(): MoveOrder {
+    return { epoch: this.judge.epoch, signal: this.pace.ended };
   }
 
   /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */
@@ -77,46 +88,49 @@ export class Recovery {
     while (!this.pace.body().atRest || moving()) await this.pace.tick();
   }
 
-  #undecided(): boolean {
-    return this.judge.question() !== undefined && this.hand.phase.verdict === "unknown";
+  /** Looks again, and then from better poses. Pawl does not redo what it merely cannot see. */
+  async #decide(question: Question): Promise<void> {
+    const { index, act } = question;
+    const { intervene } = this.parts.settings.recovery;
+    const moves = intervene === "recover" ? this.#viewpoints(question) : [];
+    // Fingers that closed and never lifted have not been judged at all, and a look without a lift has only the grip.
+    const unlifted = act === this.hand.phase && this.hand.phase.kind === "closed" && act.testimony === undefined;
+    if (!unlifted || moves.length === 0) await this.#lookAgain(question);
+    for (const move of moves) {
+      if (act.verdict !== "unknown") return;
+      this.#tell("betterLook", "the verdict is still unknown", index);
+      await move();
+      await this.#lookAgain(question);
+    }
+    const blind = act.verdict === "unknown" ? act.testimony?.blind[0] : undefined;
+    if (blind !== undefined) this.askPerson("cannotSee", `it cannot be judged, because ${blind}`, index);
+  }
+
+  /** A grasp shows in a small lift. A placement shows from above it, or with the arm out of the way. */
+  #viewpoints({ act }: Question): (() => Promise<boolean>)[] {
+    const { clearMetres } = this.parts.settings.recovery;
+    const body = this.pace.body();
+    if (act === this.hand.phase)
+      return [0.5, 1].map((share) => () => this.#move(raised(body.tool, share * clearMetres)));
+    // The hand is not sent across the table for an old let-go, nor with something in its fingers.
+    if (act !== this.hand.letGos.at(-1) || (this.hand.mayHold(body) && body.grip !== "empty")) return [];
+    return [() => this.#move(raised(act.since.tool, 2 * clearMetres)), () => this.toStart()];
   }
 
   /** Looks until there is a verdict; for longer while a camera is blocked or out, since that often passes. */
-  async #lookAgain(): Promise<void> {
+  async #lookAgain(question: Question): Promise<void> {
     const { clock, settings } = this.parts;
-    const since = clock.now();
+    const { act } = question;
+    const patience = clock.now() + settings.recovery.patienceSeconds;
+    let until = clock.now() + LOOK_SECONDS;
     let lookedAt = Number.NEGATIVE_INFINITY;
-    let blindAt = since;
-    while (
-      this.#undecided() &&
-      clock.now() < Math.min(blindAt + LOOK_SECONDS, since + settings.recovery.patienceSeconds)
-    ) {
-      const index = this.judge.question();
-      if (index !== undefined && clock.now() > lookedAt + LOOK_INTERVAL_SECONDS) {
+    while (act.verdict === "unknown" && clock.now() < Math.min(until, patience)) {
+      if (clock.now() > lookedAt + LOOK_INTERVAL_SECONDS) {
         lookedAt = clock.now();
-        await this.judge.answer(index);
-        if (this.hand.phase.testimony?.blind.length) blindAt = lookedAt;
+        await this.judge.answer(question);
+        if (act.testimony?.blind.length) until = clock.now() + LOOK_SECONDS;
       }
       await this.pace.tick();
-    }
-  }
-
-  /** A grasp shows in a small move up or back down. A placement shows from above it, or with the arm out of the way. */
-  async #lookBetter(): Promise<void> {
-    const { clearMetres } = this.parts.settings.recovery;
-    const { kind, since } = this.hand.phase;
-    const { tool } = this.pace.body();
-    const moves =
-      kind === "opened"
-        ? [() => this.#move(raised(since.tool, 2 * clearMetres)), () => this.toStart()]
-        : [() => this.#move(raised(tool, clearMetres / 2)), () => this.#move(tool)];
-    // Fingers that closed and never lifted have not been judged at all, and a look without a lift has only the grip.
-    if (kind !== "closed" || this.hand.phase.testimony !== undefined) await this.#lookAgain();
-    for (const move of moves) {
-      if (!this.#undecided()) return;
-      this.#tell("betterLook", "the verdict is still unknown");
-      await move();
-      await this.#lookAgain();
     }
   }
 
@@ -139,16 +153,6 @@ export class Recovery {
     await this.#open();
   }
 
-  async #startOver(): Promise<void> {
-    const { judge } = this;
-    if (this.pace.body().gripperCommand === "closed") await this.#open();
-    await this.#liftClear();
-    if (!(await this.toStart())) this.askPerson("startPose", "the arm cannot reach the policy's start pose");
-    // What slipped may have fallen into its place.
-    await this.#lookAgain();
-    if (!judge.done && judge.pointer > judge.grasp) await judge.look(judge.grasp, false);
-  }
-
   async #liftClear(): Promise<void> {
     const { tool } = this.pace.body();
     const low = (this.hand.graspedAt?.tool ?? tool).position[2];
@@ -157,18 +161,18 @@ export class Recovery {
   }
 
   async #open(): Promise<void> {
-    const opened = await this.pace.during(this.parts.mover.open(this.judge.epoch));
+    this.hand.puttingBack = true;
+    const opened = await this.pace.during(this.parts.mover.open(this.#order));
+    this.hand.puttingBack = false;
     if (!opened) this.askPerson("gripperStuck", "the fingers do not open");
   }
 
   #move(pose: Pose): Promise<boolean> {
-    return this.pace.during(this.parts.mover.toPose(pose, this.judge.epoch));
+    return this.pace.during(this.parts.mover.toPose(pose, this.#order));
   }
 
-  #tell(rung: Rung, why: string): void {
+  #tell(rung: Rung, why: string, index = this.judge.pointer): void {
     const { clock, report } = this.parts;
-    // An undecided placement is the subgoal at stake, even before its grasp is earned.
-    const index = Math.max(this.judge.pointer, (this.#undecided() && this.judge.question()) || 0);
     report({ type: "recovery", at: clock.now(), rung, subgoal: this.judge.subgoal(index), why });
   }
 }

@@ -9,6 +9,7 @@ export interface RecoverySettings {
   readonly intervene: "recover" | "stop" | "never";
   readonly retries: number;
   readonly ownTries: number;
+  readonly pauseSeconds: number;
   readonly attemptSeconds: number;
   readonly wrongObjectSeconds: number;
   readonly patienceSeconds: number;
@@ -32,6 +33,7 @@ export interface SupervisorParts {
   readonly settings: {
     readonly task: TaskSettings;
     readonly recovery: RecoverySettings;
+    readonly triggers: { readonly noProgressSeconds: number };
     readonly gripper: { readonly maxOpeningMetres: number; readonly emptyBelowMetres: number };
     readonly workspace: { readonly tableHeightMetres: number };
   };
@@ -63,12 +65,19 @@ const TICK_SECONDS = 0.02;
 
 /** One task's time. Every wait goes through here, so that nothing outlives a stop or the budget. */
 export class Pace {
+  readonly #ending = new AbortController();
+  /** Aborted once the task is over. */
+  readonly ended: AbortSignal = this.#ending.signal;
   #deadline = Number.POSITIVE_INFINITY;
 
   constructor(private readonly parts: SupervisorParts) {}
 
   startBudget(): void {
     this.#deadline = this.parts.clock.now() + this.parts.settings.task.maxSeconds;
+  }
+
+  end(): void {
+    this.#ending.abort();
   }
 
   check(): void {

@@ -9,6 +9,7 @@ import { Hand } from "./hand.js";
 import { type Advance, Judge } from "./judge.js";
 import { Recovery } from "./recovery.js";
 import { type Cause, Ending, Pace, type SupervisorParts, type Task } from "./run.js";
+import { Stillness } from "./stillness.js";
 
 export interface TaskResult {
   readonly outcome: Outcome;
@@ -29,6 +30,8 @@ export interface TaskResult {
 
 const SAMPLE_SECONDS = 0.02;
 const BRAKE_SECONDS = 3;
+/** Long enough for the fingers to close on nothing if the braking shook the thing loose. */
+const LAST_HOLD_SECONDS = 0.4;
 
 /** Runs one task to its end, and leaves the arm at rest with its grip kept. */
 export class Supervisor {
@@ -71,6 +74,7 @@ export class Supervisor {
       if (!(error instanceof Ending)) reflex.raise("internalError", messageOf(error));
       ending = error instanceof Ending ? error : new Ending("stopped", "internalError", messageOf(error));
     }
+    this.#pace.end();
     if (ending) await this.#brake();
     cancelSampling();
     unsubscribe();
@@ -103,7 +107,7 @@ export class Supervisor {
     const { clock, reflex, skill } = this.#parts;
     const { instruction, subgoals } = this.#task;
     this.#pace.check();
-    this.#judge.epoch = await reflex.plan(subgoals.map(({ effect }) => effect));
+    this.#judge.enter(await reflex.plan(subgoals.map(({ effect }) => effect)));
     await this.#pace.during(
       skill.warmUp(skill.prompting === "task" ? instruction : (subgoals[0]?.text ?? instruction)),
     );
@@ -129,9 +133,9 @@ export class Supervisor {
 
   /** After a restart the reflex has sent no command, and only the opening shows a grasp. */
   #mayHold(): boolean {
-    const { openingMetres, gripperCommand } = this.#pace.body();
+    const { openingMetres, gripperCommand, grip } = this.#pace.body();
     const { emptyBelowMetres, maxOpeningMetres } = this.#parts.settings.gripper;
-    if (openingMetres === undefined) return gripperCommand === "closed";
+    if (grip === "holding" || openingMetres === undefined) return gripperCommand === "closed";
     return openingMetres > emptyBelowMetres && openingMetres < WIDE_OPEN_SHARE * maxOpeningMetres;
   }
 
@@ -152,14 +156,23 @@ export class Supervisor {
     }
   }
 
-  /** A task that ends on a grasp is achieved only if the thing is still held once the arm is at rest. */
+  /** The goal must still stand once the arm is at rest. A refutation here sends the task on. */
   async #finish(): Promise<void> {
+    const judge = this.#judge;
     const { phase } = this.#hand;
     await this.#brake();
-    const last = this.#task.subgoals.length - 1;
-    if (this.#judge.subgoal(last).effect.kind !== "held") return;
-    while (this.#pace.body().grip === "moving") await this.#pace.tick();
-    if (this.#hand.phase !== phase) await this.#judge.look(last, true);
+    this.#pace.check();
+    const index = judge.subgoals.length - 1;
+    if (judge.subgoal(index).effect.kind === "held") {
+      const until = this.#parts.clock.now() + LAST_HOLD_SECONDS;
+      while (this.#parts.clock.now() < until || this.#pace.body().grip === "moving") await this.#pace.tick();
+      const act = this.#hand.phase;
+      if (act !== phase || this.#pace.body().grip !== "holding") await judge.answer({ index, act });
+      if (judge.done && this.#hand.phase !== phase && this.#hand.phase.verdict !== "achieved") {
+        this.#recovery.askPerson("cannotSee", "the fingers moved after the grasp was confirmed", index);
+      }
+    }
+    await judge.review();
   }
 
   /** Waits even under a stop, and never for long. */
@@ -175,14 +188,12 @@ export class Supervisor {
   /** Lets the skill run until it stands still or the budget is spent. */
   async #onlyGuard(gap: string): Promise<never> {
     const { reflex, skill, settings } = this.#parts;
-    let over = false;
-    const unsubscribe = reflex.onEvent((event) => {
-      over ||= event.type === "trigger" && event.trigger === "noProgress" && skill.state === "running";
-    });
+    const stillness = new Stillness(this.#parts);
+    const unsubscribe = reflex.onEvent((event) => stillness.hear(event));
     reflex.watch(settings.task.maxSeconds);
     skill.run(this.#task.instruction, this.#judge.epoch);
     try {
-      while (!over) {
+      while (stillness.poll() < settings.recovery.pauseSeconds) {
         await this.#pace.tick();
         await this.#checkSkill();
       }

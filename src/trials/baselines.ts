@@ -92,8 +92,8 @@ class Baseline {
     report({ type: "recovery", at: cell.clock.now(), rung: "retry", subgoal, why: "the fingers closed on nothing" });
     skill.halt();
     this.#epoch = await cell.reflex.beginAttempt();
-    await mover.open(this.#epoch);
-    if (skill.startJoints) await mover.toJoints(skill.startJoints, this.#epoch);
+    await mover.open({ epoch: this.#epoch });
+    if (skill.startJoints) await mover.toJoints(skill.startJoints, { epoch: this.#epoch });
     this.#lastMotion = undefined;
   }
 

@@ -30,7 +30,7 @@ t.test("each problem names its place and the next step", async (t) => {
     [`${EMBEDDED}limits: {speedScale: .nan}`, "limits.speedScale", /not NaN/],
     [`${EMBEDDED}limits: {}\nlimits: {}`, "line 4, column 1", /unique/],
     [`${EMBEDDED}places: {tray: {minMetres: [0, 0, 0], maxMetres: [1, 0, 1]}}`, "places.tray", /no inside/],
-    [`${EMBEDDED}objects: {Bin: {colour: grey}}`, "places.bin", /same name as objects.Bin/],
+    [`${EMBEDDED}objects: {Bin: {colour: grey, sizeMetres: 0.1}}`, "places.bin", /same name as objects.Bin/],
     [`${EMBEDDED}__proto__: {polluted: 1}`, "__proto__", /not a known key/],
     [`${EMBEDDED}version: 2`, "version", /not 2/],
     [`a: ${"[".repeat(50_000)}`, /.*/, /not valid YAML/],

@@ -64,7 +64,7 @@ t.test("SIGTERM stops the arm before Pawl exits", async (t) => {
 t.test("plan and check", async (t) => {
   const folder = t.testdir({
     "good.yaml": "cell: {kind: embedded}",
-    "bad.yaml": "cell: {kind: embedded}\nobjects: {cup: {colour: shiny}}",
+    "bad.yaml": "cell: {kind: embedded}\nobjects: {cup: {colour: shiny, sizeMetres: 0.1}}",
   });
   t.same((await pawl(["plan", "pick up the cup", "--json"])).json, {
     subgoals: [{ text: "pick up the cup", effect: "held(cup)" }],

@@ -89,7 +89,7 @@ t.test("a task that no witness can judge is refused, or ends unverified", async 
     message: /held\(sponge\)/,
   });
   const run = await episode(
-    { "task.allowUnverified": true, "policy.prompt": "put the red cube in the bin" },
+    { "task.allowUnverified": true, "recovery.pauseSeconds": 1, "policy.prompt": "put the red cube in the bin" },
     { instruction: "tidy up" },
   );
   t.has(run, { outcome: "unverified", pointer: 0 });
@@ -128,4 +128,40 @@ t.test("a task does not begin with something in the fingers", async (t) => {
   const run = await episode({}, { before: "pick up the red cube" });
   t.has(run, { outcome: "needs_person", cause: { code: "handNotEmpty" }, end: { grip: "holding" } });
   t.ok(distance(run.start.tool.position, run.end.tool.position) < 0.002);
+});
+
+t.test("a stop during the last braking is no success", async (t) => {
+  const hear = ({ ruling }, { cell }) => ruling?.change === "advanced" && cell.reflex.raise("forceLimit", "a test");
+  t.has(await episode({}, { instruction: "pick up the red cube", hear }), {
+    outcome: "stopped",
+    cause: { code: "forceLimit" },
+  });
+});
+
+t.test("a name that colour cannot tell from another is refused", async (t) => {
+  for (const instruction of [
+    "put the red cube on the left of the blue cube",
+    "put the red cube and green cube in the bin",
+    "pick up the red ball",
+    "put the red cube on the orange plate",
+  ]) {
+    await t.rejects(episode({}, { instruction }), { code: "noWitness" }, instruction);
+  }
+});
+
+t.test("what the cameras see carried is not dropped, though the fingers feel nothing", async (t) => {
+  const prepare = ({ cell: { reflex } }) => {
+    const body = reflex.body.bind(reflex);
+    reflex.body = () => (body()?.grip === "holding" ? { ...body(), grip: "empty" } : body());
+  };
+  const run = await episode({ "recovery.retries": 0 }, { instruction: "pick up the red cube", prepare });
+  t.has(run, { outcome: "needs_person", verdicts: [[]] });
+  t.ok(run.rungs.includes("putBack"));
+  t.ok(run.end.tool.position[2] < 0.035);
+  const thin = await episode({ "objects.red cube.thin": true }, { prepare });
+  t.has(
+    thin,
+    { outcome: "achieved", truth: { ...CLEAN, success: true } },
+    "and once it is marked thin, the task succeeds",
+  );
 });

@@ -1,5 +1,6 @@
 import t from "tap";
 import { distance } from "#pawl/core/geometry.js";
+import { World } from "#pawl/sim/world.js";
 import { CLEAN, episode } from "../support/episode.js";
 
 const disturbed = (disturb, more = {}, options) =>
@@ -65,7 +66,29 @@ t.test("a policy that regrasps by itself is not interrupted", async (t) => {
   t.notOk(run.rungs.includes("retry"));
 });
 
-t.test("a task of two placements", async (t) => {
-  const instruction = "put the red cube in the bin, then put the blue cube in the bin";
-  t.has(await disturbed("none", { "embedded.scene": "stack" }, { instruction }), { ...ACHIEVED, pointer: 4 });
+t.test("a placement that is undone later is done again", async (t) => {
+  let home;
+  let takenAt;
+  let now;
+  const { step } = World.prototype;
+  t.teardown(() => (World.prototype.step = step));
+  // A hand lifts the red cube out of the bin and sets it down where it was.
+  World.prototype.step = function () {
+    const { pose, velocity } = this.cube("red cube");
+    home ??= pose.position;
+    const since = now?.() - takenAt;
+    const goal = since < 0.4 ? [...pose.position.slice(0, 2), 0.09] : [home[0], home[1], since < 1 ? 0.09 : 0.021];
+    const pull = (axis) => Math.max(-40, Math.min(40, 900 * (goal[axis] - pose.position[axis]))) - 60 * velocity[axis];
+    const force = [pull(0), pull(1), pull(2) + 9.81].map((value) => (since < 1.4 ? 0.06 * value : 0));
+    this.push("red cube", force, [0, 0, 0]);
+    step.call(this);
+  };
+  const hear = ({ ruling, at }, { cell }) => {
+    now = () => cell.clock.now();
+    if (ruling?.pointer === 3) takenAt ??= at;
+  };
+  const instruction = "put the red cube in the bin, then put the green cube in the bin";
+  const run = await episode({ "embedded.scene": "stack" }, { instruction, hear });
+  t.has(run, { ...ACHIEVED, pointer: 4 });
+  t.same(run.verdicts[1], ["achieved", "failed", "achieved"]);
 });

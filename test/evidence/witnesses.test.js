@@ -23,7 +23,7 @@ const cube = (name) => ({ name, sizeMetres: 0.04, heightMetres: 0.04, thin: fals
 const BIN = { place: { minMetres: [-0.08, -0.08, 0], maxMetres: [0.08, 0.08, 0.05] } };
 const toolAt = (position) => ({ position, rotation: DOWN });
 
-/** `before` and `after` give each name's positions, and the tool's. */
+/** `before` and `after` give each name's positions, with a radius if it is no cube, and the tool's. */
 function lookAt({ before, after = before, cameras = 2, depth = false, kind = "in", target = BIN, grip = "open" }) {
   const view = (camera, scene, observedAt) => {
     const frame = {
@@ -48,7 +48,7 @@ function lookAt({ before, after = before, cameras = 2, depth = false, kind = "in
   const find = async ({ name }, view) =>
     (view.scene[name] ?? []).map((position) => {
       const centroid = project(view, position);
-      const radius = 0.022 * pixelsPerMetre(view, position);
+      const radius = (position[3] ?? 0.022) * pixelsPerMetre(view, position);
       const mask = discMask(view.frame, { centre: centroid, radius });
       for (const [i, inside] of mask.entries())
         if (inside && depth) view.frame.depth.data[i] = depthOf(view, position) - 0.016;
@@ -97,15 +97,26 @@ t.test("geometry", async (t) => {
       "refutes",
     ],
     ["on some other thing", { ...stack, before: { x: [[0, 0, 0.06]], y: [[0.07, 0, 0.02]] } }, "refutes"],
+    ["in itself", { target: { thing: { ...cube("x"), sizeMetres: 0.12 } }, before: inside }, "cannotTell"],
+    [
+      "beside a long, narrow container",
+      { target: { thing: { ...cube("y"), sizeMetres: 0.25 } }, before: { x: [[0.06, 0, 0.02]], y: [[0, 0, 0.02]] } },
+      "cannotTell",
+    ],
     ["with the base unseen", { ...stack, before: { x: [[0, 0, 0.06]] } }, "cannotTell"],
     [
       "in a seen container",
-      { target: { thing: { ...cube("y"), sizeMetres: 0.12 } }, before: { ...inside, y: [[0, 0, 0.02]] } },
+      { target: { thing: { ...cube("y"), sizeMetres: 0.12 } }, before: { ...inside, y: [[0, 0, 0.02, 0.06]] } },
       "supports",
     ],
   ]) {
     t.equal(await stance(scene), expected, name);
   }
+  const far = lookAt({ before: { x: [[0.2, 0, 0.02]] }, cameras: 1, depth: true });
+  far.since.tool = toolAt([-0.05, 0, 0.03]);
+  t.has(await new Geometry(settings, 0).judge(far), { stance: "cannotTell" }, "a lookalike far from the release");
+  t.has(await new Geometry(settings, 0).judge({ ...far, earned: true }), { stance: "refutes" }, "knocked far away");
+
   const twins = lookAt({ before: { x: [...inside.x, ...outside.x] }, depth: true });
   twins.since.tool = toolAt([0.14, 0, 0.03]);
   t.has(await new Geometry(settings, 0).judge(twins), { stance: "refutes" }, "a twin already in the bin earns nothing");

@@ -50,6 +50,14 @@ export function crossCheck(config: Config, stated: unknown): Problem[] {
       .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)
       .map(([name]) => ({ where: `objects.${name}`, message: "has both a colour and a picture. Keep one." })),
     ...checkNames(config),
+    ...(config.policy.deadlineSeconds > config.limits.chunkAgeSeconds
+      ? [
+          {
+            where: "policy.deadlineSeconds",
+            message: "is above limits.chunkAgeSeconds, so the guard would refuse so late a chunk. Raise both.",
+          },
+        ]
+      : []),
     ...workspaceProblems(config.workspace),
     ...(config.cell.kind === "ros" ? [...checkStated(stated), ...rosProblems(config)] : []),
   ];

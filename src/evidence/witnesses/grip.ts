@@ -1,8 +1,12 @@
+import { distance } from "../../core/geometry.js";
 import { cannotTell, type Finding, found, type Look, millimetres, type Witness } from "../look.js";
 
 function feel(look: Look): Finding {
-  const { grip, observedAt, openingMetres } = look.body();
+  const { grip, observedAt, openingMetres, tool } = look.body();
   const held = look.effect.kind === "held";
+  if (!held && grip !== "open" && distance(tool.position, look.since.tool.position) > look.thing.sizeMetres) {
+    return cannotTell(look, "the fingers have gone on to something else");
+  }
   const width = openingMetres === undefined ? "" : ` at ${millimetres(openingMetres)}`;
   if (grip === "open") return found(held ? "refutes" : "supports", observedAt, "the fingers are open");
   if (grip === "moving") return cannotTell(look, "the fingers are moving");

@@ -71,7 +71,7 @@ export class Tracks {
 
   /** Each point is taken to start at the tool's depth, and is compared with where it would be if carried or if left. */
   #judge(look: Look, { before, after }: Strip, tracks: readonly Track[], going: string): Finding {
-    const { minTrackedPoints, confirmShare, refuteShare } = this.settings;
+    const { minTrackedPoints, confirmShare, refuteShare, liftMetres } = this.settings;
     const depth = depthOf(before, before.tool.position);
     let usable = 0;
     let carried = 0;
@@ -89,7 +89,12 @@ export class Tracks {
     }
     const { observedAt } = after.frame;
     if (carried >= Math.max(minTrackedPoints, confirmShare * usable)) {
-      return found("supports", observedAt, `${carried} of ${usable} points ${going}`);
+      const reason = `${carried} of ${usable} points ${going}`;
+      // What is dragged along the table goes with the hand too.
+      const offSupport = Math.abs(after.tool.position[2] - look.since.tool.position[2]) >= liftMetres / 2;
+      return offSupport
+        ? found("supports", observedAt, reason)
+        : cannotTell(look, `${reason}, but it has not been lifted`);
     }
     if (left >= Math.max(minTrackedPoints, refuteShare * usable)) {
       return found("refutes", observedAt, `${left} of ${usable} points stay behind`);

@@ -102,6 +102,7 @@ export class NativeReflex implements Reflex {
     return () => void this.#listeners.delete(listener);
   }
 
+  /** The tool's pose at these joint values; moves nothing. */
   toolAt(joints: readonly number[]): Pose {
     return this.binding.toolAt(joints);
   }

@@ -26,7 +26,12 @@ export const policy = {
   ),
   prompt: optional(text({ doc: "Sent to the policy word for word, whatever the subgoal." })),
   startJointsRad: optional(numbers({ doc: "The start pose, in place of the preset's.", min: -10, max: 10 })),
-  deadlineSeconds: number({ doc: "The longest wait for a chunk.", default: 2, min: 0.02, max: 120 }),
+  deadlineSeconds: number({
+    doc: "The longest wait for a chunk; at most `limits.chunkAgeSeconds`.",
+    default: 1.5,
+    min: 0.02,
+    max: 120,
+  }),
   warmUpSeconds: number({
     doc: "The longest wait for the first chunk, which a server may spend compiling its model.",
     default: 60,

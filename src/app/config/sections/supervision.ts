@@ -20,6 +20,12 @@ export const recovery = {
   }),
   retries: integer({ doc: "How often Pawl starts one pick and its placement again.", default: 3, min: 0, max: 100 }),
   ownTries: integer({ doc: "How often the policy may regrasp before Pawl steps in.", default: 3, min: 0, max: 100 }),
+  pauseSeconds: number({
+    doc: "How long the policy may stand still while no verdict is against it.",
+    default: 5,
+    min: 0.1,
+    max: 600,
+  }),
   attemptSeconds: number({ doc: "The policy's time for one try at a subgoal.", default: 30, min: 0.5, max: 3600 }),
   wrongObjectSeconds: number({
     doc: "How long the policy may carry a wrong object before Pawl puts it back.",
@@ -81,6 +87,12 @@ export const evidence = {
   }),
   restSeconds: number({ doc: "The time over which a placed thing must rest.", default: 0.18, min: 0.05, max: 3 }),
   restMetres: number({ doc: "The most that it may seem to move in that time.", default: 0.006, min: 0.001, max: 0.05 }),
+  strayMetres: number({
+    doc: "What lies further from where the fingers let go is taken for a lookalike.",
+    default: 0.15,
+    min: 0.01,
+    max: 2,
+  }),
   marginMetres: number({
     doc: "Nearer than this to a place's edge, geometry cannot tell.",
     default: 0.004,

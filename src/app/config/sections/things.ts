@@ -1,4 +1,3 @@
-import { DEFAULT_SIZE_METRES } from "../../../evidence/catalogue.js";
 import { boolean, number, optional, path, table, text, vector } from "../fields.js";
 
 export const objects = table("Things that move, by the name that tasks use.", {
@@ -6,7 +5,7 @@ export const objects = table("Things that move, by the name that tasks use.", {
     text({ doc: 'A colour word or "#rrggbb". Without it or a picture, a colour word in the name serves.' }),
   ),
   picture: optional(path({ doc: "A PNG or JPEG cropped to the thing, in place of a colour." })),
-  sizeMetres: number({ doc: "Its longest side.", default: DEFAULT_SIZE_METRES, min: 0.002, max: 0.5 }),
+  sizeMetres: number({ doc: "Its longest side.", min: 0.002, max: 0.5 }),
   heightMetres: optional(
     number({ doc: "Its height as it rests, if that is not its longest side.", min: 0.0005, max: 0.5 }),
   ),
