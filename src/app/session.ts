@@ -75,6 +75,7 @@ export class Session {
         metresPerS: share * limits.toolSpeedMetresPerS,
         radPerS: share * limits.jointVelocityRadPerS,
         maxOpeningMetres,
+        toolOnly: config.cell.kind === "ros" && config.ros.arm.output === "pose",
       }),
       evidence: new Witnesses({
         clock,

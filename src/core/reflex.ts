@@ -74,6 +74,8 @@ export interface Reflex {
   stop(): Fault | undefined;
   /** Returns the function that unsubscribes. */
   onEvent(listener: (event: ReflexEvent) => void): () => void;
+  /** The tool's pose at these joint values; moves nothing. */
+  toolAt(joints: readonly number[]): Pose;
 
   /** Queued motion runs only while this keeps being called. */
   renewLease(): void;

@@ -8,6 +8,8 @@ export interface MoveSettings {
   readonly metresPerS: number;
   readonly radPerS: number;
   readonly maxOpeningMetres: number;
+  /** A Cartesian controller chooses the joints, so only the tool can be brought somewhere. */
+  readonly toolOnly: boolean;
 }
 
 const TICK_SECONDS = 0.02;
@@ -50,6 +52,7 @@ export class Moves implements Mover {
   }
 
   async toJoints(joints: readonly number[], order: MoveOrder): Promise<boolean> {
+    if (this.settings.toolOnly) return this.toPose(this.reflex.toolAt(joints), order);
     const from = this.reflex.body()?.joints;
     if (from === undefined) return false;
     const gap = widestGap(from, joints);

@@ -51,6 +51,8 @@ export class Attempt {
     });
     try {
       while (!this.judge.done) {
+        const undone = this.#undone();
+        if (undone) return undone;
         this.#prompt();
         await this.pace.tick();
         await this.#lookAtPlacement();
@@ -67,6 +69,16 @@ export class Attempt {
   /** The things that the policy may rightly take before the pointer's. */
   get #others(): number {
     return this.#whole ? this.judge.laterGrasps : 0;
+  }
+
+  /** A policy that is told to pick something up may begin by opening its fingers, so they must be empty first. */
+  #undone(): Setback | undefined {
+    const { intervene } = this.parts.settings.recovery;
+    const why = "an earlier placement was undone";
+    if (!this.judge.undone) return undefined;
+    this.judge.undone = false;
+    if (intervene === "stop") return { code: "failedVerdict", why };
+    return !this.#whole && this.hand.mayHold(this.pace.body()) ? { code: "wrongObject", why } : undefined;
   }
 
   #prompt(): void {

@@ -20,6 +20,8 @@ export interface Question {
 export class Judge {
   pointer = 0;
   epoch = 0;
+  /** Set when a review rolls back, and cleared by whoever acts on it. */
+  undone = false;
   readonly verdicts: Verdict[][];
   readonly advances: Advance[] = [];
   /** By earned placement, the arm when it let go. */
@@ -115,7 +117,9 @@ export class Judge {
     for (const [index, since] of [...this.#placed]) {
       if (index === except) continue;
       const ruling = await this.#look({ index, act: { since, verdict: "unknown", testimony: undefined } });
-      if (ruling?.change === "rolledBack") this.#placed.delete(index);
+      if (ruling?.change !== "rolledBack") continue;
+      this.#placed.delete(index);
+      this.undone = true;
     }
   }
 

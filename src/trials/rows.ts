@@ -14,6 +14,7 @@ export interface Row extends Combination {
   readonly reportedAchieved: number;
   readonly unnoticedSlips: number;
   readonly meanSeconds: number | null;
+  readonly meanGoalSeconds: number | null;
   readonly worstSlipLatencyMs: number | null;
   readonly seeds: Readonly<
     Record<
@@ -22,6 +23,9 @@ export interface Row extends Combination {
     >
   >;
 }
+
+const mean = (values: readonly number[]): number | null =>
+  values.length > 0 ? Number((values.reduce((a, b) => a + b) / values.length).toFixed(2)) : null;
 
 export function summarise(combination: Combination, results: readonly (EpisodeResult & { seed: number })[]): Row {
   const played = results.flatMap((result) =>
@@ -46,7 +50,8 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
     errors: results.length - played.length,
     reportedAchieved: total((e) => e.achieved),
     unnoticedSlips: total((e) => e.unnoticedSlips),
-    meanSeconds: played.length > 0 ? Number((total((e) => e.seconds) / played.length).toFixed(2)) : null,
+    meanSeconds: mean(played.map(({ seconds }) => seconds)),
+    meanGoalSeconds: mean(played.flatMap(({ goalSeconds }) => goalSeconds ?? [])),
     worstSlipLatencyMs: latencies.length > 0 ? Math.round(1000 * latencies.reduce((a, b) => Math.max(a, b))) : null,
     seeds: {
       failed: seeds((e) => !e.success),

@@ -12,6 +12,7 @@ const FIGURES = {
   limitViolations: "violations",
   errors: "errors",
   meanSeconds: "mean s",
+  meanGoalSeconds: "goal s",
   worstSlipLatencyMs: "slip ms",
 } as const satisfies Partial<Record<keyof Row, string>>;
 

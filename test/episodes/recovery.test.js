@@ -92,3 +92,28 @@ t.test("a placement that is undone later is done again", async (t) => {
   t.has(run, { ...ACHIEVED, pointer: 4 });
   t.same(run.verdicts[1], ["achieved", "failed", "achieved"]);
 });
+
+t.test("after a rollback the fingers are emptied before the policy is told to pick up something else", async (t) => {
+  let refute = false;
+  const grips = [];
+  const prepare = ({ parts: { evidence } }) => {
+    const look = evidence.look.bind(evidence);
+    evidence.look = async (request) => {
+      const testimony = await look(request);
+      if (!refute || !request.earned) return testimony;
+      refute = false;
+      return {
+        ...testimony,
+        claims: [{ witness: "geometry", stance: "refutes", observedAt: testimony.lookedAt, reason: "" }],
+      };
+    };
+  };
+  const hear = ({ type, ruling }, { cell }) => {
+    if (type === "subgoal") grips.push(cell.reflex.body().grip);
+    if (ruling?.pointer === 3 && grips.length === 3) refute = true;
+  };
+  const instruction = "put the red cube in the bin, then pick up the green cube";
+  const run = await episode({ "embedded.scene": "stack", "task.maxSeconds": 16 }, { instruction, prepare, hear });
+  t.ok(run.rungs.includes("putBack"));
+  t.same(grips.slice(0, 4), ["open", "holding", "open", "open"]);
+});

@@ -102,7 +102,6 @@ export class NativeReflex implements Reflex {
     return () => void this.#listeners.delete(listener);
   }
 
-  /** The tool's pose at these joint values; moves nothing. */
   toolAt(joints: readonly number[]): Pose {
     return this.binding.toolAt(joints);
   }

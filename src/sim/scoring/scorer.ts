@@ -7,6 +7,8 @@ import { Truth } from "./truth.js";
 export interface Score {
   /** The goal is true: what was to be placed is released and at rest. */
   readonly success: boolean;
+  /** The cell's time from which it has been true. */
+  readonly goalSeconds: number | undefined;
   /** Some disturbance really took effect; `disturbances` names those that did. */
   readonly disturbed: boolean;
   readonly disturbances: readonly string[];
@@ -110,6 +112,7 @@ export class Scorer {
     });
     return {
       success: goal.length > 0 && goal.every((effect) => this.#truth.holds(effect)),
+      goalSeconds: goal.length > 0 ? this.#truth.trueSince(goal) : undefined,
       disturbed: this.#struck.size > 0,
       disturbances: [...this.#struck],
       advances: this.#advances,

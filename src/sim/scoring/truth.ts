@@ -24,8 +24,19 @@ export class Truth {
     this.#history.push({ at, facts: new Map(cubes.map((cube) => [cube.name, this.#fact(at, cube)])) });
   }
 
-  holds({ kind, subject, target = "" }: Effect, at = Infinity): boolean {
-    const facts = this.#history.findLast((moment) => moment.at <= at)?.facts;
+  holds(effect: Effect, at = Infinity): boolean {
+    return this.#holdsIn(this.#history.findLast((moment) => moment.at <= at)?.facts, effect);
+  }
+
+  /** From when all of these have been true without a break. */
+  trueSince(effects: readonly Effect[]): number | undefined {
+    const lastFalse = this.#history.findLastIndex(
+      ({ facts }) => !effects.every((effect) => this.#holdsIn(facts, effect)),
+    );
+    return this.#history[lastFalse + 1]?.at;
+  }
+
+  #holdsIn(facts: ReadonlyMap<string, Fact> | undefined, { kind, subject, target = "" }: Effect): boolean {
     const cube = facts?.get(subject.toLowerCase());
     if (!cube) return false;
     if (kind === "held") return cube.held;
