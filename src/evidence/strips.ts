@@ -1,10 +1,27 @@
 import type { LookRequest } from "../core/evidence.js";
-import { distance } from "../core/geometry.js";
+import { distance, norm, turnBetween } from "../core/geometry.js";
 import type { Pixels } from "../core/pixels.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import type { View } from "../perception/view.js";
 import type { EvidenceSettings, Strip } from "./look.js";
+
+const STEP_METRES = 0.003;
+const STEP_RADIANS = 0.02;
+
+/** Frames are copied to the worker from the reflex's thread, so those in which the hand has hardly moved stay out. */
+function thinned(views: readonly View[]): View[] {
+  const kept: View[] = [];
+  for (const view of views) {
+    const last = kept.at(-1)?.tool;
+    const moved =
+      last === undefined ||
+      distance(last.position, view.tool.position) >= STEP_METRES ||
+      norm(turnBetween(last.rotation, view.tool.rotation)) >= STEP_RADIANS;
+    if (moved || view === views.at(-1)) kept.push(view);
+  }
+  return kept;
+}
 
 /** Cuts each camera's recent frames to those that bear on a look. */
 export class Strips {
@@ -47,6 +64,6 @@ export class Strips {
     if (qualities.some(({ brightness }) => brightness < this.settings.minBrightness)) return `${name} is black`;
     if (qualities.some(({ texturedShare }) => texturedShare < this.settings.minTexturedShare))
       return `${name} is blocked`;
-    return { camera, views, before, after };
+    return { camera, views: thinned(views), before, after };
   }
 }
