@@ -20,7 +20,7 @@ async function against(t, answer) {
   const url = `ws://127.0.0.1:${server.address().port}`;
   const run = await episode({
     "policy.url": url,
-    "embedded.hangSeconds": 1,
+    "embedded.hangSeconds": 4,
     "recovery.retries": 1,
     "policy.warmUpSeconds": 3,
   });
