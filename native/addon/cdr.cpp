@@ -74,8 +74,9 @@ class Cdr : public Napi::ObjectWrap<Cdr> {
 
   Napi::Value writeTrajectory(const Napi::CallbackInfo& info) {
     const std::size_t count = info[2].As<Napi::Number>().Uint32Value();
+    const cdr::Stamp stamp{info[3].As<Napi::Number>(), info[4].As<Napi::Number>()};
     cdr::Writer out = writer(info[0]);
-    cdr::writeTrajectory(out, names_, doubles(info[1], count * (1 + 3 * names_.size())), count);
+    cdr::writeTrajectory(out, stamp, names_, doubles(info[1], count * (1 + 3 * names_.size())), count);
     return lengthOf(info.Env(), out);
   }
 

@@ -91,9 +91,9 @@ std::optional<double> readClock(Reader in) noexcept {
   return in.ok() ? std::optional(time) : std::nullopt;
 }
 
-void writeTrajectory(Writer& out, const std::vector<std::string>& names, const double* points,
+void writeTrajectory(Writer& out, Stamp stamp, const std::vector<std::string>& names, const double* points,
                      std::size_t count) noexcept {
-  writeTime(out, 0);
+  writeTime(out, toNanos(stamp.whole) + toNanos(std::min(stamp.fraction, 1.0)));
   out.text("");
   out.length(names.size());
   for (const std::string& name : names) out.text(name);

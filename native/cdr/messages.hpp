@@ -26,6 +26,12 @@ struct JointState {
   std::array<double, kMaxNames> efforts{};
 };
 
+/// In two parts, because one double holds a date only to 0.2 microseconds, which a 1 kHz controller would feel.
+struct Stamp {
+  double whole = 0;
+  double fraction = 0;
+};
+
 struct Wrench {
   double stamp = 0;
   std::array<double, 3> force{};
@@ -41,9 +47,9 @@ struct Wrench {
 /// `rosgraph_msgs/Clock`.
 [[nodiscard]] std::optional<double> readClock(Reader in) noexcept;
 
-/// `trajectory_msgs/JointTrajectory`, stamped zero, which means "on arrival". Each point is its seconds from the
-/// start, then a position, a velocity and an acceleration block of `names.size()` values.
-void writeTrajectory(Writer& out, const std::vector<std::string>& names, const double* points,
+/// `trajectory_msgs/JointTrajectory`, where a zero stamp means "on arrival". Each point is its seconds from the
+/// stamp, then a position, a velocity and an acceleration block of `names.size()` values.
+void writeTrajectory(Writer& out, Stamp stamp, const std::vector<std::string>& names, const double* points,
                      std::size_t count) noexcept;
 
 /// `geometry_msgs/PoseStamped`, from x, y, z and then the quaternion's x, y, z, w.

@@ -4,7 +4,6 @@ import { sleep } from "../core/clock.js";
 import { Refusal } from "../core/errors.js";
 import type { Appearance } from "../core/pixels.js";
 import type { ProgressListener } from "../core/progress.js";
-import { suggest } from "../core/suggest.js";
 import { Catalogue } from "../evidence/catalogue.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import { OpenpiPolicy } from "../models/openpi/policy.js";
@@ -18,7 +17,7 @@ import { PolicySkill } from "../skills/policy-skill.js";
 import { planTask } from "../task/plan.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
-import { presetFor } from "./config/presets.js";
+import { checkFit, presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { type OpenCell, openCell } from "./open-cell.js";
@@ -62,7 +61,7 @@ export class Session {
     if (url === undefined)
       throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
     const policy = new OpenpiPolicy(preset, { ...config.policy, url, maxOpeningMetres }, pixels, clock);
-    checkFit(policy, cell);
+    checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
 
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
     const share = limits.speedScale * recovery.speedShare;
@@ -129,19 +128,5 @@ export class Session {
     await this.cell.close();
     this.senses.close();
     await this.#pixels.close();
-  }
-}
-
-function checkFit({ cameras, startJoints }: OpenpiPolicy, cell: Cell): void {
-  const names = cell.cameras.map(({ name }) => name);
-  const missing = cameras.find((name) => !names.includes(name));
-  if (missing !== undefined) {
-    const message = `The policy needs a camera "${missing}". Add it to the cell file, or change the preset. ${suggest(missing, names)}`;
-    throw new Refusal("cameraMissing", message);
-  }
-  const count = cell.reflex.jointNames.length;
-  if (startJoints !== undefined && startJoints.length !== count) {
-    const message = `The start pose has ${startJoints.length} values and the arm has ${count} joints. Set policy.startJointsRad.`;
-    throw new Refusal("badStartPose", message);
   }
 }

@@ -76,11 +76,11 @@ void writesWithinItsBuffer() {
   const Values points = {0.5, 1, 2, 3, 0.5, 4, 0, 0};
   Bytes roomy(1024);
   Writer measured(roomy.data(), roomy.size());
-  writeTrajectory(measured, {"a"}, points.data(), 2);
+  writeTrajectory(measured, {}, {"a"}, points.data(), 2);
   for (std::size_t size = 0; size <= measured.size(); ++size) {
     Bytes bytes(size);
     Writer out(bytes.data(), size);
-    writeTrajectory(out, {"a"}, points.data(), 2);
+    writeTrajectory(out, {}, {"a"}, points.data(), 2);
     require(out.size() == (size == measured.size() ? size : 0), "a message that does not fit has no length");
   }
   std::uint32_t nanos = 0;

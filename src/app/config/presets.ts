@@ -104,3 +104,21 @@ export function presetFor({ cell, policy }: Config): Preset {
   const message = `"${preset.name}" is a scripted stand-in for the embedded cell. Set policy.preset to your policy's.`;
   throw new Refusal("standInRefused", message);
 }
+
+/** Refuses a preset that needs a camera which the cell lacks, and a start pose for another arm. */
+export function checkFit(
+  preset: Preset,
+  { policy }: Config,
+  { cameras, jointNames }: { readonly cameras: readonly string[]; readonly jointNames: readonly string[] },
+): void {
+  const missing = Object.values(preset.images).find(({ camera }) => !cameras.includes(camera))?.camera;
+  if (missing !== undefined) {
+    const message = `The policy needs a camera "${missing}". Add it to the cell file, or change the preset. ${suggest(missing, cameras)}`;
+    throw new Refusal("cameraMissing", message);
+  }
+  const start = policy.startJointsRad ?? preset.startJointsRad;
+  if (start !== undefined && start.length !== jointNames.length) {
+    const message = `The start pose has ${start.length} values and the arm has ${jointNames.length} joints. Set policy.startJointsRad.`;
+    throw new Refusal("badStartPose", message);
+  }
+}

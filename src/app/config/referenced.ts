@@ -1,29 +1,33 @@
 import { Refusal } from "../../core/errors.js";
 import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
-import { presetFor } from "./presets.js";
+import { readArm } from "../../robot/ros/arm.js";
+import { checkFit, presetFor } from "./presets.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 
 /** Opens what a sound config refers to: the preset, the URDF, and each colour and picture. */
 export async function inspectReferenced(config: Config): Promise<Problem[]> {
-  const { urdf, tipLink, rootLink } = config.robot;
-  const readers: [string, () => unknown][] = [
-    ["policy.preset", () => presetFor(config)],
-    ["robot.urdf", () => urdf && tipLink && readDescription(urdf, { tipLink, rootLink })],
-    ...Object.entries(config.objects).map(([name, looks]): [string, () => unknown] => [
-      `objects.${name}`,
-      () => ColourRecogniser.appearances({ [name]: looks }),
-    ]),
-  ];
   const problems: Problem[] = [];
-  for (const [where, read] of readers) {
+  async function inspect<T>(where: string, read: () => T | Promise<T>): Promise<T | undefined> {
     try {
-      await read();
+      return await read();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       problems.push({ where, message: `cannot be used: ${error.message}` });
+      return undefined;
     }
+  }
+
+  const { urdf, tipLink, rootLink } = config.robot;
+  const preset = await inspect("policy.preset", () => presetFor(config));
+  const described = await inspect("robot.urdf", () => urdf && tipLink && readDescription(urdf, { tipLink, rootLink }));
+  const arm = described && config.cell.kind === "ros" ? await inspect("cell", () => readArm(config)) : undefined;
+  if (preset && arm) {
+    await inspect("policy", () => checkFit(preset, config, { ...arm, cameras: Object.keys(config.cameras) }));
+  }
+  for (const [name, looks] of Object.entries(config.objects)) {
+    await inspect(`objects.${name}`, () => ColourRecogniser.appearances({ [name]: looks }));
   }
   return problems;
 }

@@ -7,8 +7,14 @@ export interface Cdr {
   /** Gives the stamp. */
   readWrench(bytes: Uint8Array, force: Float64Array): number | undefined;
   readClock(bytes: Uint8Array): number | undefined;
-  /** Each point is its seconds from the start, then the joints' positions, velocities and accelerations. */
-  writeTrajectory(out: Uint8Array, points: Float64Array, count: number): number;
+  /** Each point is its seconds from the stamp, then the joints' positions, velocities and accelerations. */
+  writeTrajectory(
+    out: Uint8Array,
+    points: Float64Array,
+    count: number,
+    stampWhole: number,
+    stampFraction: number,
+  ): number;
   /** `pose` is x, y, z, then the quaternion's x, y, z, w. */
   writePose(out: Uint8Array, pose: Float64Array, stamp: number): number;
   writeValue(out: Uint8Array, value: number): number;

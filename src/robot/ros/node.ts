@@ -40,6 +40,8 @@ export interface Publisher {
   /** A `Buffer` goes out as it is, as CDR. */
   publish(message: Buffer | Messages["std_msgs/msg/String"]): void;
   readonly subscriptionCount: number;
+  /** How many others the graph lists on this topic. */
+  otherPublishers(): number;
 }
 
 export interface TriggerReply {
@@ -51,6 +53,8 @@ export interface TriggerReply {
 export interface RosNode {
   /** Whether `--ros-args` set `use_sim_time`. */
   readonly useSimTime: boolean;
+  /** Whether the nodes that were already there have had time to show themselves. */
+  readonly discovered: boolean;
   onError(listener: (error: unknown) => void): void;
   subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void;
   subscribe<T extends keyof Messages>(

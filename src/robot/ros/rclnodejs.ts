@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Messages, Publisher, Quality, RosNode, TriggerReply } from "./node.js";
+import { wallSeconds } from "./wall-clock.js";
 
-/** The part of rclnodejs 2 in use. Its own typings exist only once it is installed beside a ROS. */
+/** The part of rclnodejs 2.2 in use. Its own typings exist only once it is installed beside a ROS. */
 interface Rcl {
   init(): Promise<void>;
   shutdown(): void;
@@ -14,7 +15,9 @@ interface Rcl {
   QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
 }
 
-interface RclPublisher extends Publisher {
+interface RclPublisher extends Omit<Publisher, "otherPublishers"> {
+  /** After remapping. */
+  readonly topic: string;
   waitForAllAcked(nanoseconds: bigint): boolean;
 }
 
@@ -27,9 +30,10 @@ interface RclNode {
     options: object,
     callback: (message: never) => void,
   ): { handle: object };
-  /** What the waiting thread calls: takes one message from each of these, if it has one. */
+  /** Takes one message from each of these, if it has one. It is undocumented, hence the tight peer range. */
   execute(handles: object[]): void;
   createPublisher(type: string, topic: string, options: object): RclPublisher;
+  countPublishers(topic: string): number;
   createService(
     type: string,
     name: string,
@@ -41,8 +45,9 @@ interface RclNode {
 /** The values of rmw's policy enums. */
 const RMW = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 } as const;
 const ACKNOWLEDGE_NANOSECONDS = 300_000_000n;
+const DISCOVERY_SECONDS = 1;
 const HOW_TO_GET_IT =
-  "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@2` " +
+  "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@~2.2.0` " +
   "in Pawl's folder. See docs/ros.md.";
 
 const firstLine = (error: unknown): string => messageOf(error).split("\n", 1).join("");
@@ -64,14 +69,20 @@ class RclnodejsNode implements RosNode {
   readonly #rcl: Rcl;
   readonly #node: RclNode;
   readonly #publishers: RclPublisher[] = [];
+  readonly #joinedAt: number;
   #onError: (error: unknown) => void = () => {};
 
   constructor(rcl: Rcl, name: string) {
     this.#rcl = rcl;
     this.#node = new rcl.Node(name, "", undefined, new rcl.NodeOptions(false));
+    this.#joinedAt = wallSeconds();
     this.useSimTime = this.#node.getParameter("use_sim_time").value === true;
     // Pawl reads /clock as raw CDR. This drops rclnodejs's own subscription, which costs 0.7 ms a message.
     this.#node.setParameter(new rcl.Parameter("use_sim_time", rcl.ParameterType.PARAMETER_BOOL, false));
+  }
+
+  get discovered(): boolean {
+    return wallSeconds() - this.#joinedAt > DISCOVERY_SECONDS;
   }
 
   onError(listener: (error: unknown) => void): void {
@@ -108,7 +119,13 @@ class RclnodejsNode implements RosNode {
   advertise(type: string, topic: string, quality: Quality): Publisher {
     const publisher = named(topic, () => this.#node.createPublisher(type, topic, { qos: this.#qos(quality) }));
     this.#publishers.push(publisher);
-    return publisher;
+    return {
+      publish: (message) => publisher.publish(message),
+      get subscriptionCount() {
+        return publisher.subscriptionCount;
+      },
+      otherPublishers: () => Math.max(this.#node.countPublishers(publisher.topic) - 1, 0),
+    };
   }
 
   serve(name: string, answer: () => TriggerReply): void {

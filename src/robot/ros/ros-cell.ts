@@ -2,15 +2,16 @@ import { setTimeout as wallSleep } from "node:timers/promises";
 import type { Cell } from "../../core/cell.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Camera, Frame } from "../../core/frames.js";
-import { readDescription } from "../description/description.js";
+import type { Chunk } from "../../core/reflex.js";
 import { NativeReflex } from "../reflex/native-reflex.js";
+import { readArm } from "./arm.js";
 import { BodyFeed, QUEUE_DEPTH } from "./body-feed.js";
 import { CameraFeed } from "./camera-feed.js";
 import { createCdr } from "./cdr.js";
 import { CommandWriter } from "./command-writer.js";
 import type { RosNode } from "./node.js";
 import { openRosNode } from "./rclnodejs.js";
-import { outputOf, type RosCellSettings, stated } from "./settings.js";
+import { outputOf, type RosCellSettings } from "./settings.js";
 import { SimClock } from "./sim-clock.js";
 import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 
@@ -19,6 +20,21 @@ const TICK_MS = 10;
 const REST_SECONDS = 3;
 
 export type Warn = (text: string) => void;
+
+/** Lets the cell raise a fault ahead of each chunk, which the reflex then drops. */
+class CheckedReflex extends NativeReflex {
+  constructor(
+    private readonly check: () => void,
+    ...parts: ConstructorParameters<typeof NativeReflex>
+  ) {
+    super(...parts);
+  }
+
+  override follow(chunk: Chunk): void {
+    this.check();
+    super.follow(chunk);
+  }
+}
 
 /** A robot behind ROS 2. */
 export class RosCell implements Cell {
@@ -37,6 +53,7 @@ export class RosCell implements Cell {
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
   #live = false;
+  #driven = false;
   #closing: Promise<void> | undefined;
 
   /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
@@ -51,17 +68,13 @@ export class RosCell implements Cell {
   }
 
   constructor(node: RosNode, settings: RosCellSettings, warn: Warn) {
-    const { robot, ros } = settings;
-    const tipLink = stated(robot.tipLink, "robot.tipLink");
-    const description = readDescription(stated(robot.urdf, "robot.urdf"), { tipLink, rootLink: robot.rootLink });
-    if (description.joints.some(({ name }) => name === ros.gripper.joint)) {
-      throw new Refusal("badConfig", "ros.gripper.joint is in the arm's chain. Set robot.tipLink to the hand.");
-    }
+    const { ros } = settings;
+    const { description } = readArm(settings);
     this.node = node;
     this.#settings = settings;
     this.#warn = warn;
     this.clock = ros.useSimTime || node.useSimTime ? this.#followSimulator() : new WallClock();
-    this.reflex = new NativeReflex(description, settings, outputOf(ros), this.clock);
+    this.reflex = new CheckedReflex(() => this.#requireSignals(), description, settings, outputOf(ros), this.clock);
     this.#writer = new CommandWriter(node, settings, this.clock, this.reflex, description.rootLink);
     this.#body = new BodyFeed(node, settings, this.clock, this.reflex, () => this.#step());
 
@@ -93,11 +106,13 @@ export class RosCell implements Cell {
     this.node.spin();
     this.#ticker = setInterval(() => this.tick(), TICK_MS);
     const deadline = wallSeconds() + startTimeoutSeconds;
-    while (this.reflex.body() === undefined) {
+    while (this.reflex.body() === undefined || !this.node.discovered) {
       if (this.#closing) throw new Refusal("interrupted", "Pawl was stopped while it waited for the robot.");
-      const missing = this.#missing();
+      this.refuseRivals();
+      const sensed = this.reflex.body() !== undefined;
+      const missing = sensed ? [] : this.#missing();
       this.#live = missing.length === 0;
-      if (wallSeconds() > deadline) {
+      if (!sensed && wallSeconds() > deadline) {
         const lines = this.#live ? [`${joints.topic} (ros.joints.topic) has stopped, or its stamps are old.`] : missing;
         throw new Refusal(
           "signalMissing",
@@ -108,6 +123,11 @@ export class RosCell implements Cell {
       await wallSleep(TICK_MS);
     }
     this.#live = true;
+  }
+
+  /** Throws a `Refusal` while the arm's command topic has another publisher. */
+  refuseRivals(): void {
+    this.#writer.refuseRivals();
   }
 
   /** Has the reflex read its queue and notice silence. A timer calls it too. */
@@ -164,10 +184,15 @@ export class RosCell implements Cell {
 
   #step(): void {
     if (!this.#live) return;
-    // Without its wrench or its gripper's state, the reflex would carry on with a limit or a trigger switched off.
+    if (this.#driven) this.#requireSignals();
+    this.#driven = this.reflex.step().send;
+    if (this.#driven) this.#writer.publish();
+    else this.#writer.forgetOpening();
+  }
+
+  /** Without its wrench or its gripper's state, the reflex would move with a limit or a trigger switched off. */
+  #requireSignals(): void {
     if (!this.#body.complete && !this.reflex.stop()) this.reflex.raise("jointsStale", this.#body.missing().join(" "));
-    this.reflex.step();
-    this.#writer.publish();
   }
 
   #fail(error: unknown): void {

@@ -29,6 +29,7 @@ export interface RosSettings {
   readonly arm: {
     readonly output: "trajectory" | "pose";
     readonly topic: string | undefined;
+    readonly allowOtherPublishers: boolean;
     readonly followingRadians: number;
     readonly followingMetres: number;
     readonly poseLeadMetres: number;

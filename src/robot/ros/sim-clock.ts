@@ -35,6 +35,10 @@ export class SimClock implements RosClock {
     return this.#last !== undefined;
   }
 
+  get knowsRobotTime(): boolean {
+    return this.started;
+  }
+
   now(): number {
     return this.#now;
   }
@@ -84,8 +88,8 @@ export class SimClock implements RosClock {
     return stamp === 0 ? this.#now : stamp + this.#shift;
   }
 
-  toStamp(time: number): number {
-    return time - this.#shift;
+  toStamp(time: number, since = 0): number {
+    return time - since - this.#shift;
   }
 
   #advance(time: number): void {

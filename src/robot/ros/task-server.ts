@@ -80,6 +80,7 @@ export class TaskServer {
     if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call ~/stop.");
     const stop = this.#cell.reflex.stop();
     if (stop) throw new Refusal("stopped", `A stop is latched (${stop.code}). Call ~/clear_stop first.`);
+    this.#cell.refuseRivals();
   }
 
   #end(status: Omit<Status, "state" | "stop">): void {

@@ -1,6 +1,6 @@
 import t from "tap";
 import { createCdr } from "#pawl/robot/ros/cdr.js";
-import { clockBytes, jointBytes, wrenchBytes } from "./fake-node.js";
+import { clockBytes, headerOf, jointBytes, wrenchBytes } from "./fake-node.js";
 
 // From rclpy's serialize_message on Jazzy. The first keeps the junk that Fast CDR leaves in and after its padding;
 // in the others the padding is zeroed.
@@ -28,7 +28,9 @@ t.test("reads what ROS writes", async (t) => {
 t.test("writes what ROS writes", async (t) => {
   const [cdr, out] = [createCdr(["a"], "base"), Buffer.alloc(256, 0xff)];
   const written = (length, expected) => t.equal(out.toString("hex", 0, length), expected.replaceAll(" ", ""));
-  written(cdr.writeTrajectory(out, Float64Array.of(0.5, 1, 2, 3, 1.5, 4, 0, 0), 2), TRAJECTORY);
+  written(cdr.writeTrajectory(out, Float64Array.of(0.5, 1, 2, 3, 1.5, 4, 0, 0), 2, 0, 0), TRAJECTORY);
+  cdr.writeTrajectory(out, new Float64Array(4), 1, 1_800_000_001, 0.123456789);
+  t.same(headerOf(out), [1_800_000_001, 123_456_789]);
   written(cdr.writePose(out, Float64Array.of(1, 2, 3, 0.6, 0, 0, 0.8), 7.25), POSE);
   written(cdr.writeValue(out, 0.5), VALUE);
 });
@@ -51,7 +53,7 @@ t.test("the binding checks its arguments", async (t) => {
   const cdr = createCdr(["a"]);
   t.throws(() => cdr.readJointState(jointBytes(1, { a: 1 }), new Float64Array(2)), /too short/);
   t.throws(() => cdr.readJointState(jointBytes(1, { a: 1 }), new Float32Array(8)), /typed array/);
-  t.throws(() => cdr.writeTrajectory(Buffer.alloc(256), new Float64Array(4), 2), /too short/);
+  t.throws(() => cdr.writeTrajectory(Buffer.alloc(256), new Float64Array(4), 2, 0, 0), /too short/);
   t.throws(() => cdr.writeValue(Buffer.alloc(8), 1), /does not fit/);
   t.throws(() => createCdr([..."abcdefghi"]), /too many/);
 });

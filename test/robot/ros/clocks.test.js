@@ -22,16 +22,58 @@ t.test("a backlog and a frozen stamp show as age", async (t) => {
   t.ok(Math.abs(ageOf(EPOCH + 0.01, 10.31) - 0.3) < 1e-3);
   t.ok(ageOf(EPOCH + 0.01, 12) > 1.9);
   t.ok(Math.abs(ageOf(EPOCH + 2.5, 12.5)) < 1e-6);
-  t.ok(Math.abs(clock.toStamp(12.5) - (EPOCH + 2.5)) < 1e-6);
+  t.ok(Math.abs(clock.toStamp(12.5) - (EPOCH + 2.5)) < 2e-3, "outgoing stamps trail by the drift allowed");
   t.equal(ageOf(0, 13), 0, "no stamp means its arrival");
 });
 
-t.test("drift and a system clock that is set do not", async (t) => {
+t.test("drift does not", async (t) => {
   const { ageOf } = wallClock();
   const ages = Array.from({ length: 3600 }, (_, second) => ageOf(EPOCH + second * 0.9998, 10 + second));
   t.ok(Math.max(...ages) < 1e-5);
-  t.ok(Math.abs(ageOf(EPOCH, 3611)) < 1e-6, "set back");
-  t.ok(Math.abs(ageOf(EPOCH + 500, 3612)) < 1e-6, "set forward");
+});
+
+/** Three seconds at 500 Hz, each stamp off by `errorAt` its index. */
+function stream(errorAt) {
+  const { clock, ageOf } = wallClock();
+  return Array.from({ length: 1500 }, (_, index) => {
+    const [arrival, stamp] = [10 + index / 500, EPOCH + index / 500 + errorAt(index)];
+    return { age: ageOf(stamp, arrival), known: clock.knowsRobotTime, miss: Math.abs(clock.toStamp(arrival) - stamp) };
+  });
+}
+const sound = ({ age, known, miss }) => known && Math.abs(age) < 1e-3 && miss < 1e-3;
+
+t.test("the offset recovers from stray stamps and from a clock that is set", async (t) => {
+  for (const error of [0.4, 500, -0.4, -500]) {
+    const stray = stream((index) => (index === 100 ? error : 0));
+    t.ok(stray.toSpliced(100, 1).every(sound), `one stamp off by ${error} s`);
+    const burst = stream((index) => (index >= 100 && index < 110 ? error : 0));
+    t.ok(burst.slice(400).every(sound), "ten of them");
+    const set = stream((index) => (index >= 100 ? error : 0));
+    t.ok(set.slice(400).every(sound), "a step");
+    t.ok(
+      set.slice(101).every(({ known, miss }) => !known || miss < 1e-3),
+      "no command is stamped by the old clock",
+    );
+  }
+});
+
+t.test("a lasting backlog and a slower publisher stay old", async (t) => {
+  t.ok(stream((index) => -Math.min(index / 1000, 0.3)).at(-1).age > 0.29);
+  const mixed = stream((index) => (index % 2 ? -0.3 : 0));
+  t.ok(mixed.at(-1).age > 0.29 && sound(mixed.at(-2)) && mixed.every(({ known }) => known));
+});
+
+t.test("delivery jitter does not reach outgoing stamps", async (t) => {
+  const { clock, ageOf } = wallClock();
+  t.notOk(clock.knowsRobotTime);
+  let seed = 1;
+  const offsets = Array.from({ length: 10_000 }, (_, index) => {
+    seed = (seed * 16807) % 2147483647;
+    ageOf(EPOCH + index / 1000, 10 + index / 1000 + (0.0005 * seed) / 2147483647);
+    return clock.toStamp(0, EPOCH);
+  }).slice(1000);
+  const bends = offsets.slice(2).map((offset, index) => Math.abs(offset - 2 * offsets[index + 1] + offsets[index]));
+  t.ok((2 * Math.max(...bends)) / 1e-6 < 0.5, "under 0.5 rad/s² for a joint at 2 rad/s and 1 kHz");
 });
 
 function simClock() {

@@ -2,7 +2,10 @@
 
 export class FakeNode {
   useSimTime = false;
+  discovered = true;
   closed = false;
+  /** Topics that another node publishes on. */
+  shared = new Set();
   /** By topic. */
   published = new Map();
   services = new Map();
@@ -29,6 +32,7 @@ export class FakeNode {
     return {
       publish: (message) => messages.push(Buffer.isBuffer(message) ? Buffer.from(message) : message),
       subscriptionCount: this.deaf.has(topic) ? 0 : 1,
+      otherPublishers: () => (this.shared.has(topic) ? 1 : 0),
     };
   }
 
@@ -99,6 +103,9 @@ export function wrenchBytes(seconds, force, littleEndian = true) {
     [...force, 0, 0, 0].forEach(out.double);
   }, littleEndian);
 }
+
+/** Whole seconds and nanoseconds. */
+export const headerOf = (bytes) => [bytes.readInt32LE(4), bytes.readUInt32LE(8)];
 
 export function pointsOf(trajectoryBytes) {
   const body = trajectoryBytes.subarray(4);

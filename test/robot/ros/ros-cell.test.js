@@ -5,8 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import t from "tap";
 import { inspectConfig, loadConfig } from "#pawl/app/config/load.js";
+import { inspectReferenced } from "#pawl/app/config/referenced.js";
 import { RosCell } from "#pawl/robot/ros/ros-cell.js";
-import { clockBytes, FakeNode, jointBytes, pointsOf, wrenchBytes } from "./fake-node.js";
+import { clockBytes, FakeNode, headerOf, jointBytes, pointsOf, wrenchBytes } from "./fake-node.js";
 
 const CELL = fileURLToPath(new URL("cell.yaml", import.meta.url));
 const START = [0, -0.3, 0, -2.2, 0, 1.9, 0.8];
@@ -52,9 +53,14 @@ class Rig {
 
   async startMoving() {
     await this.until(this.cell.start());
+    await this.follow(
+      Array.from({ length: 60 }, (_, row) => ({ values: START.with(0, 0.02 * row), openingMetres: 0.02 })),
+    );
+  }
+
+  async follow(rows) {
     const { reflex, clock } = this.cell;
     const epoch = await this.until(reflex.plan([{ kind: "held", subject: "can" }]));
-    const rows = Array.from({ length: 60 }, (_, row) => ({ values: START.with(0, 0.02 * row), openingMetres: 0.02 }));
     reflex.follow({ epoch, observedAt: clock.now(), startAt: clock.now(), stepSeconds: 0.05, space: "joint", rows });
     this.tick(60);
   }
@@ -127,6 +133,77 @@ t.test("a wrench that falls silent stops the arm", async (t) => {
   await rig.until(rig.cell.close());
 });
 
+t.test("a trajectory carries its command's time, and rests long enough to arrive late", async (t) => {
+  const rig = new Rig();
+  await rig.startMoving();
+  const [seconds, nanoseconds] = headerOf(rig.arm.at(-1));
+  t.ok(Math.abs(seconds + nanoseconds * 1e-9 - rig.time) < 1e-8);
+  const [stop, last] = pointsOf(rig.arm.at(-1)).slice(-2);
+  t.same(last.positions, stop.positions);
+  t.ok(Math.abs(last.seconds - stop.seconds - 0.5) < 1e-8);
+  await rig.until(rig.cell.close());
+});
+
+t.test("an arm with no stamps gets trajectories with none", async (t) => {
+  const rig = new Rig({ "ros.useSimTime": false, "limits.sampleAgeSeconds": 1 });
+  rig.publishJoints = () => rig.node.deliver("/joint_states", jointBytes(0, { finger: 0, ...rig.named() }));
+  await rig.until(rig.cell.start());
+  await rig.follow([{ values: START }]);
+  t.same(headerOf(rig.arm.at(-1)), [0, 0]);
+  await rig.until(rig.cell.close());
+});
+
+t.test("a second publisher to the arm is refused, unless it is allowed", async (t) => {
+  const [alone, sharing] = [new Rig(), new Rig({ "ros.arm.allowOtherPublishers": true })];
+  for (const { node } of [alone, sharing]) node.shared.add("/arm");
+  await t.rejects(alone.until(alone.cell.start()), { code: "armTaken", message: /^\/arm / });
+  await t.resolves(sharing.until(sharing.cell.start()));
+  for (const rig of [alone, sharing]) await rig.until(rig.cell.close());
+});
+
+t.test("after a stop, the gripper hears only what a new row asks for", async (t) => {
+  const rig = new Rig();
+  const grips = rig.node.published.get("/gripper");
+  await rig.startMoving();
+  for (const [row, count] of [
+    [{ openingMetres: 0.02 }, 2],
+    [{}, 2],
+  ]) {
+    rig.cell.reflex.raise("interrupted", "a test");
+    rig.tick(128);
+    rig.cell.reflex.clearStop();
+    await rig.follow([{ values: rig.joints, ...row }]);
+    t.equal(grips.length, count);
+  }
+  await rig.until(rig.cell.close());
+});
+
+t.test("a missing wrench latches nothing while idle, and lets no motion start", async (t) => {
+  const rig = new Rig(WRENCH);
+  await rig.until(rig.cell.start());
+  rig.wrench = false;
+  rig.tick(80);
+  t.equal(rig.cell.reflex.stop(), undefined);
+  await rig.follow([{ values: START.with(0, 0.02), openingMetres: 0 }]);
+  t.match(rig.cell.reflex.stop(), { code: "jointsStale", message: /\/wrench/ });
+  t.same([rig.arm, rig.node.published.get("/gripper")], [[], []]);
+  await rig.until(rig.cell.close());
+});
+
+t.test("checking a cell file finds what starting it would refuse", async (t) => {
+  const problemsOf = (overrides) => inspectReferenced(loadConfig(CELL, Object.entries(overrides)));
+  t.same(await problemsOf({}), []);
+  const example = fileURLToPath(new URL("../../../config/example/policy.yaml", import.meta.url));
+  for (const [overrides, message] of [
+    [{ "ros.gripper.joint": "joint7" }, /in the arm's chain/],
+    [{ "limits.forceNewtons": 40 }, /forceNewtons/],
+    [{ "policy.startJointsRad": [0, 0] }, /has 2 values and the arm has 7/],
+    [{ "policy.preset": example }, /needs a camera/],
+  ]) {
+    t.match(await problemsOf(overrides), [{ message }]);
+  }
+});
+
 t.test("a dead simulator stops the run by name, and the cell still closes", async (t) => {
   const rig = new Rig({ "ros.clockTimeoutSeconds": 0.5 });
   await rig.startMoving();
@@ -163,7 +240,8 @@ t.test("the gripper's polarity and the wrench's frame have no default", async (t
 t.test("without ROS or rclnodejs, the refusal says how to get them", async (t) => {
   const program = `
     import { loadConfig } from "#pawl/app/config/load.js";
-    import { RosCell } from "#pawl/robot/ros/ros-cell.js";
+    import { inspectReferenced } from "#pawl/app/config/referenced.js";
+import { RosCell } from "#pawl/robot/ros/ros-cell.js";
     await RosCell.create(loadConfig(process.argv[1])).catch((error) => console.log(error.code, error.message));`;
   const run = (env) =>
     spawnSync(process.execPath, ["--input-type=module", "-e", program, CELL], { env, encoding: "utf8" }).stdout;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .cameras import Cameras
 from .disturbances import DISTURBANCES
-from .episode import Score, run_episode
+from .episode import Score, Setup, run_episode
 from .graph import ROOT, private_graph
 from .robot import ARM_TOPICS
 from .world import World
@@ -22,6 +22,9 @@ COLUMNS: dict[str, Callable[[Score], int]] = {
     "falseSuccesses": lambda score: score.outcome == "achieved" and not score.success,
     "advances": lambda score: score.advances,
     "falseAdvances": lambda score: score.false_advances,
+    "falseHolds": lambda score: score.false_holds,
+    "overLimit": lambda score: score.over_limit,
+    "overWhenLate": lambda score: score.over_when_late,
     "errors": lambda score: score.outcome.startswith("error"),
 }
 
@@ -32,7 +35,7 @@ def totals(scores: list[Score]) -> dict[str, int]:
 
 def shortfalls(scores: list[Score]) -> list[str]:
     total = totals(scores)
-    found = [f"{name} is {total[name]}" for name in ("falseAdvances", "falseSuccesses", "errors") if total[name]]
+    found = [f"{name} is {total[name]}" for name in ("falseAdvances", "falseSuccesses", "overLimit", "errors") if total[name]]
     found += [
         f"{name} is below {LEAST_SUCCESSES} in {OUT_OF}"
         for name in ("successes", "achieved")
@@ -52,6 +55,7 @@ def main() -> int:
     parser.add_argument("--episodes", type=int, default=5, help="for each disturbance")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--output", choices=ARM_TOPICS, default="trajectory", help="which controller Pawl drives")
+    parser.add_argument("--command", choices=["run", "daemon"], default="run", help="how Pawl is given the task")
     parser.add_argument("--out", type=Path, default=ROOT / "runs/bed", help="where logs and pictures go")
     flags = parser.parse_args()
     if flags.episodes < 1 or flags.first_seed < 0:
@@ -63,7 +67,7 @@ def main() -> int:
         for disturbance in flags.disturb:
             for seed in range(flags.first_seed, flags.first_seed + flags.episodes):
                 folder = flags.out.resolve() / f"{disturbance}-{seed}"
-                score = run_episode(world, cameras, folder, disturbance, seed, flags.output)
+                score = run_episode(world, cameras, folder, disturbance, seed, Setup(flags.output, flags.command))
                 scores.append(score)
                 verdict = "success" if score.success else "no success"
                 print(f"{folder}: {score.outcome} in {score.seconds:.1f} s; robosuite: {verdict}", file=sys.stderr)

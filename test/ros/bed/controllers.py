@@ -12,6 +12,9 @@ from trajectory_msgs.msg import JointTrajectory
 
 from .spatial import Array, Pose, shortened
 
+# From what a parabola leaves of the end's position, velocity and acceleration to the three highest coefficients.
+QUINTIC = np.array([[10, -4, 0.5], [-15, 7, -1], [6, -3, 0.5]])
+
 
 class RejectedError(Exception):
     """A real controller would only log this and carry on; here it fails the run."""
@@ -22,12 +25,13 @@ def seconds(stamp: Time | Duration) -> float:
 
 
 class TrajectoryController:
-    """ros2_control's joint trajectory controller, with `interpolate_from_desired_state`."""
+    """ros2_control's joint trajectory controller, with `interpolate_from_desired_state`. Times are the robot's."""
 
     def __init__(self, names: Sequence[str], rest: Array) -> None:
         self._names = list(names)
         self._times = [0.0]
-        self._points = [(rest, np.zeros(len(rest)))]
+        # Each has a row of positions, of velocities and of accelerations.
+        self._points = [np.array([rest, np.zeros(len(rest)), np.zeros(len(rest))])]
 
     def accept(self, message: JointTrajectory, now: float) -> None:
         if sorted(message.joint_names) != sorted(self._names):
@@ -35,34 +39,41 @@ class TrajectoryController:
         if not message.points:
             raise RejectedError("the trajectory is empty")
         count = len(self._names)
-        if any(len(point.positions) != count or len(point.velocities) != count for point in message.points):
-            raise RejectedError("a point lacks positions or velocities")
-        start = seconds(message.header.stamp) or now
-        times = [start + seconds(point.time_from_start) for point in message.points]
-        if any(later <= earlier for earlier, later in pairwise(times)):
+        rows = [(point.positions, point.velocities, point.accelerations) for point in message.points]
+        if any(len(part) != count for row in rows for part in row):
+            raise RejectedError("a point lacks positions, velocities or accelerations")
+        offsets = [seconds(point.time_from_start) for point in message.points]
+        if any(later <= earlier for earlier, later in pairwise(offsets)):
             raise RejectedError("the times do not strictly increase")
-        order = [message.joint_names.index(name) for name in self._names]
-        values = np.array([(point.positions, point.velocities) for point in message.points])[:, :, order]
+        values = np.array(rows)[:, :, [message.joint_names.index(name) for name in self._names]]
         if not np.isfinite(values).all():
             raise RejectedError("a value is not finite")
         if np.abs(values[-1, 1]).max() > np.finfo(np.float32).eps:
             raise RejectedError("the last point is not at rest")
+        start = seconds(message.header.stamp) or now
+        times = [start + offset for offset in offsets]
         if times[-1] < now:
             return
-        first = min(bisect_right(times, now), len(times) - 1)
-        self._points = [self.desired(now), *((row[0], row[1]) for row in values[first:])]
-        self._times = [now, *times[first:]]
+        # The old state leads in to the first point only. Once that is past, the controller jumps to the new curve.
+        if now < times[0]:
+            self._times, self._points = [now, *times], [self.desired(now), *values]
+        else:
+            self._times, self._points = times, list(values)
 
-    def desired(self, now: float) -> tuple[Array, Array]:
-        """Position and velocity on the cubic through the neighbouring points."""
+    def desired(self, now: float) -> Array:
+        """Positions, velocities and accelerations on the quintic through the neighbouring points."""
         index = bisect_right(self._times, now)
         if index >= len(self._times):
             return self._points[-1]
-        (p0, v0), (p1, v1) = self._points[index - 1 : index + 1]
-        span, t = self._times[index] - self._times[index - 1], now - self._times[index - 1]
-        mean = (p1 - p0) / span
-        second, third = (3 * mean - 2 * v0 - v1) / span, (v0 + v1 - 2 * mean) / span**2
-        return p0 + t * (v0 + t * (second + t * third)), v0 + t * (2 * second + 3 * t * third)
+        (p0, v0, a0), (p1, v1, a1) = self._points[index - 1 : index + 1]
+        span = self._times[index] - self._times[index - 1]
+        head = np.array([p0, v0 * span, a0 * span**2 / 2])
+        left = np.array([p1 - head.sum(axis=0), (v1 - v0 - a0 * span) * span, (a1 - a0) * span**2])
+        terms = np.concatenate([head, QUINTIC @ left])
+        powers = ((now - self._times[index - 1]) / span) ** np.arange(6)
+        slope = np.arange(1, 6) * powers[:5]
+        bend = np.array([2, 6, 12, 20]) * powers[:4]
+        return np.array([powers @ terms, slope @ terms[1:] / span, bend @ terms[2:] / span**2])
 
 
 class PoseController:

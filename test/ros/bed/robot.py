@@ -13,7 +13,8 @@ from std_msgs.msg import Float64MultiArray, Header
 from trajectory_msgs.msg import JointTrajectory
 
 from .cameras import MODEL_CAMERAS, SIZE, Cameras
-from .controllers import PoseController, RejectedError, TrajectoryController
+from .controllers import PoseController, RejectedError, TrajectoryController, seconds
+from .limits import LimitWatch
 from .world import FINGER, FINGER_TRAVEL, JOINTS, TOOL, World
 
 TICK_SECONDS = 0.01
@@ -28,9 +29,10 @@ class Robot:
         self._world, self._cameras, self._rng = world, cameras, rng
         self._ticks = 100
         self._trajectory = TrajectoryController(JOINTS, world.joints())
+        self.limits = LimitWatch(world.model.opt.timestep)
         self._pose = PoseController(BASE_FRAME)
         self._servo_target = world.joints()
-        self._node = node = Node("robosuite_panda")
+        self.node = node = Node("robosuite_panda")
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self._clock = node.create_publisher(Clock, "/clock", 10)
@@ -54,7 +56,7 @@ class Robot:
 
     def close(self) -> None:
         self._executor.shutdown()
-        self._node.destroy_node()
+        self.node.destroy_node()
 
     def tick(self) -> None:
         due = time.monotonic() + TICK_SECONDS
@@ -72,6 +74,7 @@ class Robot:
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         self._trajectory.accept(message, self.now)
+        self.limits.command(seconds(message.header.stamp), self.now)
 
     def _on_gripper(self, message: Float64MultiArray) -> None:
         if len(message.data) != 1 or not 0 <= message.data[0] <= FINGER_TRAVEL:
@@ -87,7 +90,8 @@ class Robot:
             if by_pose:
                 self._servo_target = self._servo_target + velocity * step
             else:
-                self._servo_target, velocity = self._trajectory.desired(self.now + index * step)
+                self._servo_target, velocity, _ = self._trajectory.desired(self.now + index * step)
+                self.limits.step(self._servo_target, self.now)
             world.step(self._servo_target, velocity)
 
     def _publish_body(self, header: Header) -> None:

@@ -54,7 +54,7 @@ class StandInArm:
         self._data = mujoco.MjData(self._model)
         self._trajectory = TrajectoryController(JOINTS, START)
         self._pose = PoseController("base")
-        self._node = node = Node("stand_in_arm")
+        self.node = node = Node("stand_in_arm")
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self._state = node.create_publisher(JointState, "/joint_states", 10)
@@ -70,7 +70,7 @@ class StandInArm:
 
     def close(self) -> None:
         self._executor.shutdown()
-        self._node.destroy_node()
+        self.node.destroy_node()
 
     def tool(self) -> Pose:
         self._data.qpos[:] = self.joints
@@ -91,7 +91,7 @@ class StandInArm:
         self.run_until(lambda: time.monotonic() > end)
 
     def call(self, service: str) -> bool:
-        client = self._node.create_client(Trigger, service)
+        client = self.node.create_client(Trigger, service)
         self.run_until(client.service_is_ready)
         reply = client.call_async(Trigger.Request())
         self.run_until(reply.done)
@@ -100,14 +100,14 @@ class StandInArm:
     def _tick(self) -> None:
         due = time.monotonic() + TICK_SECONDS
         if self._pose.target is None:
-            self.joints = self._trajectory.desired(time.monotonic())[0]
+            self.joints = self._trajectory.desired(time.time())[0]
         else:
             tool, jacobian = self.tool(), np.zeros((6, 7))
             link = self._model.body("link7").id
             mujoco.mj_jac(self._model, self._data, jacobian[:3], jacobian[3:], tool.position, link)
             self.joints = self.joints + TICK_SECONDS * self._pose.velocity(tool, jacobian, TICK_SECONDS)
         state = JointState(name=[*JOINTS, "finger"], position=[*self.joints, self.grips[-1] if self.grips else 0.0])
-        state.header.stamp = self._node.get_clock().now().to_msg()
+        state.header.stamp = self.node.get_clock().now().to_msg()
         if self.publishes_clock and not self.silent:
             self._clock.publish(Clock(clock=state.header.stamp))
         if not self.silent:
@@ -116,7 +116,7 @@ class StandInArm:
             self._executor.spin_once(timeout_sec=left)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
-        self._trajectory.accept(message, time.monotonic())
+        self._trajectory.accept(message, time.time())
         self.trajectories.append(message)
 
     def _on_pose(self, message: PoseStamped) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
 
 from .stand_in import WithArm
 
@@ -62,3 +63,21 @@ class Daemon(WithArm):
         arm.tasks.publish(String(data=TASK))
         self.assertEqual(self.hear("result")["result"]["cause"]["code"], "jointsStale")
         self.assertEqual(arm.trajectories, [])
+
+    def test_a_second_pawl_cannot_get_round_a_latched_stop(self) -> None:
+        self.start("daemon")
+        self.hear("ready")
+        self.assertTrue(self.arm.call("/pawl/stop"))
+        # The rule is about the topic after remapping.
+        second = self.start("run", TASK, "--set=ros.arm.topic=/other", "--ros-args", "-r", "/other:=/arm")
+        self.assertEqual(self.wait_for_exit(second, 2)["error"]["code"], "armTaken")
+        self.assertEqual(self.arm.trajectories, [])
+
+    def test_a_task_is_refused_while_the_arm_has_another_publisher(self) -> None:
+        arm = self.arm
+        self.start("daemon")
+        self.hear("ready")
+        arm.node.create_publisher(JointTrajectory, "/arm", 1)
+        arm.run_until(arm.tasks.get_subscription_count)
+        arm.run_for(0.5)
+        self.assertEqual(self.refusal_of(TASK), "armTaken")

@@ -38,6 +38,10 @@ export const ros = {
       default: "trajectory",
     }),
     topic: optional(text({ doc: "The controller's command topic." })),
+    allowOtherPublishers: boolean({
+      doc: "Run although another node, such as an idle teleoperator, publishes there. Pawl's stop does not bind it.",
+      default: false,
+    }),
     followingRadians: number({ doc: "How far a joint may trail a trajectory.", default: 0.15, min: 0.005, max: 1 }),
     followingMetres: number({ doc: "How far the tool may trail a pose.", default: 0.08, min: 0.002, max: 0.5 }),
     poseLeadMetres: number({
