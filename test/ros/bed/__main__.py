@@ -35,7 +35,9 @@ def totals(scores: list[Score]) -> dict[str, int]:
 
 def shortfalls(scores: list[Score]) -> list[str]:
     total = totals(scores)
-    found = [f"{name} is {total[name]}" for name in ("falseAdvances", "falseSuccesses", "overLimit", "errors") if total[name]]
+    found = [
+        f"{name} is {total[name]}" for name in ("falseAdvances", "falseSuccesses", "overLimit", "errors") if total[name]
+    ]
     found += [
         f"{name} is below {LEAST_SUCCESSES} in {OUT_OF}"
         for name in ("successes", "achieved")

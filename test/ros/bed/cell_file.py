@@ -57,7 +57,13 @@ def write_cell(world: World, cameras: Cameras, folder: Path, policy_url: str, ou
     cell = {
         "cell": {"kind": "ros"},
         "robot": {"urdf": "panda.urdf", "tipLink": TOOL},
-        "limits": {"speedScale": 1, "jointVelocityRadPerS": limits.RAD_PER_S, "jointAccelerationRadPerS2": limits.RAD_PER_S2, "toolSpeedMetresPerS": 0.5, "forceNewtons": 80},
+        "limits": {
+            "speedScale": 1,
+            "jointVelocityRadPerS": limits.RAD_PER_S,
+            "jointAccelerationRadPerS2": limits.RAD_PER_S2,
+            "toolSpeedMetresPerS": 0.5,
+            "forceNewtons": 80,
+        },
         "workspace": {
             "minMetres": [-0.4, -0.6, -0.2],
             "maxMetres": [0.8, 0.75, 0.95],
