@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./command.js";
@@ -31,6 +32,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 
 const program = new Command("pawl")
   .description("Guards a robot policy's motion, and advances its task only on evidence.")
+  .version((createRequire(import.meta.url)("../../package.json") as { version: string }).version)
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 for (const addTo of COMMANDS) addTo(program);

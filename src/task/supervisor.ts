@@ -218,7 +218,7 @@ export class Supervisor {
       faults: [...this.#faults.values()],
       ...(ending && { cause: { code: ending.code, message: ending.message } }),
       advances,
-      seconds: this.#parts.clock.now() - this.#startedAt,
+      seconds: Math.round(1000 * (this.#parts.clock.now() - this.#startedAt)) / 1000,
     };
   }
 }

@@ -13,6 +13,7 @@ t.test("a file as people save it reads like a clean one", async (t) => {
   t.equal(config.recovery.retries, 1);
   for (const text of [
     `\uFEFF${clean.replaceAll("\n", "\r\n")}`,
+    `# my cell\n${clean}`.replaceAll("\n", "\r"),
     `# my cell\n---\n\n${clean}limits:\n  # speedScale: 0.5\n\n`,
     JSON.stringify({ cell: { kind: "embedded" }, recovery: { retries: 1 } }, null, "\t"),
   ]) {

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import t from "tap";
 import { pawl, start } from "../support/cli.js";
 
+const PRESET = join(import.meta.dirname, "../../config/presets/stand-in.yaml");
+
 t.test("a disturbed run prints one JSON document, tells its story and saves its pictures", async (t) => {
   const folder = t.testdir();
   const { status, json, stderr } = await pawl(["run", "--disturb", "miss", "--seed", "7", "--json"], folder);
@@ -69,7 +71,7 @@ t.test("plan and check", async (t) => {
   t.same((await pawl(["plan", "pick up the cup", "--json"])).json, {
     subgoals: [{ text: "pick up the cup", effect: "held(cup)" }],
   });
-  t.has(await pawl(["check", "good.yaml", "--json"], folder), { status: 0, json: { problems: [] } });
+  t.has(await pawl(["check", "good.yaml", PRESET, "--json"], folder), { status: 0, json: { problems: [] } });
   t.match(await pawl(["check", "good.yaml", "bad.yaml", "--json"], folder), {
     status: 1,
     json: { problems: [{ file: "bad.yaml", where: "objects.cup", message: /not a colour/ }] },

@@ -36,7 +36,7 @@ export class Connection {
       } else if (error.code?.startsWith("WS_ERR_")) {
         this.#fail("policyInvalid", "broke the WebSocket protocol", error.message);
       } else {
-        this.#fail("policyUnreachable", "cannot be reached", error.message || error.code);
+        this.#fail("policyUnreachable", "does not connect", error.message || error.code);
       }
     });
     this.#socket.on("close", (code, reason) => {
@@ -82,6 +82,6 @@ export class Connection {
 
   #fail(code: FaultCode, what: string, said = ""): void {
     const detail = said === "" ? "" : `: ${serverText(said, this.#apiKey)}`;
-    this.end(new FaultError(code, `the policy server at ${this.#host} ${what}${detail}`));
+    this.end(new FaultError(code, `${this.#host} ${what}${detail}`));
   }
 }
