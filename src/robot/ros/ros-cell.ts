@@ -53,7 +53,6 @@ export class RosCell implements Cell {
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
   #live = false;
-  #driven = false;
   #closing: Promise<void> | undefined;
 
   /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
@@ -184,10 +183,12 @@ export class RosCell implements Cell {
 
   #step(): void {
     if (!this.#live) return;
-    if (this.#driven) this.#requireSignals();
-    this.#driven = this.reflex.step().send;
-    if (this.#driven) this.#writer.publish();
-    else this.#writer.forgetOpening();
+    if (this.reflex.step().send) {
+      this.#writer.publish();
+      this.#requireSignals();
+    } else {
+      this.#writer.forgetOpening();
+    }
   }
 
   /** Without its wrench or its gripper's state, the reflex would move with a limit or a trigger switched off. */
