@@ -35,6 +35,7 @@ function timeStep(space, options) {
   reflex.sample.efforts.fill(0);
   reflex.sample.force.fill(0);
   reflex.sample.openingMetres = 0.08;
+  rig.engage();
   const micros = targets.slice(1).map((target) => {
     rig.now += PERIOD_SECONDS;
     reflex.renewLease();

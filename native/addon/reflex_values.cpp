@@ -119,6 +119,7 @@ Settings readSettings(const Napi::Value& value) {
     settings.spheres[part] = {readIndex(at(sphere, "joint"), settings.chain.count), readVec3(at(sphere, "centre")),
                               number(sphere, "radius")};
   }
+  settings.freeHandNewtons = number(value, "freeHandNewtons");
   settings.limits = readLimits(at(value, "limits"));
   settings.workspace = readWorkspace(at(value, "workspace"));
   const Napi::Value gripper = at(value, "gripper");

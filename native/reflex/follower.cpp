@@ -70,6 +70,16 @@ bool Follower::adoptPosture(Joints q) noexcept {
   return false;
 }
 
+// The factors are the peaks of a quintic from rest to rest, over a unit of distance in a unit of time.
+double Follower::glideSeconds(const Joints& q) const noexcept {
+  const Joints way = minus(q, motion_.position);
+  const double gap = largest(way);
+  if (gap < 1e-9) return 0;
+  const double speed = largest(guard_.slow(frames_, scaled(way, largest(dynamics_.velocity) / gap)));
+  return std::max(
+      {1.875 * gap / speed, std::sqrt(5.78 * gap / dynamics_.acceleration), std::cbrt(60 * gap / dynamics_.jerk)});
+}
+
 Follower::Aim Follower::aim(const Targets& targets, double time, const Joints& q, const Frames& frames,
                             const Pose& tool) const noexcept {
   // Reading the rows ahead by the filter's own delay cancels its lag.

@@ -21,6 +21,8 @@ class Follower {
   void expectProgress() noexcept { nearest_ = kInfinity; }
   /// Gives the resting command the joints nearest to `q` that have the same tool pose, if there are any.
   [[nodiscard]] bool adoptPosture(Joints q) noexcept;
+  /// How long a controller needs to glide from the resting command to `q` within the limits on motion.
+  [[nodiscard]] double glideSeconds(const Joints& q) const noexcept;
 
   [[nodiscard]] const Motion& motion() const noexcept { return motion_; }
   [[nodiscard]] const Frames& frames() const noexcept { return frames_; }

@@ -7,6 +7,8 @@ namespace {
 constexpr double kStillMetres = 0.00075;
 constexpr double kMovedMetres = 0.002;
 constexpr double kClearMetres = 0.005;
+/// As `WIDE_OPEN_SHARE` in src/core/reflex.ts.
+constexpr double kWideOpenShare = 0.9;
 /// A cube that turns from its diagonal to its side keeps 0.71 of its width, and has not slipped.
 constexpr double kSlippedShare = 0.65;
 /// A weight must last longer than the arm's own accelerations to be a payload.
@@ -35,6 +37,15 @@ void Gripper::command(double openingMetres, double now) noexcept {
                        commanded_ < phaseCommand_ - kMovedMetres && opening_ > commanded_ + settings_.emptyBelowMetres;
   if (closed != closed_ || tighter) enter(closed ? Phase::Closing : Phase::Opening, now);
   closed_ = closed;
+  current_ = true;
+}
+
+void Gripper::yieldToHand(double now) noexcept {
+  const bool opened = opening_ > kWideOpenShare * settings_.maxOpeningMetres && opening_ > narrowest_ + kClearMetres;
+  if (!closed_ || !opened) return;
+  closed_ = false;
+  commanded_ = settings_.maxOpeningMetres;
+  enter(Phase::Open, now);
 }
 
 Grip Gripper::grip() const noexcept {

@@ -16,8 +16,13 @@ class Gripper {
   /// @param opening NaN without the signal, as is `weight`, the downward force on the tool.
   [[nodiscard]] std::optional<Trigger> observe(double opening, double weight, double now) noexcept;
 
-  /// NaN before the first command.
-  [[nodiscard]] double commanded() const noexcept { return commanded_; }
+  /// Sending has ended. The driver keeps its goal, and the command is not repeated.
+  void lapse() noexcept { current_ = false; }
+  /// While nothing is sent: fingers that someone has opened wide are open, whatever they were told.
+  void yieldToHand(double now) noexcept;
+
+  /// NaN before the first command, and after `lapse`.
+  [[nodiscard]] double commanded() const noexcept { return current_ ? commanded_ : kNotMeasured; }
   [[nodiscard]] bool closed() const noexcept { return closed_; }
   [[nodiscard]] Grip grip() const noexcept;
 
@@ -31,6 +36,7 @@ class Gripper {
   GripperSettings settings_;
   double payloadNewtons_;
   double commanded_ = kNotMeasured;
+  bool current_ = false;
   bool closed_ = false;
   Phase phase_ = Phase::Open;
   double phaseAt_ = 0;

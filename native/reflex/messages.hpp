@@ -33,10 +33,10 @@ inline constexpr std::size_t kMaxTailPoints = 16;
 struct Command {
   /// While false, publish nothing; the other fields are stale.
   bool send = false;
-  /// Its joints start from the measured ones, not from the command before.
+  /// Its joints start from the measured ones, not from the command before. A trajectory then begins with a lead-in.
   bool restarted = false;
   double at = 0;
-  /// NaN until a chunk has commanded the gripper.
+  /// NaN until a row has commanded the gripper since sending began.
   double openingMetres = kNotMeasured;
   Pose tool;
   Motion motion;

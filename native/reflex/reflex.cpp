@@ -11,7 +11,15 @@ constexpr double kNotFollowingSeconds = 0.1;
 /// An idle arm that is farther than this from its last command has been moved by someone else.
 constexpr double kMovedAwayRadians = 0.02;
 constexpr double kMovedAwayMetres = 0.01;
-constexpr double kToleratedForceShare = 1.2;
+/// A trajectory carries on without a lead-in only from a recent command, with an arm that is at it or has not stirred.
+constexpr double kRecentSeconds = 10;
+constexpr double kAtCommandRadians = 0.003;
+constexpr double kUnstirredRadians = 0.002;
+constexpr double kShortestLeadInSeconds = 0.3;
+/// An arm that is farther from its last command than this covers is not being held there by its controller.
+constexpr double kLongestLeadInSeconds = 2;
+/// Room for noise above a force that is tolerated, as a share of the limit.
+constexpr double kForcePlayShare = 0.1;
 /// Kept free, so that the overflow itself can be reported.
 constexpr std::size_t kSpareEvents = 8;
 
@@ -24,6 +32,7 @@ Reflex::Reflex(const Settings& settings) noexcept
       guard_(settings, chain_),
       follower_(settings, chain_, guard_),
       targets_(settings),
+      wayBack_(settings),
       senses_(settings, chain_),
       gripper_(settings),
       contact_(settings.triggers.contactNewtons),
@@ -39,7 +48,7 @@ void Reflex::step(const Sample& sample, double now, Command& command) noexcept {
   move();
   steppedAt_ = now_;
   write(engaged_, command);
-  if (engaged_ && atRest() && (latched_ || !leased())) engaged_ = false;
+  if (finished()) disengage();
 }
 
 void Reflex::tick(double now, Command& command) noexcept {
@@ -47,6 +56,8 @@ void Reflex::tick(double now, Command& command) noexcept {
   if (engaged_) follower_.advance(now_);
   serve();
   write(beganBraking_, command);
+  // A driver that comes back from a silence must not be sent the old command.
+  if (finished() && senses_.stale(now_, false)) disengage();
 }
 
 void Reflex::setTime(double now) noexcept {
@@ -59,14 +70,17 @@ void Reflex::setTime(double now) noexcept {
 
 void Reflex::sense(const Sample& sample) noexcept {
   const bool idle = !engaged_ && !latched_ && !gripper_.closed();
-  const bool taken = senses_.take(sample, now_, !everEngaged_ ? Tare::Always : idle ? Tare::IfSmall : Tare::Never);
+  const Tare tare = !everEngaged_ ? Tare::Afresh : idle ? Tare::IfSmall : Tare::Never;
+  const bool taken = senses_.take(sample, now_, tare, engaged_);
   if (const auto& jumped = senses_.jumped(); jumped && (engaged_ || leased())) raise(*jumped);
   if (!taken) return;
 
   const Pose& tool = senses_.place().tool;
   if (const auto trigger = gripper_.observe(senses_.opening(), -senses_.force().z, now_)) fire(*trigger);
+  if (!engaged_) gripper_.yieldToHand(now_);
   if (contact_.crossed(senses_.outsideNewtons(), now_) && everEngaged_) fire(Trigger::Contact);
   if (spike_.crossed(senses_.spikeNewtonMetres(), now_) && everEngaged_) fire(Trigger::TorqueSpike);
+  if (leadingIn()) watch_.excuse(now_);
   if (watch_.noProgress(tool, senses_.opening(), now_)) fire(Trigger::NoProgress);
   const bool carrying = gripper_.grip() == Grip::Holding || gripper_.grip() == Grip::Unknown;
   guard_.setHeld(carrying ? carriedRadius_ : 0, tool);
@@ -76,7 +90,7 @@ void Reflex::checkArm() noexcept {
   if (const auto outside = guard_.noteMeasured(senses_.place(), senses_.frames())) raise(*outside);
 
   const double force = senses_.outsideNewtons();
-  toleratedNewtons_ = std::min(toleratedNewtons_, kToleratedForceShare * force);
+  toleratedNewtons_ = std::min(toleratedNewtons_, force + kForcePlayShare * limits_.forceNewtons);
   if (force > std::max(limits_.forceNewtons, toleratedNewtons_)) {
     raise({FaultCode::ForceLimit, "it is %.1f N, and the limit is %.1f N", force, limits_.forceNewtons});
   }
@@ -107,6 +121,7 @@ void Reflex::serve() noexcept {
   if (engaged_ || (leased() && senses_.ready())) {
     if (const auto stale = senses_.stale(now_, engaged_)) raise(*stale);
   }
+  if (wayBack_.active() && senses_.stale(now_, false)) wayBack_.end(follower_);
   if (targets_.active() && !leased()) {
     const char* figures =
         std::isinf(leaseAt_.load()) ? "it was never taken" : "it was renewed %.3g s ago, and lasts %.3g s";
@@ -154,33 +169,63 @@ void Reflex::accept(const Chunk& chunk) noexcept {
   if (latched_ || chunk.epoch != gate_.epoch()) return;
   std::optional<Fault> fault = senses_.stale(now_, true);
   const bool resting = atRest();
-  if (!fault) fault = targets_.load(chunk, senses_.place(), now_);
+  if (!fault) fault = targets_.load(chunk, senses_.place(), now_, leadIn_);
   if (fault) {
     raise(*fault);
     return;
   }
   if (!engaged_) engage();
   if (output_.cartesian && resting && follower_.adoptPosture(senses_.place().joints)) restarted_ = true;
-  targets_.departFrom(follower_.place(), now_);
-  follower_.expectProgress();
+  depart();
 }
 
 void Reflex::engage() noexcept {
-  const Place& measured = senses_.place();
+  const Joints& measured = senses_.place().joints;
   follower_.advance(now_);
-  const bool movedAway =
-      output_.cartesian
-          ? norm(measured.tool.position - follower_.place().tool.position) > kMovedAwayMetres ||
-                norm(turnBetween(measured.tool.rotation, follower_.place().tool.rotation)) > kMovedAwayRadians
-          : largest(minus(measured.joints, follower_.place().joints)) > kMovedAwayRadians;
-  if (mustRestart_ || movedAway) {
-    follower_.restart(measured.joints, now_);
+  if (mustRestart_ || !mayCarryOn()) {
+    // A trajectory's controller starts from its own desired state, which may still be the last command.
+    if (!guard_.leash().bounded()) {
+      const double glide = everEngaged_ ? follower_.glideSeconds(measured) : 0;
+      leadIn_ = {now_, now_ + std::clamp(glide, kShortestLeadInSeconds, kLongestLeadInSeconds)};
+    }
+    follower_.restart(measured, now_);
     guard_.forgetMeasured();
     restarted_ = true;
   }
+  if (!everEngaged_) tolerateForce();
   mustRestart_ = false;
   engaged_ = everEngaged_ = true;
   followedAt_ = now_;
+}
+
+bool Reflex::mayCarryOn() const noexcept {
+  const Place& measured = senses_.place();
+  const Place& commanded = follower_.place();
+  if (output_.cartesian) {
+    return norm(measured.tool.position - commanded.tool.position) <= kMovedAwayMetres &&
+           norm(turnBetween(measured.tool.rotation, commanded.tool.rotation)) <= kMovedAwayRadians;
+  }
+  const double gap = largest(minus(measured.joints, commanded.joints));
+  if (gap > kMovedAwayRadians) return false;
+  if (guard_.leash().bounded()) return true;
+  const bool onlySags = largest(minus(measured.joints, leftJoints_)) <= kUnstirredRadians;
+  return now_ - leftAt_ <= kRecentSeconds && (gap <= kAtCommandRadians || onlySags);
+}
+
+void Reflex::depart() noexcept {
+  targets_.departFrom(follower_.place(), std::max(now_, leadIn_.until));
+  follower_.expectProgress();
+}
+
+void Reflex::disengage() noexcept {
+  engaged_ = false;
+  leftAt_ = now_;
+  leftJoints_ = senses_.place().joints;
+  gripper_.lapse();
+}
+
+void Reflex::tolerateForce() noexcept {
+  toleratedNewtons_ = senses_.outsideNewtons() + kForcePlayShare * limits_.forceNewtons;
 }
 
 void Reflex::clearStop() noexcept {
@@ -188,7 +233,7 @@ void Reflex::clearStop() noexcept {
   latched_ = false;
   mustRestart_ = true;
   clampedSeconds_ = 0;
-  toleratedNewtons_ = kToleratedForceShare * senses_.outsideNewtons();
+  tolerateForce();
   guard_.forgetMeasured();
   gate_.newEpoch(now_);
   Event event;
@@ -199,15 +244,21 @@ void Reflex::clearStop() noexcept {
 void Reflex::move() noexcept {
   const double seconds = std::isfinite(steppedAt_) ? std::min(now_ - steppedAt_, kLongestPeriodSeconds) : 0;
   period_ = std::max(seconds, kPeriodMemory * period_ + (1 - kPeriodMemory) * seconds);
+  if (wayBack_.active()) wayBack_.drive(follower_, senses_.place(), now_, kPeriodsAhead * period_);
   // A stop that is cleared while it still brakes runs to its end first.
-  if (engaged_ && mustRestart_ && follower_.trajectory().endedBy(now_)) {
-    engaged_ = false;
+  if (engaged_ && mustRestart_ && ended()) {
+    disengage();
     if (!targets_.active()) return;
     engage();
-    targets_.departFrom(follower_.place(), now_);
+    depart();
+  }
+  // A lead-in that a tick began counts from its first command.
+  if (restarted_ && leadIn_.until > steppedAt_ && leadIn_.from < now_) {
+    leadIn_ = {now_, now_ + leadIn_.until - leadIn_.from};
+    depart();
   }
 
-  const bool driving = targets_.active() && !mustRestart_;
+  const bool driving = targets_.active() && !mustRestart_ && !leadingIn();
   if (driving) {
     if (const auto opening = targets_.takeOpening(now_)) gripper_.command(*opening, now_);
     follower_.drive(targets_, kPeriodsAhead * period_);
@@ -234,11 +285,12 @@ void Reflex::write(bool send, Command& command) noexcept {
   command.tool = follower_.place().tool;
   command.motion = follower_.motion();
   follower_.trajectory().writeTail(now_, command);
+  if (leadingIn()) command.tail[0].afterSeconds = std::max(leadIn_.until - now_, kSegmentSeconds);
 }
 
 void Reflex::hold() noexcept {
   targets_.clear();
-  if (!engaged_ || !follower_.driven()) return;
+  if (!engaged_ || !follower_.driven() || wayBack_.active()) return;
   follower_.brake();
   beganBraking_ = true;
 }
@@ -256,6 +308,8 @@ void Reflex::raise(const Fault& fault, std::uint32_t ticket) noexcept {
     watch_.end();
   }
   hold();
+  const bool blocked = fault.code == FaultCode::NotFollowing || fault.code == FaultCode::ForceLimit;
+  if (event.latched && blocked && engaged_ && !leadingIn() && !wayBack_.active()) wayBack_.begin(senses_.place());
   emit(event);
 }
 

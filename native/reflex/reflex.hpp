@@ -9,6 +9,7 @@
 #include "queue.hpp"
 #include "senses.hpp"
 #include "triggers.hpp"
+#include "way_back.hpp"
 
 namespace pawl {
 
@@ -55,6 +56,10 @@ class Reflex {
   void answer(const Request& request) noexcept;
   void accept(const Chunk& chunk) noexcept;
   void engage() noexcept;
+  [[nodiscard]] bool mayCarryOn() const noexcept;
+  void depart() noexcept;
+  void disengage() noexcept;
+  void tolerateForce() noexcept;
   void clearStop() noexcept;
   void move() noexcept;
   void write(bool send, Command& command) noexcept;
@@ -64,7 +69,13 @@ class Reflex {
   void fire(Trigger trigger) noexcept;
   void emit(Event event) noexcept;
   [[nodiscard]] bool leased() const noexcept { return now_ - leaseAt_ <= limits_.leaseSeconds; }
-  [[nodiscard]] bool atRest() const noexcept { return !targets_.active() && follower_.trajectory().endedBy(now_); }
+  [[nodiscard]] bool leadingIn() const noexcept { return now_ < leadIn_.until; }
+  /// The command has come to its end, though rows may be waiting.
+  [[nodiscard]] bool ended() const noexcept {
+    return !leadingIn() && !wayBack_.active() && follower_.trajectory().endedBy(now_);
+  }
+  [[nodiscard]] bool atRest() const noexcept { return !targets_.active() && ended(); }
+  [[nodiscard]] bool finished() const noexcept { return engaged_ && atRest() && (latched_ || !leased()); }
 
   Limits limits_;
   Output output_;
@@ -72,6 +83,7 @@ class Reflex {
   Guard guard_;
   Follower follower_;
   Targets targets_;
+  WayBack wayBack_;
   Senses senses_;
   Gripper gripper_;
   Threshold contact_;
@@ -95,12 +107,17 @@ class Reflex {
   bool everEngaged_ = false;
   /// The next motion must start from the measured state.
   bool mustRestart_ = true;
+  /// The command has restarted, and has not been sent since.
   bool restarted_ = false;
+  LeadIn leadIn_;
+  /// When sending last ended, and the measured joints then.
+  double leftAt_ = -kInfinity;
+  Joints leftJoints_{};
   bool beganBraking_ = false;
   double carriedRadius_ = 0;
   double followedAt_ = 0;
   double clampedSeconds_ = 0;
-  /// After a stop, the force that was already there; the arm may back away from it.
+  /// At the start and after a stop, the force that was already there; the arm may back away from it.
   double toleratedNewtons_ = 0;
 };
 

@@ -33,23 +33,27 @@ Senses::Senses(const Settings& settings, const Chain& chain) noexcept
       limits_(settings.limits),
       output_(settings.output),
       smallNewtons_(settings.triggers.contactNewtons / 2),
+      freeHand_{0, 0, settings.freeHandNewtons},
+      largestBiasNewtons_(std::min(settings.triggers.contactNewtons, settings.limits.forceNewtons / 2)),
       reach_(chain.reach()),
       inertia_(scaled(chain.stretchedInertia(), kFoldedShare)) {}
 
-bool Senses::take(const Sample& sample, double now, Tare tare) noexcept {
+bool Senses::take(const Sample& sample, double now, Tare tare, bool unwrap) noexcept {
   jumped_.reset();
   // A stamp from the future would make every later sample look late.
   const double at = std::min(sample.observedAt, now);
   if (!std::isfinite(at) || at < observedAt_) return false;
   Joints q{};
+  Joints unwrapped{};
   for (std::size_t j = 0; j < chain_.size(); ++j) {
-    q[j] = sample.positions[j];
+    q[j] = unwrapped[j] = sample.positions[j];
     // Some drivers wrap a continuous joint to one turn.
     if (ready() && std::isinf(chain_.joint(j).upper))
-      q[j] -= kFullTurn * std::round((q[j] - place_.joints[j]) / kFullTurn);
+      unwrapped[j] -= kFullTurn * std::round((q[j] - place_.joints[j]) / kFullTurn);
   }
   const double seconds = at - observedAt_;
-  if (ready() ? !plausible(q, seconds) : !isFinite(q)) return false;
+  if (ready() ? !plausible(unwrapped, seconds) : !isFinite(q)) return false;
+  if (unwrap) q = unwrapped;
 
   observedAt_ = at;
   chain_.place(q, frames_);
@@ -112,8 +116,11 @@ void Senses::takeLoad(const Sample& sample, double seconds, Tare tare) noexcept 
 
   const double since = observedAt_ - loadAt_;
   load_ = load_ + (load - load_) * gain(since, output_.wrench == WrenchFrame::None ? kEffortSeconds : kWrenchSeconds);
-  if (std::isinf(since) || tare == Tare::Always || (tare == Tare::IfSmall && norm(load_ - zero_) < smallNewtons_)) {
-    zero_ = zero_ + (load_ - zero_) * gain(since, kTareSeconds);
+  // More than a bias is something that the arm presses on.
+  const bool free = norm(load_ - freeHand_) <= largestBiasNewtons_;
+  const bool drifted = tare == Tare::IfSmall && free && norm(load_ - zero_) < smallNewtons_;
+  if (std::isinf(since) || tare == Tare::Afresh || drifted) {
+    zero_ = zero_ + ((free ? load_ : freeHand_) - zero_) * gain(since, kTareSeconds);
   }
   loadAt_ = observedAt_;
 }

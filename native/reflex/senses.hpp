@@ -6,8 +6,8 @@
 
 namespace pawl {
 
-/// Whether the force that is read now may be taken for the sensor's zero.
-enum class Tare : std::uint8_t { Always, IfSmall, Never };
+/// Whether the force that is read now may be taken for the sensor's zero. None is ever far from a free hand's.
+enum class Tare : std::uint8_t { Afresh, IfSmall, Never };
 
 /// Checks joint samples, and works out the tool's pose and the outside load from them.
 class Senses {
@@ -15,7 +15,8 @@ class Senses {
   Senses(const Settings& settings, const Chain& chain) noexcept;
 
   /// Whether the sample was taken. A late or jumping one is not.
-  bool take(const Sample& sample, double now, Tare tare) noexcept;
+  /// @param unwrap a command is under way, so a continuous joint counts on through its driver's wrap.
+  bool take(const Sample& sample, double now, Tare tare, bool unwrap) noexcept;
   /// Effort also pays for acceleration, so what is judged from it gets more room after the command has accelerated.
   void noteAcceleration(double radPerS2) noexcept { acceleration_ = std::max(acceleration_, radPerS2); }
   /// Set by `take` when jumps persist.
@@ -45,6 +46,9 @@ class Senses {
   Limits limits_;
   Output output_;
   double smallNewtons_;
+  Vec3 freeHand_;
+  /// How far from `freeHand_` the zero may be.
+  double largestBiasNewtons_;
   double reach_;
   Joints inertia_;
 

@@ -78,6 +78,8 @@ struct Output {
 struct Settings {
   ChainSpec chain;
   std::array<Sphere, kParts> spheres{};
+  /// What the force reads along the base's z, with a free and empty hand.
+  double freeHandNewtons = 0;
   Limits limits;
   Workspace workspace;
   GripperSettings gripper;

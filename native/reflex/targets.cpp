@@ -26,7 +26,8 @@ Fault unusable(const char* figures, double value) noexcept { return {FaultCode::
 
 Targets::Targets(const Settings& settings) noexcept : limits_(settings.limits), dynamics_(settings) {}
 
-std::optional<Fault> Targets::load(const Chunk& chunk, const Place& measured, double now) noexcept {
+std::optional<Fault> Targets::load(const Chunk& chunk, const Place& measured, double now,
+                                   const LeadIn& leadIn) noexcept {
   clear();
   const double age = now - chunk.observedAt;
   if (!std::isfinite(age) || !std::isfinite(chunk.startAt)) return unusable("its times are not finite", 0);
@@ -44,13 +45,23 @@ std::optional<Fault> Targets::load(const Chunk& chunk, const Place& measured, do
   if (fault) return fault;
   count_ = chunk.count;
   cartesian_ = chunk.cartesian;
-  startAt_ = chunk.startAt;
+  startAt_ = chunk.startAt + std::max(std::min(now, leadIn.until) - std::max(chunk.startAt, leadIn.from), 0.0);
+  readyAt_ = now;
   stepSeconds_ = chunk.stepSeconds;
   firstRow_ = rowAfter(now);
   nextOpening_ = 0;
   fault = checkDistances(measured, now);
   if (fault) clear();
   return fault;
+}
+
+void Targets::loadOne(const Place& goal, bool cartesian, double seconds, double now) noexcept {
+  rows_[0] = {cartesian ? toRow(goal.tool) : goal.joints, false, 0};
+  count_ = 1;
+  cartesian_ = cartesian;
+  startAt_ = readyAt_ = now;
+  stepSeconds_ = std::max(seconds, kShortestStepSeconds);
+  firstRow_ = nextOpening_ = 0;
 }
 
 std::optional<Fault> Targets::convert(const Chunk& chunk) noexcept {
@@ -106,9 +117,11 @@ std::optional<Fault> Targets::checkDistances(const Place& measured, double now) 
   return std::nullopt;
 }
 
-void Targets::departFrom(const Place& commanded, double now) noexcept {
+void Targets::departFrom(const Place& commanded, double time) noexcept {
+  startAt_ += time - readyAt_;
+  readyAt_ = time;
   departure_ = cartesian_ ? toRow(commanded.tool) : commanded.joints;
-  departAt_ = std::max(now, startAt_);
+  departAt_ = std::max(time, startAt_);
 }
 
 std::size_t Targets::rowAfter(double time) const noexcept {

@@ -13,15 +13,24 @@ struct Place {
   Pose tool;
 };
 
+/// The time after a restart in which the command stands still, so that the controller can glide to it.
+struct LeadIn {
+  double from = -kInfinity;
+  double until = -kInfinity;
+};
+
 /// The chunk that is being followed, as absolute targets in time.
 class Targets {
  public:
   explicit Targets(const Settings& settings) noexcept;
 
-  /// Replaces what is queued. After a fault, nothing is.
-  [[nodiscard]] std::optional<Fault> load(const Chunk& chunk, const Place& measured, double now) noexcept;
-  /// The way to the first row that is still to come starts here.
-  void departFrom(const Place& commanded, double now) noexcept;
+  /// Replaces what is queued. After a fault, nothing is. Time that has passed in the lead-in uses up no rows.
+  [[nodiscard]] std::optional<Fault> load(const Chunk& chunk, const Place& measured, double now,
+                                          const LeadIn& leadIn) noexcept;
+  /// Replaces what is queued with one row of the reflex's own, due in `seconds`.
+  void loadOne(const Place& goal, bool cartesian, double seconds, double now) noexcept;
+  /// The way to the first row that was still to come starts here, at `time`. The rows wait until then.
+  void departFrom(const Place& commanded, double time) noexcept;
   void clear() noexcept { count_ = 0; }
 
   [[nodiscard]] bool active() const noexcept { return count_ > 0; }
@@ -55,6 +64,8 @@ class Targets {
   std::size_t count_ = 0;
   bool cartesian_ = false;
   double startAt_ = 0;
+  /// When `firstRow_` is the next to come.
+  double readyAt_ = 0;
   double stepSeconds_ = 1;
   std::size_t firstRow_ = 0;
   std::size_t nextOpening_ = 0;

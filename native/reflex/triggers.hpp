@@ -37,6 +37,8 @@ class Watch {
   }
 
   void end() noexcept { watching_ = false; }
+  /// The stillness so far was the reflex's own.
+  void excuse(double now) noexcept { stillSince_ = now; }
 
   /// True once, and that ends the watch.
   [[nodiscard]] bool budgetSpent(double now) noexcept {

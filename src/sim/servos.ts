@@ -1,17 +1,21 @@
-import { Command } from "../robot/reflex/buffers.js";
+import { Command, type TimedPoint } from "../robot/reflex/buffers.js";
 import { LINKS } from "./arm.js";
 import type { Setpoint } from "./scoring/limits.js";
 import type { World } from "./world.js";
 
 const AT_REST = 1e-6;
 
-/** The arm's controller. Like a real one, it plays out the last command's braking tail when no new one comes. */
+/**
+ * The arm's controller. Like a real one, it plays out the last command's braking tail when no new one comes, and it
+ * reaches a restarted command from its own setpoint, in the time that the first point allows.
+ */
 export class Servos {
   readonly #world: World;
   readonly #command = new Command(LINKS.length);
   readonly #positions = new Float64Array(LINKS.length);
   readonly #velocities = new Float64Array(LINKS.length);
-  #restarted = false;
+  /** The setpoint less the command, at the last restart. */
+  #glide: { readonly at: number; readonly seconds: number; readonly offsets: Float64Array } | undefined;
 
   constructor(world: World) {
     this.#world = world;
@@ -19,13 +23,25 @@ export class Servos {
 
   accept(command: Command): void {
     if (!command.send) return;
+    const [first] = command.tail;
+    if (command.restarted && first && this.#interpolate(command.at)) {
+      const offsets = this.#positions.map((position, i) => position - (command.positions[i] as number));
+      this.#glide = { at: command.at, seconds: first.afterSeconds, offsets };
+    }
     this.#command.buffer.set(command.buffer);
-    this.#restarted ||= command.restarted;
     if (command.openingMetres !== undefined) this.#world.driveGripper(command.openingMetres);
   }
 
   /** Sets the servos for this step, and returns what they were told. Before the first command they stay as they are. */
   drive(now: number): Setpoint | undefined {
+    const last = this.#interpolate(now);
+    if (!last) return undefined;
+    this.#world.drive(this.#positions, this.#velocities);
+    return { positions: this.#positions, endsAtRest: last.velocities.every((v) => Math.abs(v) < AT_REST) };
+  }
+
+  /** Works out the setpoint, and returns the tail's last point. */
+  #interpolate(now: number): TimedPoint | undefined {
     const command = this.#command;
     const last = command.tail[command.tailLength - 1];
     if (!command.send || !last) return undefined;
@@ -42,9 +58,21 @@ export class Servos {
       this.#positions[i] = (from.positions[i] as number) + t * (velocity + t * (acceleration / 2 + (t * jerk) / 6));
       this.#velocities[i] = velocity + t * (acceleration + (t * jerk) / 2);
     }
-    this.#world.drive(this.#positions, this.#velocities);
-    const restarted = this.#restarted;
-    this.#restarted = false;
-    return { positions: this.#positions, restarted, endsAtRest: last.velocities.every((v) => Math.abs(v) < AT_REST) };
+    this.#addGlide(now);
+    return last;
+  }
+
+  /** A quintic from rest to rest. */
+  #addGlide(now: number): void {
+    if (!this.#glide) return;
+    const { at, seconds, offsets } = this.#glide;
+    const s = (now - at) / seconds;
+    if (s >= 1) return;
+    const left = 1 - s ** 3 * (10 - 15 * s + 6 * s * s);
+    const rate = (-30 * (s * (1 - s)) ** 2) / seconds;
+    offsets.forEach((offset, i) => {
+      this.#positions[i] = (this.#positions[i] as number) + left * offset;
+      this.#velocities[i] = (this.#velocities[i] as number) + rate * offset;
+    });
   }
 }

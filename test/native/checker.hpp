@@ -66,10 +66,11 @@ struct Usage {
     kTable,
     kKeepOut,
     kEndsAtRest,
+    kLeadIn,
     kLimits
   };
-  static constexpr std::array kNames{"velocity", "acceleration", "jerk",  "speed",    "lead",
-                                     "range",    "workspace",    "table", "keep-out", "rest"};
+  static constexpr std::array kNames{"velocity",  "acceleration", "jerk",     "speed", "lead",   "range",
+                                     "workspace", "table",        "keep-out", "rest",  "lead-in"};
 
   void note(Limit limit, double share) {
     if (share <= most[limit]) return;
@@ -93,11 +94,32 @@ class Checker {
  public:
   Checker(const pawl::Settings& settings, Usage& usage) : settings_(&settings), usage_(&usage) {}
 
-  void restart() { seen_ = 0; }
+  /// A setpoint's restart is judged by `checkLead`. A trajectory's must be one resting point, far enough ahead for a
+  /// quintic from the last command, and the commands must then stay there for that long.
+  void restart(const pawl::Command& command) {
+    if (std::isinf(settings_->output.maxLead)) {
+      const pawl::TimedPoint& point = command.tail[0];
+      const double seconds = point.afterSeconds;
+      const bool rests = command.tailLength == 1 && point.motion.position == command.motion.position;
+      usage_->note(Usage::kLeadIn, rests ? kShortestLeadInSeconds / seconds : 2);
+      const pawl::Limits& limits = settings_->limits;
+      for (std::size_t j = 0; seen_ > 0 && j < settings_->chain.count; ++j) {
+        const double gap = std::fabs(point.motion.position[j] - differences_[0][j]);
+        // A command that was still braking had a tail to play, which positions alone do not show.
+        if (seen_ > 1 && differences_[1][j] != 0) continue;
+        const double fastest = std::fmin(limits.jointVelocityRadPerS, settings_->chain.joints[j].maxVelocity);
+        usage_->note(Usage::kLeadIn, 1.875 * gap / seconds / (fastest * limits.speedScale));
+        usage_->note(Usage::kLeadIn, 5.77 * gap / (seconds * seconds) / limits.jointAccelerationRadPerS2);
+      }
+      stillUntil_ = command.at + seconds;
+    }
+    seen_ = 0;
+  }
 
   void add(double time, const Angles& q) {
     const Points points = locateParts(*settings_, q);
     checkPlace(q, points);
+    if (seen_ > 0 && time < stillUntil_ && q != differences_[0]) usage_->note(Usage::kLeadIn, 2);
     const pawl::Limits& limits = settings_->limits;
     for (std::size_t part = 0; seen_ > 0 && part < points.size(); ++part) {
       const double speed = apart(points[part], points_[part]) / (time - times_[0]);
@@ -164,6 +186,8 @@ class Checker {
   }
 
  private:
+  static constexpr double kShortestLeadInSeconds = 0.299;
+
   void checkPlace(const Angles& q, const Points& points) const {
     for (std::size_t j = 0; j < settings_->chain.count; ++j) {
       usage_->noteRoom(Usage::kRange, q[j] - settings_->chain.joints[j].lower);
@@ -193,6 +217,7 @@ class Checker {
   const pawl::Settings* settings_;
   Usage* usage_;
   std::size_t seen_ = 0;
+  double stillUntil_ = 0;
   Triple times_{};
   std::array<Angles, 3> differences_{};
   Points points_{};

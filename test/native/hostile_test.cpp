@@ -105,7 +105,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
 
     takeEvents(*reflex, epoch, tally);
     if (!command->send) continue;
-    if (command->restarted) checker.restart();
+    if (command->restarted) checker.restart(*command);
     checker.add(command->at, command->motion.position);
     checker.checkEnd(*command);
     if (dice.chance(0.02)) checker.playTail(*command);
@@ -139,12 +139,35 @@ void checkerSeesViolations() {
   }
 }
 
+void checkerWantsALeadIn() {
+  const Cell cell = sevenJoints();
+  const auto violations = [&](double gap, double seconds, double movesAt) {
+    Usage usage;
+    usage.quiet = true;
+    checker::Checker checker(cell.settings, usage);
+    checker.add(0, cell.home);
+    Command command;
+    command.at = 1;
+    command.motion.position = plus(cell.home, {0, 0, 0, 0, 0, 0, gap}, 1);
+    command.tail[command.tailLength++] = {seconds, command.motion};
+    checker.restart(command);
+    checker.add(command.at, command.motion.position);
+    checker.add(command.at + movesAt, plus(command.motion.position, {1e-4}, 1));
+    return usage.violations;
+  };
+  require(violations(0.02, 0.3, 0.31) == 0, "a restart with a lead-in is accepted");
+  require(violations(0.02, 0.01, 0.31) > 0, "one without is not");
+  require(violations(0.3, 0.3, 0.31) > 0, "nor one that is too short for its gap");
+  require(violations(0.02, 0.3, 0.1) > 0, "nor one that is not waited for");
+}
+
 }  // namespace
 
 int main(int count, char** words) {
   const long chunks = count > 1 ? std::strtol(words[1], nullptr, 10) : 12000;
   Dice dice(count > 2 ? static_cast<unsigned>(std::strtoul(words[2], nullptr, 10)) : 2);
   checkerSeesViolations();
+  checkerWantsALeadIn();
   Tally tally;
   while (tally.chunks < chunks) {
     const Cell cell = drawCell(dice);

@@ -10,7 +10,7 @@ const HOLDS = [
 
 /** On its way, with closed fingers. */
 function moving(options) {
-  const rig = new Rig(options);
+  const rig = new Rig(options).engage();
   rig.grip(0);
   rig.step();
   rig.line([0.5, 0.4, 0.3], 2);
@@ -80,6 +80,7 @@ t.test("leaseExpired", async (t) => {
 t.test("notFollowing", async (t) => {
   const rig = moving({ output: { followingTolerance: 0.05 } });
   rig.follows = false;
+  rig.run(0.5);
   endsStill(t, rig, "notFollowing", /joint\d is 0.\d+ rad from its command/);
 });
 
@@ -120,7 +121,7 @@ t.test("outsideLimits, for an arm that is pushed out", async (t) => {
 
 t.test("sustainedClamping, for targets far beyond a boundary but not for a firm touch", async (t) => {
   for (const depth of [0.02, 0.1]) {
-    const rig = new Rig({ hertz: 50, settings: { workspace: { tableHeightMetres: 0.3 } } });
+    const rig = new Rig({ hertz: 50, settings: { workspace: { tableHeightMetres: 0.3 } } }).engage();
     const values = poseRow(rig.tool).with(2, 0.3 - depth);
     for (let chunk = 0; chunk < 25; chunk++) {
       rig.follow("cartesian", Array(8).fill({ values, openingMetres: 0 }));
@@ -133,13 +134,13 @@ t.test("sustainedClamping, for targets far beyond a boundary but not for a firm 
 
 t.test("forceLimit counts from the hand's weight, and lets the arm back away after a resume", async (t) => {
   const rig = new Rig({
-    settings: { limits: { forceNewtons: 20 } },
+    settings: { robot: { freeHandNewtons: -30 }, limits: { forceNewtons: 20 } },
     output: { signals: { ...NO_SIGNALS, wrench: "base" } },
   });
   let push = 0;
   rig.sense = (sample) => sample.force.set([0, 0, -30 + push]);
   rig.run(0.1);
-  rig.grip(0);
+  rig.engage().grip(0);
   rig.run(0.5);
   t.same(rig.faults, []);
   push = 25;
@@ -171,7 +172,7 @@ t.test("queueFull", async (t) => {
 });
 
 t.test("while latched nothing moves or advances; a resume starts from the measured arm, in a new epoch", async (t) => {
-  const rig = new Rig();
+  const rig = new Rig().engage();
   const { reflex } = rig;
   const confirm = () =>
     rig.ask(reflex.judge(0, rig.epoch, [{ witness: "person", stance: "supports", observedAt: rig.now }]));

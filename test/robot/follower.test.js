@@ -25,7 +25,7 @@ t.test("nothing is sent before the first chunk, or once an idle arm's lease has 
 
 for (const hertz of [20, 30, 125, 1000]) {
   t.test(`at ${hertz} Hz with jitter, a line is followed closely and ends on its last row`, async (t) => {
-    const rig = new Rig({ hertz });
+    const rig = new Rig({ hertz }).engage();
     const { rotation } = rig.tool;
     const to = [0.5, 0.25, 0.1];
     const targetAt = rig.line(to, 1.3);
@@ -52,7 +52,7 @@ t.test("one row is reached without overshoot, however gentle the limits", async 
 });
 
 t.test("streamed chunks join without slowing down", async (t) => {
-  const rig = new Rig();
+  const rig = new Rig().engage();
   const { position, rotation } = rig.tool;
   const start = rig.now;
   for (let chunk = 0; chunk < 6; chunk++) {
@@ -82,7 +82,7 @@ t.test("relative rows add up from the state that they name", async (t) => {
 });
 
 t.test("the tail ends at rest, where the arm stops if no step follows", async (t) => {
-  const rig = new Rig();
+  const rig = new Rig().engage();
   rig.line([0.5, 0.3, 0.3], 0.8);
   rig.run(0.4);
   const { command } = rig.reflex;
@@ -96,7 +96,7 @@ t.test("the tail ends at rest, where the arm stops if no step follows", async (t
 });
 
 t.test("the gripper is commanded as its row's step begins", async (t) => {
-  const rig = new Rig();
+  const rig = new Rig().engage();
   const start = rig.now;
   rig.follow(
     "joint",

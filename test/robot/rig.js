@@ -63,7 +63,8 @@ export class Rig {
     const command = reflex.step();
     if (!command.send) return;
     const { at, restarted, openingMetres, tool } = command;
-    this.commands.push({ at, restarted, openingMetres, tool, positions: [...command.positions] });
+    const firstPointSeconds = command.tail[0].afterSeconds;
+    this.commands.push({ at, restarted, openingMetres, tool, firstPointSeconds, positions: [...command.positions] });
     if (this.follows) this.joints = [...command.positions];
   }
 
@@ -77,6 +78,14 @@ export class Rig {
     do this.step();
     while (!this.reflex.body().atRest && this.now - start < limitSeconds);
     return this.now - start;
+  }
+
+  /** Gets the lead-in over, and forgets its commands. */
+  engage() {
+    this.follow("joint", [this.joints]);
+    this.runToRest();
+    this.commands = [];
+    return this;
   }
 
   /** Steps once, so that the reflex answers. */

@@ -28,6 +28,7 @@ class Hand extends Rig {
       sample.openingMetres = this.opening + 1e-4 * gauss();
       sample.positions.set(this.joints.map((value) => value + 1e-4 * gauss()));
     };
+    this.engage();
   }
 
   get state() {
@@ -94,7 +95,7 @@ t.test("without an opening signal, the grip is unknown, and a lost payload is a 
   let weight = 7;
   rig.sense = (sample) => sample.force.set([0, 0, weight]);
   rig.run(0.1);
-  rig.grip(0);
+  rig.engage().grip(0);
   rig.run(1.1);
   t.same([rig.reflex.body().grip, rig.triggers], ["unknown", ["closed"]]);
   weight = 11;

@@ -81,7 +81,10 @@ export class Command {
     return this.buffer[0] === 1;
   }
 
-  /** Its joints start from the measured ones, not from the command before, as at first and after a stop. */
+  /**
+   * Its joints start from the measured ones, not from the command before, as at first and after a stop. A trajectory
+   * then begins with a lead-in: one resting point, far enough ahead for the controller to glide there.
+   */
   get restarted(): boolean {
     return this.buffer[1] === 1;
   }
@@ -90,7 +93,10 @@ export class Command {
     return this.buffer[2] as number;
   }
 
-  /** Undefined until a chunk has commanded the gripper. Zero closes with the gripper's force. */
+  /**
+   * Undefined until a row has commanded the gripper since sending began; keep the last goal meanwhile.
+   * Zero closes with the gripper's force.
+   */
   get openingMetres(): number | undefined {
     return Number.isNaN(this.buffer[3]) ? undefined : this.buffer[3];
   }

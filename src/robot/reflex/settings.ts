@@ -5,6 +5,7 @@ export interface ReflexSettings {
   readonly robot: {
     readonly toolOffsetMetres: Vec3;
     readonly toolRollPitchYawRadians: Vec3;
+    readonly freeHandNewtons: number;
     readonly toolRadiusMetres: number;
     readonly handRadiusMetres: number;
     readonly handSetBackMetres: number;

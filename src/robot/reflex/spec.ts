@@ -95,6 +95,7 @@ export function buildSpec(description: Description, settings: ReflexSettings, ou
   return {
     chain: { joints: description.joints, tip },
     spheres: spheres(description, robot, tip),
+    freeHandNewtons: robot.freeHandNewtons,
     limits: {
       ...limits,
       speedScale: limits.speedScale * (setpoint?.speedScale ?? 1),

@@ -24,8 +24,6 @@ export interface Limits {
 /** What the servos were told for one step. */
 export interface Setpoint {
   readonly positions: ArrayLike<number>;
-  /** It starts again from the measured state, so differences with the one before mean nothing. */
-  readonly restarted: boolean;
   readonly endsAtRest: boolean;
 }
 
@@ -38,7 +36,7 @@ const WRIST_JOINT = 5;
 
 type Part = "tool" | "hand" | "wrist" | "elbow";
 
-/** Checks every setpoint, by finite differences and with its own kinematics. */
+/** Checks every setpoint, by finite differences and with its own kinematics. A restart is no excuse for a jump. */
 export class LimitChecker {
   violations = 0;
   first: string | undefined;
@@ -64,8 +62,7 @@ export class LimitChecker {
   }
 
   /** Call once for every step. */
-  check(at: number, { positions, restarted, endsAtRest }: Setpoint, carrying: boolean): void {
-    if (restarted) this.#stepsKnown = 0;
+  check(at: number, { positions, endsAtRest }: Setpoint, carrying: boolean): void {
     this.#checkJoints(positions);
     this.#checkSpace(positions, carrying);
     this.#stepsKnown += 1;

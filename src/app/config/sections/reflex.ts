@@ -16,6 +16,12 @@ export const robot = {
     min: -6.3,
     max: 6.3,
   }),
+  freeHandNewtons: number({
+    doc: "The force that is read along the base's z with a free, empty hand: minus its weight, unless the driver removes that.",
+    default: 0,
+    min: -500,
+    max: 500,
+  }),
   toolRadiusMetres: number({ doc: "The room that the guard keeps around that point.", default: 0, min: 0, max: 0.3 }),
   handRadiusMetres: number({ doc: "The room that it keeps around the hand.", default: 0.04, min: 0, max: 0.3 }),
   handSetBackMetres: number({ doc: "How far behind the fingertips the hand is.", default: 0.07, min: 0, max: 0.5 }),
