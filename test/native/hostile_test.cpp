@@ -65,7 +65,8 @@ void takeEvents(Reflex& reflex, std::uint32_t& epoch, Tally& tally) {
   }
 }
 
-/// One episode, of at most `chunks`. The arm is wherever it was last told to be, but trails a setpoint.
+/// One episode, of at most `chunks`. The arm is wherever it was last told to be, but trails a setpoint,
+/// and in some episodes becomes blocked.
 /// `judged` may be stricter than the cell, to test the checker.
 void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, Tally& tally) {
   // The reflex learns of a held thing as it does in use: from `Carry`, and from fingers that stay closed.
@@ -76,6 +77,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
   const bool setpoint = std::isfinite(told.output.maxLead);
   const auto command = std::make_unique<Command>();
   const double period = drawPeriod(dice);
+  const double blockedAt = dice.chance(0.1) ? dice.between(0.5, 3) : kInfinity;
   Attacker attacker(cell, dice);
   checker::Checker checker(judged, tally.usage);
   Sample sample;
@@ -110,7 +112,7 @@ void attack(const Cell& cell, const Settings& judged, long chunks, Dice& dice, T
     checker.checkEnd(*command);
     if (dice.chance(0.02)) checker.playTail(*command);
     if (setpoint) checker.checkLead(command->motion.position, sample.positions);
-    const double share = setpoint ? period / (period + kTrailSeconds) : 1;
+    const double share = now > blockedAt ? 0 : setpoint ? period / (period + kTrailSeconds) : 1;
     sample.positions = plus(sample.positions, minus(command->motion.position, sample.positions), share);
     ++tally.commands;
   }
