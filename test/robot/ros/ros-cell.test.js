@@ -165,7 +165,11 @@ t.test("after a stop, the gripper hears only what a new row asks for", async (t)
   const rig = new Rig();
   const grips = rig.node.published.get("/gripper");
   await rig.startMoving();
-  for (const [row, count] of [[{ openingMetres: 0.02 }, 2]]) {
+  for (const [row, count] of [
+    [{}, 1],
+    [{ openingMetres: 0.02 }, 2],
+    [{}, 2],
+  ]) {
     rig.cell.reflex.raise("interrupted", "a test");
     rig.tick(128);
     rig.cell.reflex.clearStop();
