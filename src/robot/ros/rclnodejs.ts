@@ -45,7 +45,8 @@ interface RclNode {
 /** The values of rmw's policy enums. */
 const RMW = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 } as const;
 const ACKNOWLEDGE_NANOSECONDS = 300_000_000n;
-const DISCOVERY_SECONDS = 1;
+/** Fast DDS repeats a missed announcement after 3 s. */
+const DISCOVERY_SECONDS = 4;
 const HOW_TO_GET_IT =
   "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@~2.2.0` " +
   "in Pawl's folder. See docs/ros.md.";
