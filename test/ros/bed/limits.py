@@ -11,6 +11,8 @@ RAD_PER_S2 = 7.5
 TOLERANCE = 1.05
 # Each trajectory brakes after one and a half ticks, so a later successor finds the controller off its curve.
 ON_TIME_SECONDS = 0.015
+# A hold changes the curve from its own stamp on, so it must not miss its tick at all.
+MISSED_TICK_SECONDS = 0.005
 # After a longer gap the arm is at rest, and starting from there has no excuse.
 IDLE_SECONDS = 0.5
 AFTERMATH_SECONDS = 0.1
@@ -28,7 +30,8 @@ class LimitWatch:
         self.over_when_late = 0
 
     def command(self, stamp: float, now: float) -> None:
-        if self._last_stamp and ON_TIME_SECONDS < now - self._last_stamp < IDLE_SECONDS:
+        overdue = ON_TIME_SECONDS < now - self._last_stamp < IDLE_SECONDS
+        if stamp and (overdue or now - stamp > MISSED_TICK_SECONDS):
             self._late_until = now + AFTERMATH_SECONDS
         self._last_stamp = stamp
 

@@ -19,6 +19,8 @@ from .world import FINGER, FINGER_TRAVEL, JOINTS, TOOL, World
 
 TICK_SECONDS = 0.01
 TICKS_PER_FRAME = 10
+# Deep enough that a late hold is seen as late, and not just replaced by the next command.
+TRAJECTORY_DEPTH = 3
 BASE_FRAME = "robot0_link0"
 ARM_TOPICS = {"trajectory": "/arm_controller/joint_trajectory", "pose": "/pose_controller/target_frame"}
 GRIPPER_TOPIC = "/gripper_controller/commands"
@@ -46,7 +48,7 @@ class Robot:
             )
             for name in MODEL_CAMERAS
         }
-        node.create_subscription(JointTrajectory, ARM_TOPICS["trajectory"], self._on_trajectory, 1)
+        node.create_subscription(JointTrajectory, ARM_TOPICS["trajectory"], self._on_trajectory, TRAJECTORY_DEPTH)
         node.create_subscription(PoseStamped, ARM_TOPICS["pose"], self._pose.accept, 1)
         node.create_subscription(Float64MultiArray, GRIPPER_TOPIC, self._on_gripper, 1)
 
@@ -68,7 +70,8 @@ class Robot:
         if self._ticks % TICKS_PER_FRAME == 0:
             for name in self._views:
                 self._publish_view(name, Header(stamp=stamp, frame_id=f"{name}_optical"))
-        self._executor.spin_once(timeout_sec=0)
+        for _ in range(TRAJECTORY_DEPTH):
+            self._executor.spin_once(timeout_sec=0)
         while (left := due - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
 
