@@ -16,8 +16,8 @@ export class Pictures {
   /** Makes a new folder, so that no earlier run's pictures are lost. */
   constructor(
     out: string,
-    name: string,
     private readonly warn: (text: string) => void,
+    name = new Date().toISOString().slice(0, 19).replaceAll(":", ""),
   ) {
     try {
       mkdirSync(out, { recursive: true });

@@ -17,8 +17,7 @@ interface Flags extends CommonFlags {
 const screenOf = (flags: Flags): NodeJS.WriteStream => (flags.json ? process.stderr : process.stdout);
 
 async function runTask(session: Session, task: Task, flags: Flags): Promise<object> {
-  const name = new Date().toISOString().slice(0, 19).replaceAll(":", "");
-  const pictures = new Pictures(flags.out, name, (text) => session.log.warn(text));
+  const pictures = new Pictures(flags.out, (text) => session.log.warn(text));
   const terminal = new Terminal(screenOf(flags), (verdict) => pictures.keep(verdict));
   let saved: boolean;
   let result: object;

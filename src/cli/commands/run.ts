@@ -109,16 +109,13 @@ export function addRun(program: Command): void {
     .action(async (instruction: string | undefined, flags: Flags) => {
       const config = readConfig(flags);
       const { scene, seed } = config.embedded;
-      const name =
-        config.cell.kind === "embedded"
-          ? `${scene}-${seed}`
-          : new Date().toISOString().slice(0, 19).replaceAll(":", "");
+      const name = config.cell.kind === "embedded" ? `${scene}-${seed}` : undefined;
       const session = await Session.open(config);
       let pictures: Pictures | undefined;
       let saved: boolean | undefined;
       let result: RunResult;
       try {
-        pictures = new Pictures(flags.out, name, (text) => session.log.warn(text));
+        pictures = new Pictures(flags.out, (text) => session.log.warn(text), name);
         const terminal = new Terminal(flags.json ? process.stderr : process.stdout, (verdict) =>
           pictures?.keep(verdict),
         );

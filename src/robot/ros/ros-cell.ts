@@ -6,7 +6,7 @@ import type { Chunk } from "../../core/reflex.js";
 import { NativeReflex } from "../reflex/native-reflex.js";
 import { readArm } from "./arm.js";
 import { BodyFeed, QUEUE_DEPTH } from "./body-feed.js";
-import { CameraFeed } from "./camera-feed.js";
+import { CameraTopics } from "./camera-topics.js";
 import { createCdr } from "./cdr.js";
 import { CommandWriter } from "./command-writer.js";
 import type { RosNode } from "./node.js";
@@ -48,7 +48,7 @@ export class RosCell implements Cell {
   readonly #warn: Warn;
   readonly #body: BodyFeed;
   readonly #writer: CommandWriter;
-  readonly #feeds: readonly CameraFeed[];
+  readonly #feeds: readonly CameraTopics[];
   readonly #listeners = new Set<(frame: Frame) => void>();
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
@@ -81,7 +81,7 @@ export class RosCell implements Cell {
       for (const listener of [...this.#listeners]) listener(frame);
     };
     const cameras = Object.entries(settings.cameras);
-    this.#feeds = cameras.map(([name, topics]) => new CameraFeed(node, name, topics, this.clock, { emit, warn }));
+    this.#feeds = cameras.map(([name, topics]) => new CameraTopics(node, name, topics, this.clock, { emit, warn }));
     this.cameras = cameras.map(([name, { mount, noiseFree, positionMetres, rotation }]) => ({
       name,
       mount,

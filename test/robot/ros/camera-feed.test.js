@@ -1,5 +1,5 @@
 import t from "tap";
-import { CameraFeed } from "#pawl/robot/ros/camera-feed.js";
+import { CameraTopics } from "#pawl/robot/ros/camera-topics.js";
 import { SimClock } from "#pawl/robot/ros/sim-clock.js";
 import { FakeNode, stampOf } from "./fake-node.js";
 
@@ -24,7 +24,7 @@ function rig() {
   const [node, clock, frames, warnings] = [new FakeNode(), new SimClock(5, () => {}), [], []];
   clock.set(10);
   const topics = { imageTopic: "/colour", depthTopic: "/depth", infoTopic: "/info", reliability: "reliable" };
-  const feed = new CameraFeed(node, "scene", topics, clock, {
+  const feed = new CameraTopics(node, "scene", topics, clock, {
     emit: (frame) => frames.push(frame),
     warn: (text) => warnings.push(text),
   });

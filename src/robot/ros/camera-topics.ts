@@ -22,7 +22,7 @@ const MAX_LEAD_SECONDS = 0.25;
 const MAX_FIRST_AGE_SECONDS = 2;
 
 /** Turns one camera's topics into frames. A bad message is dropped, so that the camera goes stale. */
-export class CameraFeed {
+export class CameraTopics {
   readonly #name: string;
   readonly #topics: CameraTopics;
   readonly #clock: RosClock;
