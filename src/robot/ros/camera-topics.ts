@@ -4,7 +4,7 @@ import { type CameraInfoMessage, type ImageMessage, type RosNode, secondsOf } fr
 import type { CameraSettings } from "./settings.js";
 import type { RosClock } from "./wall-clock.js";
 
-type CameraTopics = Pick<CameraSettings, "imageTopic" | "infoTopic" | "depthTopic" | "reliability">;
+type Topics = Pick<CameraSettings, "imageTopic" | "infoTopic" | "depthTopic" | "reliability">;
 
 interface Waiting {
   readonly image: Image;
@@ -24,7 +24,7 @@ const MAX_FIRST_AGE_SECONDS = 2;
 /** Turns one camera's topics into frames. A bad message is dropped, so that the camera goes stale. */
 export class CameraTopics {
   readonly #name: string;
-  readonly #topics: CameraTopics;
+  readonly #topics: Topics;
   readonly #clock: RosClock;
   readonly #emit: (frame: Frame) => void;
   readonly #warn: (text: string) => void;
@@ -38,7 +38,7 @@ export class CameraTopics {
   constructor(
     node: RosNode,
     name: string,
-    topics: CameraTopics,
+    topics: Topics,
     clock: RosClock,
     listeners: { emit(frame: Frame): void; warn(text: string): void },
   ) {
