@@ -1,5 +1,6 @@
 import type { FaultCode } from "./faults.js";
 import type { Pose } from "./geometry.js";
+import type { Trigger } from "./reflex.js";
 
 /** Something that moves the arm for a subgoal. It has no way to say that it succeeded. */
 export interface Skill {
@@ -23,6 +24,8 @@ export interface MoveOrder {
   readonly epoch: number;
   /** Once aborted, the move sends nothing more; whoever aborts it stops the arm. */
   readonly signal?: AbortSignal;
+  /** Any of these brakes the move short of its end. */
+  readonly stopOn?: readonly Trigger[];
 }
 
 /** Plain guarded moves, for recovery. Each resolves at rest with whether it arrived, and keeps the grip. */

@@ -82,7 +82,7 @@ export class Moves implements Mover {
     space: Chunk["space"],
     seconds: number,
     row: (share: number) => ChunkRow,
-    { epoch, signal }: MoveOrder,
+    { epoch, signal, stopOn }: MoveOrder,
     arrived: (body: Body) => boolean,
   ): Promise<boolean> {
     const { clock, reflex } = this;
@@ -90,15 +90,26 @@ export class Moves implements Mover {
     const stepSeconds = Math.max(STEP_SECONDS, seconds / count);
     const rows = Array.from({ length: count }, (_, i) => row(ease((i + 1) / count)));
     const startAt = clock.now();
-    const endAt = startAt + count * stepSeconds;
+    let endAt = startAt + count * stepSeconds;
+    let cutShort = false;
+    const unsubscribe = reflex.onEvent((event) => {
+      if (event.type !== "trigger" || !stopOn?.includes(event.trigger) || cutShort || signal?.aborted) return;
+      reflex.hold();
+      cutShort = true;
+      endAt = event.at;
+    });
     reflex.renewLease();
     reflex.follow({ epoch, observedAt: startAt, startAt, stepSeconds, space, rows });
-    while (clock.now() < endAt + GRACE_SECONDS && reflex.stop() === undefined) {
-      await sleep(clock, TICK_SECONDS);
-      if (signal?.aborted) return false;
-      reflex.renewLease();
-      const body = reflex.body();
-      if (clock.now() >= endAt && body?.atRest && arrived(body)) return true;
+    try {
+      while (clock.now() < endAt + GRACE_SECONDS && reflex.stop() === undefined) {
+        await sleep(clock, TICK_SECONDS);
+        if (signal?.aborted) return false;
+        reflex.renewLease();
+        const body = reflex.body();
+        if (clock.now() >= endAt && body?.atRest && (cutShort || arrived(body))) return arrived(body);
+      }
+    } finally {
+      unsubscribe();
     }
     reflex.hold();
     return false;

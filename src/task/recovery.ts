@@ -1,5 +1,6 @@
 import { add, type Pose } from "../core/geometry.js";
 import type { Rung } from "../core/progress.js";
+import type { Trigger } from "../core/reflex.js";
 import type { MoveOrder } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
 import type { Hand } from "./hand.js";
@@ -63,7 +64,9 @@ export class Recovery {
   /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
   async toStart(): Promise<boolean> {
     const { skill, mover } = this.parts;
-    return skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.#order));
+    return (
+      skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.#order("contact")))
+    );
   }
 
   askPerson(code: string, why: string, index = this.judge.pointer): never {
@@ -76,8 +79,8 @@ export class Recovery {
     );
   }
 
-  get #order(): MoveOrder {
-    return { epoch: this.judge.epoch, signal: this.pace.ended };
+  #order(...stopOn: Trigger[]): MoveOrder {
+    return { epoch: this.judge.epoch, signal: this.pace.ended, stopOn };
   }
 
   /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */
@@ -114,7 +117,7 @@ export class Recovery {
       return [0.5, 1].map((share) => () => this.#move(raised(body.tool, share * clearMetres)));
     // The hand is not sent across the table for an old let-go, nor with something in its fingers.
     if (act !== this.hand.letGos.at(-1) || (this.hand.mayHold(body) && body.grip !== "empty")) return [];
-    return [() => this.#move(raised(act.since.tool, 2 * clearMetres)), () => this.toStart()];
+    return [() => this.#move(raised(act.since.tool, 2 * clearMetres), "contact"), () => this.toStart()];
   }
 
   /** Looks until there is a verdict; for longer while a camera is blocked or out, since that often passes. */
@@ -145,12 +148,22 @@ export class Recovery {
     this.#tell("putBack", why);
     const { tool } = this.pace.body();
     const height = Math.max(tool.position[2], from.position[2] + recovery.clearMetres / 2);
-    await this.#move(raised(tool, height - tool.position[2]));
-    const over = await this.#move(raised(from, height - from.position[2]));
-    if (!over || !(await this.#move(raised(from, SET_DOWN_METRES)))) {
+    const { phase } = this.hand;
+    const onTo = async (pose: Pose): Promise<boolean> =>
+      this.hand.phase === phase && (await this.#move(pose, "contact", "slip")) && this.hand.phase === phase;
+    await this.#move(raised(tool, height - tool.position[2]), "slip");
+    if ((await onTo(raised(from, height - from.position[2]))) && (await onTo(raised(from, SET_DOWN_METRES)))) {
+      return this.#open();
+    }
+
+    // Something is in the way, or the thing fell out on the way and may now lie under the hand.
+    await this.#liftClear();
+    await this.#settle();
+    const hold = this.hand.phase === phase ? undefined : this.judge.hold();
+    if (hold) await this.#lookAgain(hold);
+    if (this.hand.mayHold(this.pace.body())) {
       this.askPerson("cannotPutBack", "what the fingers hold cannot be put back where it was");
     }
-    await this.#open();
   }
 
   async #liftClear(): Promise<void> {
@@ -162,13 +175,14 @@ export class Recovery {
 
   async #open(): Promise<void> {
     this.hand.puttingBack = true;
-    const opened = await this.pace.during(this.parts.mover.open(this.#order));
+    const opened = await this.pace.during(this.parts.mover.open(this.#order()));
     this.hand.puttingBack = false;
     if (!opened) this.askPerson("gripperStuck", "the fingers do not open");
   }
 
-  #move(pose: Pose): Promise<boolean> {
-    return this.pace.during(this.parts.mover.toPose(pose, this.#order));
+  /** A plain lift is not stopped by contact, which the weight of a heavy thing also fires. */
+  #move(pose: Pose, ...stopOn: Trigger[]): Promise<boolean> {
+    return this.pace.during(this.parts.mover.toPose(pose, this.#order(...stopOn)));
   }
 
   #tell(rung: Rung, why: string, index = this.judge.pointer): void {

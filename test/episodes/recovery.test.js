@@ -117,3 +117,11 @@ t.test("after a rollback the fingers are emptied before the policy is told to pi
   t.ok(run.rungs.includes("putBack"));
   t.same(grips.slice(0, 4), ["open", "holding", "open", "open"]);
 });
+
+t.test("a put-back ends when the thing falls out, and never presses on it", async (t) => {
+  const run = await disturbed("wrong-object,slip", { "embedded.seed": 1 });
+  const order = run.events.map(({ rung, trigger }) => rung ?? trigger);
+  t.ok(order.indexOf("putBack") < order.indexOf("slip") && order.indexOf("slip") < order.indexOf("retry"));
+  t.notOk(order.includes("contact"));
+  t.has(run, ACHIEVED);
+});
