@@ -1,14 +1,31 @@
-import { distance } from "../core/geometry.js";
+import { distance, invert, transform } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import type { Thing } from "../core/things.js";
 import { coverage, type Disc } from "../perception/masks.js";
-import { distanceToRay, pixelsPerMetre, project, rayThrough, type View } from "../perception/view.js";
+import {
+  backProject,
+  depthOf,
+  distanceToRay,
+  type Pixel,
+  pixelsPerMetre,
+  project,
+  rayThrough,
+  type View,
+} from "../perception/view.js";
 import type { Look, Strip } from "./look.js";
 
 /** Allows for an off-centre grasp and a camera's calibration. */
 const GRASP_SLACK_METRES = 0.02;
 
 export const handTravel = ({ before, after }: Strip): number => distance(before.tool.position, after.tool.position);
+
+/** Where a point that starts at the tool's depth ends up in the picture; undefined behind the camera. */
+export function predict({ before, after }: Strip, from: Pixel): { ifCarried: Pixel; ifLeft: Pixel } | undefined {
+  const point = backProject(before, from, depthOf(before, before.tool.position));
+  const ifCarried = project(after, transform(after.tool, transform(invert(before.tool), point)));
+  const ifLeft = project(after, point);
+  return ifCarried && ifLeft && { ifCarried, ifLeft };
+}
 
 /** How far the blob's line of sight passes from the tool, beyond what holding the thing would explain. */
 export function gapToHand(view: View, blob: Blob, thing: Thing): number {

@@ -55,7 +55,7 @@ export class Strips {
     const name = `camera "${camera.name}"`;
     const outage = feed.outage(now);
     if (outage !== undefined) return outage;
-    if (feed.frames.at(-1)?.intrinsics === undefined) return `${name} has no calibration`;
+    if (!feed.calibrated) return `${name} has no calibration`;
     const views = this.views(feed, request);
     const before = views[0];
     const after = views.at(-1);

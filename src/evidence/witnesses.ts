@@ -27,7 +27,7 @@ export interface EvidenceParts {
   readonly settings: EvidenceSettings;
 }
 
-/** Past this the gate would not hear the claim anyway. */
+/** A little under the age at which the gate stops hearing a claim. */
 const DEADLINE_SECONDS = 1.5;
 const POLL_SECONDS = 0.01;
 
@@ -44,7 +44,7 @@ export class Witnesses implements Evidence {
     this.#strips = new Strips(senses, pixels, settings);
     const tracks = new Tracks(pixels, settings);
     const geometry = new Geometry(settings, tableHeightMetres);
-    const calibrated = () => senses.feeds.filter(({ frames }) => frames.at(-1)?.intrinsics !== undefined);
+    const calibrated = () => senses.feeds.filter((feed) => feed.calibrated);
     const seesGrasp = ({ effect, thing }: Subject, mount?: string): boolean =>
       effect.kind === "held" &&
       recogniser.knows(thing.name) &&
@@ -88,9 +88,7 @@ export class Witnesses implements Evidence {
   ripe(request: LookRequest): boolean {
     const { senses, clock, settings } = this.#parts;
     const lift = request.effect.kind === "held";
-    const live = senses.feeds.filter(
-      (feed) => feed.outage(clock.now()) === undefined && feed.frames.at(-1)?.intrinsics,
-    );
+    const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined && feed.calibrated);
     const ready = live.map((feed) => {
       const views = this.#strips.views(feed, request);
       const before = views[0];

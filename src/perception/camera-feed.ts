@@ -47,6 +47,10 @@ export class CameraFeed {
     return this.#frames;
   }
 
+  get calibrated(): boolean {
+    return this.#frames.at(-1)?.intrinsics !== undefined;
+  }
+
   /** Why the newest frame cannot be used now, if it cannot. */
   outage(now: number): string | undefined {
     const last = this.#frames.at(-1);

@@ -1,7 +1,6 @@
-import { invert, transform } from "../../core/geometry.js";
 import type { Blob } from "../../core/pixels.js";
-import { backProject, depthOf, pixelDistance, project } from "../../perception/view.js";
-import { blobAtHand, blobInFingers, gapToHand, handTravel } from "../in-hand.js";
+import { pixelDistance } from "../../perception/view.js";
+import { blobAtHand, blobInFingers, gapToHand, handTravel, predict } from "../in-hand.js";
 import { onTable } from "../locate.js";
 import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look, type Strip } from "../look.js";
 
@@ -9,11 +8,11 @@ import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type
 const CLEARLY_AWAY_METRES = 0.015;
 
 /** Whether the blob moved much nearer to where a carried thing would be than to where a left one would. */
-function wentWithHand({ before, after }: Strip, from: Blob, to: Blob): boolean {
-  const point = backProject(before, from.centroid, depthOf(before, before.tool.position));
-  const ifCarried = project(after, transform(after.tool, transform(invert(before.tool), point)));
-  const ifLeft = project(after, point);
-  if (ifCarried === undefined || ifLeft === undefined || pixelDistance(ifCarried, ifLeft) < 3) return false;
+function wentWithHand(strip: Strip, from: Blob, to: Blob): boolean {
+  const predicted = predict(strip, from.centroid);
+  if (predicted === undefined) return false;
+  const { ifCarried, ifLeft } = predicted;
+  if (pixelDistance(ifCarried, ifLeft) < 3) return false;
   return 2 * pixelDistance(to.centroid, ifCarried) < pixelDistance(to.centroid, ifLeft);
 }
 

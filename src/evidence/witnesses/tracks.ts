@@ -1,8 +1,7 @@
-import { invert, transform } from "../../core/geometry.js";
 import type { Pixels } from "../../core/pixels.js";
 import { discMask } from "../../perception/masks.js";
-import { backProject, depthOf, type Pixel, pixelDistance, project } from "../../perception/view.js";
-import { blobAtHand, blobInFingers, fingerWindow, handTravel } from "../in-hand.js";
+import { type Pixel, pixelDistance } from "../../perception/view.js";
+import { blobAtHand, blobInFingers, fingerWindow, handTravel, predict } from "../in-hand.js";
 import {
   acrossCameras,
   cannotTell,
@@ -69,18 +68,17 @@ export class Tracks {
     return Array.from(ok, (good, i) => ({ from: at(from, i), to: good ? at(points, i) : undefined }));
   }
 
-  /** Each point is taken to start at the tool's depth, and is compared with where it would be if carried or if left. */
-  #judge(look: Look, { before, after }: Strip, tracks: readonly Track[], going: string): Finding {
+  /** Each point is compared with where it would be if carried or if left. */
+  #judge(look: Look, strip: Strip, tracks: readonly Track[], going: string): Finding {
     const { minTrackedPoints, confirmShare, refuteShare, liftMetres } = this.settings;
-    const depth = depthOf(before, before.tool.position);
+    const { after } = strip;
     let usable = 0;
     let carried = 0;
     let left = 0;
     for (const { from, to } of tracks) {
-      const point = backProject(before, from, depth);
-      const ifCarried = project(after, transform(after.tool, transform(invert(before.tool), point)));
-      const ifLeft = project(after, point);
-      if (to === undefined || ifCarried === undefined || ifLeft === undefined) continue;
+      const predicted = predict(strip, from);
+      if (to === undefined || predicted === undefined) continue;
+      const { ifCarried, ifLeft } = predicted;
       const apart = pixelDistance(ifCarried, ifLeft);
       if (apart < MIN_MOTION_PIXELS) continue;
       usable += 1;
