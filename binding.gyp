@@ -14,6 +14,7 @@
         "native/reflex/gripper.cpp",
         "native/reflex/guard.cpp",
         "native/reflex/inverse.cpp",
+        "native/reflex/memory.cpp",
         "native/reflex/reflex.cpp",
         "native/reflex/senses.cpp",
         "native/reflex/targets.cpp",

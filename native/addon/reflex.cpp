@@ -3,6 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "../reflex/memory.hpp"
 #include "cdr.hpp"
 #include "reflex_values.hpp"
 
@@ -49,6 +50,32 @@ void readRequest(const Napi::CallbackInfo& info, Request& request) {
       break;
   }
 }
+
+struct Saver final : Memory {
+  explicit Saver(Napi::Env env) : saved(Napi::Object::New(env)) {}
+
+  void exchange(const std::string& name, std::vector<double>& numbers) override {
+    Napi::Array list = Napi::Array::New(saved.Env());
+    for (const double number : numbers) list.Set(list.Length(), number);
+    saved.Set(name, list);
+  }
+
+  Napi::Object saved;
+};
+
+/// A name that was not saved keeps its first value, so that a memory outlives the release that saved it.
+struct Loader final : Memory {
+  explicit Loader(Napi::Object from) : saved(from) {}
+
+  void exchange(const std::string& name, std::vector<double>& numbers) override {
+    if (!saved.Has(name)) return;
+    const auto list = saved.Get(name).As<Napi::Array>();
+    if (list.Length() != numbers.size()) throw Napi::RangeError::New(saved.Env(), name + " has the wrong length");
+    for (std::uint32_t i = 0; i < numbers.size(); ++i) numbers[i] = values::readNumber(list.Get(i));
+  }
+
+  Napi::Object saved;
+};
 
 Napi::Value kinematics(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
@@ -111,6 +138,9 @@ Napi::Function ReflexBinding::define(Napi::Env env) {
                          InstanceMethod<&ReflexBinding::nextEvent>("nextEvent"),
                          InstanceMethod<&ReflexBinding::body>("body"),
                          InstanceMethod<&ReflexBinding::toolAt>("toolAt"),
+                         InstanceMethod<&ReflexBinding::alteredMetres>("alteredMetres"),
+                         InstanceMethod<&ReflexBinding::memory>("memory"),
+                         InstanceMethod<&ReflexBinding::recall>("recall"),
                          InstanceMethod<&ReflexBinding::renewLease>("renewLease"),
                          InstanceMethod<&ReflexBinding::request<Kind::Follow>>("follow"),
                          InstanceMethod<&ReflexBinding::request<Kind::Hold>>("hold"),
@@ -193,6 +223,22 @@ Napi::Value ReflexBinding::body(const Napi::CallbackInfo& info) {
 Napi::Value ReflexBinding::toolAt(const Napi::CallbackInfo& info) {
   const Chain& chain = reflex_->chain();
   return values::write(info.Env(), chain.toolAt(values::readJoints(info[0], chain.size())));
+}
+
+Napi::Value ReflexBinding::alteredMetres(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), reflex_->alteredMetres());
+}
+
+Napi::Value ReflexBinding::memory(const Napi::CallbackInfo& info) {
+  if (!reflex_->quiet()) return info.Env().Undefined();
+  Saver saver(info.Env());
+  reflex_->remember(saver);
+  return saver.saved;
+}
+
+void ReflexBinding::recall(const Napi::CallbackInfo& info) {
+  Loader loader(info[0].As<Napi::Object>());
+  reflex_->remember(loader);
 }
 
 void ReflexBinding::renewLease(const Napi::CallbackInfo& info) { reflex_->renewLease(values::readNumber(info[0])); }

@@ -33,6 +33,8 @@ class Fence {
   /// The direction in which the clearance grows.
   [[nodiscard]] Vec3 normal(std::size_t boundary, const Vec3& centre) const noexcept;
 
+  void remember(Memory& memory);
+
  private:
   const Chain& chain_;
   Workspace workspace_;

@@ -38,6 +38,8 @@ class Follower {
   /// The distance to the target, in metres for a Cartesian one and otherwise in radians.
   [[nodiscard]] double gap() const noexcept { return gap_; }
 
+  void remember(Memory& memory);
+
  private:
   /// The way from one commanded state to its target.
   struct Aim {

@@ -42,8 +42,8 @@ void weigh(EffectKind kind, const Heard& heard, Ruling& ruling) {
   bool disputed = false;
   for (const Question& question : kTable) {
     if (question.effect != kind) continue;
-    const bool confirmed = (heard.supports & question.confirm) != 0;
-    const bool vetoed = (heard.refutes & question.veto) != 0;
+    const bool confirmed = (heard.supports & (question.confirm | set({W::Confirms}))) != 0;
+    const bool vetoed = (heard.refutes & (question.veto | set({W::Confirms, W::Vetoes}))) != 0;
     if (vetoed && !confirmed) {
       ruling.verdict = Verdict::Failed;
       ruling.basis = Basis::Ruled;

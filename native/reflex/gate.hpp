@@ -6,16 +6,29 @@
 
 namespace pawl {
 
+class Memory;
+
 // Each enum is in the order of its list in src/core.
 enum class EffectKind : std::uint8_t { Held, In, On, At, Open, Closed, TurnedOn, TurnedOff };
-enum class Witness : std::uint8_t { Grip, SceneTracks, WristTracks, Identity, Weight, Geometry, Person };
+/// The last two stand for the witnesses that a user adds, by what the user grants them.
+enum class Witness : std::uint8_t {
+  Grip,
+  SceneTracks,
+  WristTracks,
+  Identity,
+  Weight,
+  Geometry,
+  Person,
+  Vetoes,
+  Confirms
+};
 enum class Stance : std::uint8_t { CannotTell, Supports, Refutes };
 enum class Verdict : std::uint8_t { Unknown, Achieved, Failed };
 enum class Basis : std::uint8_t { Ruled, NoEvidence, Disagreement, OldEpoch, OutOfTurn, Stopped };
 enum class Change : std::uint8_t { None, Advanced, RolledBack };
 
 inline constexpr std::size_t kEffectKinds = 8;
-inline constexpr std::size_t kWitnesses = 7;
+inline constexpr std::size_t kWitnesses = 9;
 inline constexpr std::size_t kMaxSubgoals = 64;
 inline constexpr std::size_t kMaxClaims = 16;
 
@@ -71,6 +84,8 @@ class Gate {
 
   [[nodiscard]] std::size_t pointer() const noexcept;
   [[nodiscard]] std::uint32_t epoch() const noexcept { return epoch_; }
+
+  void remember(Memory& memory);
 
  private:
   [[nodiscard]] bool consumes(std::size_t later, std::size_t earlier) const noexcept;

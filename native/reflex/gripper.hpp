@@ -26,6 +26,8 @@ class Gripper {
   [[nodiscard]] bool closed() const noexcept { return closed_; }
   [[nodiscard]] Grip grip() const noexcept;
 
+  void remember(Memory& memory);
+
  private:
   enum class Phase : std::uint8_t { Open, Closing, Holding, Slipping, Empty, Blind, Opening };
 

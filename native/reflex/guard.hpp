@@ -37,6 +37,8 @@ class Guard {
 
   [[nodiscard]] const Leash& leash() const noexcept { return leash_; }
 
+  void remember(Memory& memory);
+
  private:
   [[nodiscard]] bool jointsAdmit(const Trajectory& trajectory) const noexcept;
   [[nodiscard]] double fastestPart(const Frames& frames, const Centres& centres, const Joints& rates) const noexcept;

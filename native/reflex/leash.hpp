@@ -40,6 +40,8 @@ class Leash {
     return least;
   }
 
+  void remember(Memory& memory);
+
  private:
   static constexpr double kAim = 0.95;
   /// A turn counts as the shift of a point about a hand's length from the tool.

@@ -336,6 +336,12 @@ std::optional<Event> Reflex::nextEvent() noexcept {
   return event;
 }
 
+double Reflex::alteredMetres() const noexcept {
+  if (!targets_.active() || leadingIn() || mustRestart_) return 0;
+  const Pose wanted = targets_.cartesian() ? targets_.poseAt(now_) : chain_.toolAt(targets_.jointsAt(now_));
+  return norm(wanted.position - follower_.place().tool.position);
+}
+
 std::optional<Body> Reflex::body() const noexcept {
   if (!senses_.ready()) return std::nullopt;
   const Place& place = senses_.place();

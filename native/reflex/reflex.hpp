@@ -46,7 +46,16 @@ class Reflex {
   [[nodiscard]] std::optional<Event> nextEvent() noexcept;
 
   [[nodiscard]] std::optional<Body> body() const noexcept;
+  /// How far the commanded tool is from where the chunk wants it now; zero with no chunk.
+  [[nodiscard]] double alteredMetres() const noexcept;
   [[nodiscard]] const Chain& chain() const noexcept { return chain_; }
+
+  /// At rest with both queues empty, so that `remember` covers all that later steps depend on.
+  [[nodiscard]] bool quiet() const noexcept {
+    return (!everEngaged_ || atRest()) && requests_.front() == nullptr && !hasEvents() && !overflowed_;
+  }
+  /// Saves a quiet reflex, or makes a new one the same as that, so that a replay can start between two tasks.
+  void remember(Memory& memory);
 
  private:
   void setTime(double now) noexcept;

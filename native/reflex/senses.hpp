@@ -37,6 +37,8 @@ class Senses {
   /// The largest sudden joint torque above gravity, less the same.
   [[nodiscard]] double spikeNewtonMetres() const noexcept;
 
+  void remember(Memory& memory);
+
  private:
   [[nodiscard]] bool plausible(const Joints& q, double seconds) noexcept;
   void takeLoad(const Sample& sample, double seconds, Tare tare) noexcept;

@@ -6,6 +6,8 @@
 
 namespace pawl {
 
+class Memory;
+
 // The keys are those of the config, which documents them.
 
 /// What the guard keeps within bounds, each as a sphere.

@@ -27,6 +27,8 @@ class Trajectory {
   [[nodiscard]] const TimedPoint& operator[](std::size_t index) const noexcept { return points_[index]; }
   [[nodiscard]] const TimedPoint& last() const noexcept { return points_[size_ - 1]; }
 
+  void remember(Memory& memory);
+
  private:
   double startAt_ = 0;
   std::array<TimedPoint, kMaxTailPoints> points_{};

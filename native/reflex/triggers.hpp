@@ -17,6 +17,8 @@ class Threshold {
     return true;
   }
 
+  void remember(Memory& memory, const char* name);
+
  private:
   static constexpr double kQuietSeconds = 0.25;
 
@@ -59,6 +61,8 @@ class Watch {
     stillSince_ = now;
     return !moved;
   }
+
+  void remember(Memory& memory);
 
  private:
   static constexpr double kTurnedRadians = 0.05;

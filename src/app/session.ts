@@ -2,8 +2,10 @@ import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
 import { Refusal } from "../core/errors.js";
+import { Listeners } from "../core/listeners.js";
+import type { News, NewsSource } from "../core/news.js";
 import type { Appearance } from "../core/pixels.js";
-import type { ProgressListener } from "../core/progress.js";
+import type { Progress, ProgressListener } from "../core/progress.js";
 import { Catalogue } from "../evidence/catalogue.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import { OpenpiPolicy } from "../models/openpi/policy.js";
@@ -21,15 +23,18 @@ import { checkFit, presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { type OpenCell, openCell } from "./open-cell.js";
+import { watchSignals } from "./signals.js";
 
 /** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
-export class Session {
+export class Session implements NewsSource {
   readonly cell: Cell;
   readonly simulator: EmbeddedCell | undefined;
   /** For a baseline that stands in for the supervisor. */
   readonly parts: Omit<SupervisorParts, "report">;
   readonly senses: Senses;
   readonly #pixels: WorkerPixels;
+  readonly #news = new Listeners<News>();
+  readonly #endSignals: () => void;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
   static async open(config: Config): Promise<Session> {
@@ -60,7 +65,9 @@ export class Session {
     const url = config.policy.url ?? (preset.standIn ? simulator?.policyUrl : undefined);
     if (url === undefined)
       throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
-    const policy = new OpenpiPolicy(preset, { ...config.policy, url, maxOpeningMetres }, pixels, clock);
+    const policy = new OpenpiPolicy(preset, { ...config.policy, url, maxOpeningMetres }, pixels, clock, (exchange) =>
+      this.tell(exchange),
+    );
     checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
 
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
@@ -90,6 +97,16 @@ export class Session {
     this.simulator = simulator;
     this.senses = senses;
     this.#pixels = pixels;
+    this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
+    reflex.onEvent((event) => this.tell(event));
+  }
+
+  onNews(listener: (news: News) => void): () => void {
+    return this.#news.add(listener);
+  }
+
+  tell(news: News): void {
+    this.#news.tell(news);
   }
 
   /** Resolves once the body is sensed and the cameras have had their time to send a first frame. */
@@ -112,20 +129,33 @@ export class Session {
     }
   }
 
+  /** Whoever runs a task passes its progress through here. */
+  report(progress: Progress): void {
+    this.simulator?.scorer.observe(progress);
+    logProgress(this.log, progress);
+    // The reflex's own events are news whether or not a task runs.
+    if (progress.type !== "trigger" && progress.type !== "fault") this.tell(progress);
+  }
+
   /** Needs `start`. Throws a `Refusal`, before any motion, for a task that no witness can judge. */
-  runTask(task: Task, listener: ProgressListener = () => {}): Promise<TaskResult> {
+  async runTask(task: Task, listener: ProgressListener = () => {}): Promise<TaskResult> {
     const report: ProgressListener = (progress) => {
-      this.simulator?.scorer.observe(progress);
-      logProgress(this.log, progress);
+      this.report(progress);
       listener(progress);
     };
-    return new Supervisor({ ...this.parts, report }, task).run();
+    const { clock } = this.cell;
+    this.tell({ type: "task", at: clock.now(), ...task });
+    const result = await new Supervisor({ ...this.parts, report }, task).run();
+    const { outcome, pointer, cause } = result;
+    this.tell({ type: "result", at: clock.now(), outcome, pointer, cause });
+    return result;
   }
 
   /** Brakes the arm and lets go of everything. */
   async close(): Promise<void> {
     this.parts.skill.halt();
     await this.cell.close();
+    this.#endSignals();
     this.senses.close();
     await this.#pixels.close();
   }

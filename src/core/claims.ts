@@ -9,21 +9,30 @@ export const WITNESS_NAMES = [
 ] as const;
 export type WitnessName = (typeof WITNESS_NAMES)[number];
 
+/** What a user lets a witness of their own do: only veto, or confirm too. */
+export const GRANTS = ["vetoes", "confirms"] as const;
+export type Grant = (typeof GRANTS)[number];
+
+/** One of Pawl's witnesses, or an added one. */
+export type Speaker =
+  { readonly witness: WitnessName; readonly grant?: undefined } | { readonly witness: string; readonly grant: Grant };
+
 export const STANCES = ["cannotTell", "supports", "refutes"] as const;
 export type Stance = (typeof STANCES)[number];
 
 export const VERDICTS = ["unknown", "achieved", "failed"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** What one witness says about one effect. */
-export interface Claim {
-  readonly witness: WitnessName;
+export interface Finding {
   readonly stance: Stance;
   /** When the newest observation behind it was sensed. */
   readonly observedAt: number;
   /** For people; the gate does not read it. */
   readonly reason: string;
 }
+
+/** What one witness says about one effect. */
+export type Claim = Speaker & Finding;
 
 /** The gate's answer to the claims of one look. */
 export interface Ruling {

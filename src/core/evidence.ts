@@ -1,4 +1,4 @@
-import type { Claim, WitnessName } from "./claims.js";
+import type { Claim, Speaker } from "./claims.js";
 import type { Effect } from "./effects.js";
 import type { FramePair } from "./progress.js";
 import type { Body } from "./reflex.js";
@@ -27,7 +27,7 @@ export interface Testimony {
 /** The witnesses, as the task sees them. */
 export interface Evidence {
   /** Those that this cell has for the effect, and what the user could add. */
-  witnessesFor(effect: Effect): { readonly able: readonly WitnessName[]; readonly advice: string };
+  witnessesFor(effect: Effect): { readonly able: readonly Speaker[]; readonly advice: string };
   /** Whether the cameras have seen the hand move far enough for a look to be worth its cost. */
   ripe(request: LookRequest): boolean;
   /** Never rejects: a witness that fails cannot tell. */

@@ -8,10 +8,19 @@ export type Rung = "lookAgain" | "policyRetries" | "betterLook" | "putBack" | "r
 
 export type Outcome = "achieved" | "needs_person" | "unverified" | "stopped";
 
+/** One point, in pixels, in a look's first frame and in its last. */
+export interface Track {
+  readonly from: readonly [x: number, y: number];
+  /** Undefined once lost. */
+  readonly to: readonly [x: number, y: number] | undefined;
+}
+
 /** One camera's first and last frame in a look. */
 export interface FramePair {
   readonly before: Frame;
   readonly after: Frame;
+  /** The points that a witness followed from one to the other. */
+  readonly tracks: readonly Track[];
 }
 
 /** What a run tells the terminal and a simulator's scorer, as it happens. Nothing flows back. */

@@ -1,4 +1,4 @@
-import type { Claim, Ruling, WitnessName } from "./claims.js";
+import type { Claim, Ruling, Speaker } from "./claims.js";
 import type { Effect, EffectKind } from "./effects.js";
 import type { Fault, FaultCode } from "./faults.js";
 import type { Pose, Vec3 } from "./geometry.js";
@@ -62,6 +62,25 @@ export type ReflexEvent =
 
 export const MAX_SUBGOALS = 64;
 
+/** A call that goes into the reflex's queue, as data. */
+export type ReflexRequest =
+  | { readonly call: "follow"; readonly chunk: Chunk }
+  | { readonly call: "hold" | "clearStop" | "beginAttempt" }
+  | { readonly call: "raise"; readonly code: FaultCode; readonly detail: string }
+  | { readonly call: "carry"; readonly radiusMetres: number }
+  | { readonly call: "plan"; readonly effects: readonly Effect[] }
+  | { readonly call: "watch"; readonly budgetSeconds: number }
+  | { readonly call: "judge"; readonly subgoal: number; readonly epoch: number; readonly claims: readonly Claim[] };
+
+/** Sees all that enters the reflex, in order. It runs between a joint sample and its command, so it must be quick. */
+export interface ReflexTap {
+  /** After each step, or with `sampled` false each tick, and before its events. `wallSeconds` is what it took. */
+  turn?(now: number, sampled: boolean, wallSeconds: number): void;
+  lease?(now: number): void;
+  request?(now: number, request: ReflexRequest): void;
+  ruling?(ruling: Ruling): void;
+}
+
 /**
  * The one door to the arm, and the gate. Calls go into a bounded queue that the next step reads, so a promise here
  * settles within one step or timer tick.
@@ -74,6 +93,10 @@ export interface Reflex {
   stop(): Fault | undefined;
   /** Returns the function that unsubscribes. */
   onEvent(listener: (event: ReflexEvent) => void): () => void;
+  /** Returns the function that removes it. */
+  tap(tap: ReflexTap): () => void;
+  /** How far the commanded tool is from where the chunk wants it now; zero with no chunk. */
+  alteredMetres(): number;
   /** The tool's pose at these joint values; moves nothing. */
   toolAt(joints: readonly number[]): Pose;
 
@@ -97,5 +120,5 @@ export interface Reflex {
   watch(budgetSeconds: number): void;
   judge(subgoal: number, epoch: number, claims: readonly Claim[]): Promise<Ruling>;
   /** Whether the gate's table lets these witnesses confirm the effect between them. */
-  canConfirm(kind: EffectKind, witnesses: readonly WitnessName[]): boolean;
+  canConfirm(kind: EffectKind, witnesses: readonly Speaker[]): boolean;
 }

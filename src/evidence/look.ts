@@ -1,4 +1,4 @@
-import type { Claim, Stance, WitnessName } from "../core/claims.js";
+import type { Finding, Stance, WitnessName } from "../core/claims.js";
 import type { Effect } from "../core/effects.js";
 import type { LookRequest } from "../core/evidence.js";
 import type { Camera } from "../core/frames.js";
@@ -51,8 +51,7 @@ export interface Look extends Subject, LookRequest {
   find(thing: Thing, view: View): Promise<readonly Blob[]>;
 }
 
-/** A claim less its witness's name. */
-export type Finding = Omit<Claim, "witness">;
+export type { Finding };
 
 export interface Witness {
   readonly name: WitnessName;

@@ -1,4 +1,4 @@
-import type { Claim, WitnessName } from "../core/claims.js";
+import type { Claim, Speaker } from "../core/claims.js";
 import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import { messageOf } from "../core/errors.js";
@@ -68,10 +68,12 @@ export class Witnesses implements Evidence {
     this.#feeling = [gripWitness, weightWitness(settings, () => senses.body()?.forceNewtons !== undefined)];
   }
 
-  witnessesFor(effect: Effect): { able: WitnessName[]; advice: string } {
+  witnessesFor(effect: Effect): { able: Speaker[]; advice: string } {
     const { catalogue, recogniser } = this.#parts;
     const subject = catalogue.subjectOf(effect);
-    const able = [...this.#feeling, ...this.#seeing].filter((witness) => witness.able(subject)).map(({ name }) => name);
+    const able = [...this.#feeling, ...this.#seeing]
+      .filter((witness) => witness.able(subject))
+      .map(({ name }) => ({ witness: name }));
     const targetKnown = subject.target && ("place" in subject.target || recogniser.knows(subject.target.thing.name));
     const stranger = recogniser.knows(effect.subject) ? (targetKnown ? undefined : effect.target) : effect.subject;
     const cameras = effect.kind === "held" ? "a calibrated camera" : "a calibrated camera with depth, or two without";
@@ -110,7 +112,7 @@ export class Witnesses implements Evidence {
     return {
       lookedAt: times.length > 0 ? Math.max(...times) : look.body().observedAt,
       claims: [...felt, ...seen],
-      pictures: look.strips.map(({ before, after }) => ({ before: before.frame, after: after.frame })),
+      pictures: look.strips.map(({ before, after }) => ({ before: before.frame, after: after.frame, tracks: [] })),
       blind: look.blind.map(({ reason }) => reason),
     };
   }

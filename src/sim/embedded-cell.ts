@@ -2,7 +2,6 @@ import { fileURLToPath } from "node:url";
 import type { Cell } from "../core/cell.js";
 import { type Clock, sleep } from "../core/clock.js";
 import type { Camera, Frame } from "../core/frames.js";
-import type { Reflex } from "../core/reflex.js";
 import { readDescription } from "../robot/description/description.js";
 import { NativeReflex } from "../robot/reflex/native-reflex.js";
 import { LINKS } from "./arm.js";
@@ -109,7 +108,7 @@ export class EmbeddedCell implements Cell {
     return this.#clock;
   }
 
-  get reflex(): Reflex {
+  get reflex(): NativeReflex {
     return this.#reflex;
   }
 

@@ -86,11 +86,15 @@ bool confirms(EffectKind kind, const Look& look, double since, double now) {
     return false;
   };
   if (said(W::Person, kYes)) return true;
-  if (said(W::Grip, kNo)) return false;
-  if (kind == EffectKind::In || kind == EffectKind::On) return said(W::Geometry, kYes) && !said(W::Geometry, kNo);
+  if (said(W::Grip, kNo) || said(W::Vetoes, kNo) || said(W::Confirms, kNo)) return false;
+  const bool granted = said(W::Confirms, kYes);
+  if (kind == EffectKind::In || kind == EffectKind::On) {
+    return (granted || said(W::Geometry, kYes)) && !said(W::Geometry, kNo);
+  }
   const bool carried = said(W::SceneTracks, kYes) || said(W::WristTracks, kYes) || said(W::Weight, kYes);
   const bool vetoed = said(W::SceneTracks, kNo) || said(W::WristTracks, kNo) || said(W::Weight, kNo);
-  return kind == EffectKind::Held && carried && !vetoed && said(W::Identity, kYes) && !said(W::Identity, kNo);
+  const bool seen = granted || (carried && said(W::Identity, kYes));
+  return kind == EffectKind::Held && seen && !vetoed && !said(W::Identity, kNo);
 }
 
 Look drawLook(std::mt19937& random, const Gate& gate, const Plan& plan, double now) {
@@ -101,7 +105,7 @@ Look drawLook(std::mt19937& random, const Gate& gate, const Plan& plan, double n
   look.epoch = below(6) == 0 ? gate.epoch() - 1 : gate.epoch();
   look.count = below(8);
   for (std::size_t i = 0; i < look.count; ++i) {
-    const auto witness = static_cast<Witness>(below(40) == 0 ? 6 + below(3) : below(6));
+    const auto witness = static_cast<Witness>(below(20) == 0 ? 6 + below(5) : below(6));
     const auto stance = below(2) == 0 ? kYes : static_cast<Stance>(below(4));
     look.claims[i] = {witness, stance, now - kAges[below(kAges.size())]};
   }

@@ -1,6 +1,7 @@
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { FaultError } from "../../core/faults.js";
+import type { Exchange } from "../../core/news.js";
 import type { Pixels } from "../../core/pixels.js";
 import type { Actions, Observation, Policy } from "../../core/policy.js";
 import { MAX_CHUNK_ROWS } from "../../core/reflex.js";
@@ -21,6 +22,16 @@ export interface OpenpiSettings extends Endpoint {
   readonly maxOpeningMetres: number;
 }
 
+type Request = Pick<Extract<Exchange, { type: "policyRequest" }>, "prompt" | "state" | "pictures">;
+
+const messageFor = ({ prompt, state, pictures }: Request): Message => ({
+  ...Object.fromEntries([
+    ...pictures.map(({ key, image }) => [key, NdArray.uint8(image.data, [image.height, image.width, 3])]),
+    ...Object.entries(state).map(([key, values]) => [key, NdArray.float32(values)]),
+  ]),
+  prompt,
+});
+
 /** A policy behind an openpi server, read through its preset. */
 export class OpenpiPolicy implements Policy {
   readonly label: string;
@@ -33,8 +44,17 @@ export class OpenpiPolicy implements Policy {
   readonly #pixels: Pixels;
   readonly #clock: Clock;
   readonly #client: OpenpiClient;
+  readonly #tell: (exchange: Exchange) => void;
+  #calls = 0;
 
-  constructor(preset: Preset, settings: OpenpiSettings, pixels: Pixels, clock: Clock) {
+  constructor(
+    preset: Preset,
+    settings: OpenpiSettings,
+    pixels: Pixels,
+    clock: Clock,
+    tell: (exchange: Exchange) => void = () => {},
+  ) {
+    this.#tell = tell;
     this.label = preset.standIn ? `${preset.name} (a scripted stand-in, not a learned policy)` : preset.name;
     this.cameras = [...new Set(Object.values(preset.images).map(({ camera }) => camera))];
     this.prompting = settings.prompt === undefined ? preset.prompting : "task";
@@ -50,30 +70,48 @@ export class OpenpiPolicy implements Policy {
   async infer(observation: Observation, signal: AbortSignal): Promise<Actions> {
     signal.throwIfAborted();
     const request = await this.#requestOf(observation);
-    const reply = await this.#clock.job("policy", this.#client.exchange(request, signal));
-    // A simulated clock delivers a job some time after it has settled.
-    signal.throwIfAborted();
-    const rows = this.#rowsOf(reply, columnsOf(this.#preset, observation.body));
-    return actionsOf(rows, this.#preset, observation.body, this.#settings.maxOpeningMetres);
+    const id = ++this.#calls;
+    const askedAt = this.#clock.now();
+    const answered = (answer: { rows: number[][] } | { error: string }): void => {
+      const at = this.#clock.now();
+      if (!signal.aborted) this.#tell({ type: "policyReply", at, id, seconds: at - askedAt, ...answer });
+    };
+    this.#tell({ type: "policyRequest", at: askedAt, id, ...request });
+    try {
+      const reply = await this.#clock.job("policy", this.#client.exchange(messageFor(request), signal));
+      // A simulated clock delivers a job some time after it has settled.
+      signal.throwIfAborted();
+      const rows = this.#rowsOf(reply, columnsOf(this.#preset, observation.body));
+      answered({ rows });
+      return actionsOf(rows, this.#preset, observation.body, this.#settings.maxOpeningMetres);
+    } catch (error) {
+      answered({ error: messageOf(error) });
+      throw error;
+    }
   }
 
   reset(): void {
     this.#client.disconnect();
   }
 
-  async #requestOf({ prompt, body, frames }: Observation): Promise<Message> {
+  async #requestOf({ prompt, body, frames }: Observation): Promise<Request> {
     const images = Object.entries(this.#preset.images).map(async ([key, { camera, sizePixels, rotate180 }]) => {
       const frame = frames.get(camera);
       if (!frame) throw new FaultError("cameraStale", `the policy needs a frame from the camera "${camera}"`);
-      const rgb = await this.#pixels.policyImage(frame, { size: sizePixels, rotate180 });
-      return [key, NdArray.uint8(rgb, [sizePixels, sizePixels, 3])] as const;
+      const data = await this.#pixels.policyImage(frame, { size: sizePixels, rotate180 });
+      return {
+        key,
+        camera,
+        image: { width: sizePixels, height: sizePixels, encoding: "rgb8", stride: 3 * sizePixels, data },
+      } as const;
     });
     const state = Object.entries(this.#preset.state).map(([key, { parts }]) => {
-      return [key, NdArray.float32(stateOf(body, parts, this.#preset, this.#settings.maxOpeningMetres))] as const;
+      return [key, stateOf(body, parts, this.#preset, this.#settings.maxOpeningMetres)] as const;
     });
     return {
-      ...Object.fromEntries([...(await Promise.all(images)), ...state]),
       prompt: this.#settings.prompt ?? prompt,
+      state: Object.fromEntries(state),
+      pictures: await Promise.all(images),
     };
   }
 

@@ -31,6 +31,8 @@ export interface Placement {
 
 /** One serial chain of a URDF. Joints off the chain are held at zero. */
 export interface Description {
+  /** The text that it was read from. */
+  readonly urdf: string;
   readonly rootLink: string;
   readonly tipLink: string;
   readonly joints: readonly ChainJoint[];
@@ -136,7 +138,7 @@ export function parseDescription(xml: string, ends: ChainEnds): Description {
     ...motionOf(joint),
     ...massOf(urdf, links, index),
   }));
-  return { rootLink, tipLink: ends.tipLink, joints, tip: poseOf(ends.tipLink), links };
+  return { urdf: xml, rootLink, tipLink: ends.tipLink, joints, tip: poseOf(ends.tipLink), links };
 }
 
 export function readDescription(file: string, ends: ChainEnds): Description {

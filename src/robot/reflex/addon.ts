@@ -42,6 +42,9 @@ export interface NativeBody {
   readonly atRest: boolean;
 }
 
+/** All that a resting reflex keeps from one step to the next, by name. */
+export type ReflexMemory = Readonly<Record<string, readonly number[]>>;
+
 /** `ReflexBinding` in native/addon/reflex.hpp. Calls that queue a request return false when the queue is full. */
 export interface Binding {
   step(now: number): boolean;
@@ -49,6 +52,10 @@ export interface Binding {
   nextEvent(): NativeEvent | undefined;
   body(): NativeBody | undefined;
   toolAt(joints: readonly number[]): Pose;
+  alteredMetres(): number;
+  /** Undefined unless the arm is at rest with both queues empty. */
+  memory(): ReflexMemory | undefined;
+  recall(memory: ReflexMemory): void;
   renewLease(now: number): void;
   follow(packed: Float64Array): boolean;
   hold(): boolean;

@@ -1,10 +1,20 @@
-import { type Claim, type Ruling, STANCES, VERDICTS, WITNESS_NAMES, type WitnessName } from "../../core/claims.js";
+import { type Claim, GRANTS, type Ruling, type Speaker, STANCES, VERDICTS, WITNESS_NAMES } from "../../core/claims.js";
 import type { Clock } from "../../core/clock.js";
 import { EFFECT_KINDS, type Effect, type EffectKind } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import { FAULT_CODES, type Fault, type FaultCode, FaultError } from "../../core/faults.js";
 import type { Pose } from "../../core/geometry.js";
-import { type Body, type Chunk, MAX_SUBGOALS, type Reflex, type ReflexEvent, TRIGGERS } from "../../core/reflex.js";
+import { Listeners } from "../../core/listeners.js";
+import {
+  type Body,
+  type Chunk,
+  MAX_SUBGOALS,
+  type Reflex,
+  type ReflexEvent,
+  type ReflexRequest,
+  type ReflexTap,
+  TRIGGERS,
+} from "../../core/reflex.js";
 import type { Description } from "../description/description.js";
 import { type Binding, loadAddon, type NativeEvent } from "./addon.js";
 import { Command, Sample } from "./buffers.js";
@@ -26,6 +36,22 @@ function entry<T>(list: readonly T[], index: number): T {
   return value;
 }
 
+const seatOf = (speaker: Speaker): number =>
+  speaker.grant === undefined
+    ? WITNESS_NAMES.indexOf(speaker.witness)
+    : WITNESS_NAMES.length + GRANTS.indexOf(speaker.grant);
+
+const epochOf = ({ epoch }: Answer): number => epoch;
+
+const rulingOf = (subgoal: number, { verdict, basis, change, pointer, epoch }: Answer): Ruling => ({
+  subgoal,
+  verdict: entry(VERDICTS, verdict),
+  basis: entry(BASES, basis),
+  change: entry(CHANGES, change),
+  pointer,
+  epoch,
+});
+
 /**
  * The native reflex. A driver fills `sample` and calls `step` for each joint sample, calls `tick` from a timer, and
  * publishes the returned command whenever its `send` is set. Neither call allocates unless there is an event.
@@ -38,9 +64,10 @@ export class NativeReflex implements Reflex {
   readonly binding: Binding;
 
   readonly #addon = loadAddon();
-  readonly #clock: Clock;
+  readonly #clock: Pick<Clock, "now">;
   readonly #packed = new Float64Array(PACKED_CHUNK_LENGTH);
-  readonly #listeners = new Set<(event: ReflexEvent) => void>();
+  readonly #listeners = new Listeners<ReflexEvent>();
+  #taps: readonly ReflexTap[] = [];
   /** By ticket: the text of raised faults, and the callers who wait for an answer. */
   readonly #details = new Map<number, string>();
   readonly #waiting = new Map<number, (answer: Answer) => void>();
@@ -48,7 +75,12 @@ export class NativeReflex implements Reflex {
   #stop: Fault | undefined;
 
   /** Throws a `Refusal` for settings that cannot be enforced. */
-  constructor(description: Description, settings: ReflexSettings, output: OutputSettings, clock: Clock) {
+  constructor(
+    readonly description: Description,
+    settings: ReflexSettings,
+    readonly output: OutputSettings,
+    clock: Pick<Clock, "now">,
+  ) {
     this.jointNames = description.joints.map((joint) => joint.name);
     this.sample = new Sample(this.jointNames.length);
     this.command = new Command(this.jointNames.length);
@@ -58,25 +90,23 @@ export class NativeReflex implements Reflex {
   }
 
   step(): Command {
-    if (this.binding.step(this.#clock.now())) this.drain();
-    return this.command;
+    return this.#turn(true);
   }
 
   /** Reads the queue and notices silence. It asks to send only when it has begun to brake. */
   tick(): Command {
-    if (this.binding.tick(this.#clock.now())) this.drain();
-    return this.command;
+    return this.#turn(false);
   }
 
   /** Hands queued events to the listeners, and answers to those who wait. */
   drain(): void {
     for (let event = this.binding.nextEvent(); event !== undefined; event = this.binding.nextEvent()) {
       if (event.type === "trigger") {
-        this.#emit({ type: "trigger", at: event.at, trigger: entry(TRIGGERS, event.trigger) });
+        this.#listeners.tell({ type: "trigger", at: event.at, trigger: entry(TRIGGERS, event.trigger) });
       } else if (event.type === "fault") {
         const fault = this.#faultOf(event);
         if (event.latched) this.#stop = fault;
-        this.#emit({ type: "fault", at: event.at, fault });
+        this.#listeners.tell({ type: "fault", at: event.at, fault });
       } else if (event.type === "cleared") {
         this.#stop = undefined;
       } else {
@@ -98,8 +128,18 @@ export class NativeReflex implements Reflex {
   }
 
   onEvent(listener: (event: ReflexEvent) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
+  }
+
+  tap(tap: ReflexTap): () => void {
+    this.#taps = [...this.#taps, tap];
+    return () => {
+      this.#taps = this.#taps.filter((other) => other !== tap);
+    };
+  }
+
+  alteredMetres(): number {
+    return this.binding.alteredMetres();
   }
 
   toolAt(joints: readonly number[]): Pose {
@@ -107,7 +147,9 @@ export class NativeReflex implements Reflex {
   }
 
   renewLease(): void {
-    this.binding.renewLease(this.#clock.now());
+    const now = this.#clock.now();
+    for (const tap of this.#taps) tap.lease?.(now);
+    this.binding.renewLease(now);
   }
 
   follow(chunk: Chunk): void {
@@ -116,20 +158,24 @@ export class NativeReflex implements Reflex {
       this.raise("policyInvalid", problem);
       return;
     }
+    this.#show({ call: "follow", chunk });
     packChunk(chunk, this.#packed);
     this.binding.follow(this.#packed);
   }
 
   hold(): void {
+    this.#show({ call: "hold" });
     this.binding.hold();
   }
 
   raise(code: FaultCode, detail: string): void {
+    this.#show({ call: "raise", code, detail });
     const ticket = ++this.#lastTicket;
     if (this.binding.raise(FAULT_CODES.indexOf(code), ticket)) this.#details.set(ticket, detail);
   }
 
   clearStop(): void {
+    this.#show({ call: "clearStop" });
     this.binding.clearStop();
   }
 
@@ -137,6 +183,7 @@ export class NativeReflex implements Reflex {
     if (!(radiusMetres >= 0 && radiusMetres <= 1)) {
       throw new RangeError(`A carried thing's radius must be from 0 to 1 m, not ${radiusMetres}.`);
     }
+    this.#show({ call: "carry", radiusMetres });
     this.binding.carry(radiusMetres);
   }
 
@@ -147,52 +194,64 @@ export class NativeReflex implements Reflex {
         `The task has ${effects.length} subgoals; the limit is ${MAX_SUBGOALS}. Split it.`,
       );
     }
+    this.#show({ call: "plan", effects });
     const subjects = effects.map((effect) => effect.subject);
     const packed = effects.flatMap(({ kind, subject }) => [EFFECT_KINDS.indexOf(kind), subjects.indexOf(subject)]);
-    return (await this.#ask((ticket) => this.binding.plan(ticket, packed))).epoch;
+    return this.#ask((ticket) => this.binding.plan(ticket, packed), epochOf);
   }
 
   async beginAttempt(): Promise<number> {
-    return (await this.#ask((ticket) => this.binding.beginAttempt(ticket))).epoch;
+    this.#show({ call: "beginAttempt" });
+    return this.#ask((ticket) => this.binding.beginAttempt(ticket), epochOf);
   }
 
   watch(budgetSeconds: number): void {
     if (Number.isNaN(budgetSeconds)) throw new RangeError("A budget must be a number of seconds.");
-    this.binding.watch(this.#clock.now() + budgetSeconds);
+    this.binding.watch(this.#show({ call: "watch", budgetSeconds }) + budgetSeconds);
   }
 
   async judge(subgoal: number, epoch: number, claims: readonly Claim[]): Promise<Ruling> {
-    const packed = claims.flatMap((claim) => [
-      WITNESS_NAMES.indexOf(claim.witness),
-      STANCES.indexOf(claim.stance),
-      claim.observedAt,
-    ]);
-    const answer = await this.#ask((ticket) => this.binding.judge(ticket, subgoal, epoch, packed));
-    return {
-      subgoal,
-      verdict: entry(VERDICTS, answer.verdict),
-      basis: entry(BASES, answer.basis),
-      change: entry(CHANGES, answer.change),
-      pointer: answer.pointer,
-      epoch: answer.epoch,
+    this.#show({ call: "judge", subgoal, epoch, claims });
+    const packed = claims.flatMap((claim) => [seatOf(claim), STANCES.indexOf(claim.stance), claim.observedAt]);
+    const read = (answer: Answer): Ruling => {
+      const ruling = rulingOf(subgoal, answer);
+      for (const tap of this.#taps) tap.ruling?.(ruling);
+      return ruling;
     };
+    return this.#ask((ticket) => this.binding.judge(ticket, subgoal, epoch, packed), read);
   }
 
-  canConfirm(kind: EffectKind, witnesses: readonly WitnessName[]): boolean {
-    const bits = witnesses.reduce((sum, witness) => sum | (1 << WITNESS_NAMES.indexOf(witness)), 0);
+  canConfirm(kind: EffectKind, witnesses: readonly Speaker[]): boolean {
+    const bits = witnesses.reduce((sum, witness) => sum | (1 << seatOf(witness)), 0);
     return this.#addon.canConfirm(EFFECT_KINDS.indexOf(kind), bits);
   }
 
-  #ask(request: (ticket: number) => boolean): Promise<Answer> {
-    return new Promise((resolve, reject) => {
-      const ticket = ++this.#lastTicket;
-      if (request(ticket)) this.#waiting.set(ticket, resolve);
-      else reject(new FaultError("queueFull", "a request to the gate did not fit"));
-    });
+  #turn(sampled: boolean): Command {
+    const now = this.#clock.now();
+    const taps = this.#taps;
+    const began = taps.length > 0 ? performance.now() : 0;
+    const eventful = sampled ? this.binding.step(now) : this.binding.tick(now);
+    if (taps.length > 0) {
+      const wallSeconds = (performance.now() - began) / 1000;
+      for (const tap of taps) tap.turn?.(now, sampled, wallSeconds);
+    }
+    if (eventful) this.drain();
+    return this.command;
   }
 
-  #emit(event: ReflexEvent): void {
-    for (const listener of [...this.#listeners]) listener(event);
+  /** Gives the time under which the taps saw it. */
+  #show(request: ReflexRequest): number {
+    const now = this.#clock.now();
+    for (const tap of this.#taps) tap.request?.(now, request);
+    return now;
+  }
+
+  #ask<T>(request: (ticket: number) => boolean, read: (answer: Answer) => T): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const ticket = ++this.#lastTicket;
+      if (request(ticket)) this.#waiting.set(ticket, (answer) => resolve(read(answer)));
+      else reject(new FaultError("queueFull", "a request to the gate did not fit"));
+    });
   }
 
   #faultOf({ code, ticket, figures, subject }: Extract<NativeEvent, { type: "fault" }>): Fault {

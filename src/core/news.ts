@@ -1,0 +1,58 @@
+import type { Subgoal } from "./effects.js";
+import type { Image } from "./frames.js";
+import type { Pose } from "./geometry.js";
+import type { Order } from "./operator.js";
+import type { Outcome, Progress } from "./progress.js";
+
+/** The body in a few figures, for plots. */
+export interface Signals {
+  readonly type: "signals";
+  readonly at: number;
+  readonly tool: Pose;
+  readonly openingMetres: number | undefined;
+  readonly forceNewtons: number | undefined;
+  readonly speedMetresPerS: number;
+  /** How far the commanded tool is from where the chunk wants it now: what the guard and the follower altered. */
+  readonly alteredMetres: number;
+}
+
+/** One call to the policy's server. The reply has the same `id`, and there is none after an abort. */
+export type Exchange =
+  | {
+      readonly type: "policyRequest";
+      readonly at: number;
+      readonly id: number;
+      readonly prompt: string;
+      readonly state: Readonly<Record<string, readonly number[]>>;
+      /** Pixel for pixel what was sent under each key. */
+      readonly pictures: readonly { readonly key: string; readonly camera: string; readonly image: Image }[];
+    }
+  | {
+      readonly type: "policyReply";
+      readonly at: number;
+      readonly id: number;
+      readonly seconds: number;
+      /** As received, in the policy's units; absent with `error`. */
+      readonly rows?: readonly (readonly number[])[];
+      readonly error?: string;
+    };
+
+/** All that happens in a cell, a task or none, for the recording and the console. Nothing flows back. */
+export type News =
+  | Progress
+  | Signals
+  | Exchange
+  | { readonly type: "task"; readonly at: number; readonly instruction: string; readonly subgoals: readonly Subgoal[] }
+  | {
+      readonly type: "result";
+      readonly at: number;
+      readonly outcome: Outcome;
+      readonly pointer: number;
+      readonly cause?: { readonly code: string; readonly message: string } | undefined;
+    }
+  | { readonly type: "order"; readonly at: number; readonly order: Order; readonly by: string };
+
+export interface NewsSource {
+  /** The listener runs on the reflex's thread, so it must be quick. Returns the function that unsubscribes. */
+  onNews(listener: (news: News) => void): () => void;
+}
