@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { policy } from "./sections/policy.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
@@ -24,6 +25,7 @@ export const schema = {
   evidence,
   recovery,
   embedded,
+  console: consoleSection,
   log: {
     level: choice({
       doc: "JSON lines on standard error; `info` adds each trigger, verdict and fault.",
