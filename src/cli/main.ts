@@ -1,15 +1,18 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { messageOf, Refusal } from "../core/errors.js";
-import { EXIT } from "./command.js";
-import { addBench } from "./commands/bench.js";
-import { addCheck } from "./commands/check.js";
-import { addDaemon } from "./commands/daemon.js";
-import { addDescribe } from "./commands/describe.js";
-import { addPlan } from "./commands/plan.js";
-import { addRun } from "./commands/run.js";
+import { EXIT } from "./common.js";
 
-const COMMANDS = [addRun, addDaemon, addPlan, addCheck, addDescribe, addBench];
+/** Only the command that is named is loaded, so that `pawl ctl stop` starts at once. */
+const COMMANDS = {
+  run: async () => (await import("./commands/run.js")).addRun,
+  daemon: async () => (await import("./commands/daemon.js")).addDaemon,
+  ctl: async () => (await import("./commands/ctl.js")).addCtl,
+  plan: async () => (await import("./commands/plan.js")).addPlan,
+  check: async () => (await import("./commands/check.js")).addCheck,
+  describe: async () => (await import("./commands/describe.js")).addDescribe,
+  bench: async () => (await import("./commands/bench.js")).addBench,
+};
 
 /** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
 function withoutRosArguments(words: readonly string[]): string[] {
@@ -35,7 +38,8 @@ const program = new Command("pawl")
   .version((createRequire(import.meta.url)("../../package.json") as { version: string }).version)
   .exitOverride()
   .configureOutput({ outputError: () => {} });
-for (const addTo of COMMANDS) addTo(program);
+const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
+for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program);
 
 try {
   await program.parseAsync(withoutRosArguments(process.argv.slice(2)), { from: "user" });

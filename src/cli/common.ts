@@ -1,0 +1,40 @@
+// What every command shares, apart from the config's reader, which is too slow to load for `pawl ctl stop`.
+import { type Command, InvalidArgumentError } from "commander";
+
+export const EXIT = { done: 0, notAchieved: 1, refused: 2, stopped: 3 } as const;
+
+/** The flags that every command takes. */
+export interface CommonFlags {
+  readonly config?: string;
+  readonly set?: readonly string[];
+  readonly out: string;
+  readonly json?: boolean;
+}
+
+/** Adds a command with the common flags. */
+export function addCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option("--config <file>", "the cell, in YAML or JSON; without it, the embedded cell")
+    .option("--set <key=value>", "overrides one config key; may repeat", (v, all: string[] = []) => [...all, v])
+    .option("--out <dir>", "where pictures and reports go", "runs")
+    .option("--json", "print exactly one JSON document; progress goes to standard error");
+}
+
+/** Prints a command's result as JSON or as text, and sets the exit status. */
+export function finish(
+  flags: Pick<CommonFlags, "json">,
+  result: object,
+  text: string,
+  status: number = EXIT.done,
+): void {
+  process.stdout.write(`${flags.json ? JSON.stringify(result, null, 2) : text}\n`);
+  process.exitCode = status;
+}
+
+export function parseNumber(text: string): number {
+  const value = text.trim() === "" ? Number.NaN : Number(text);
+  if (!Number.isFinite(value)) throw new InvalidArgumentError("It must be a number.");
+  return value;
+}
