@@ -1,10 +1,11 @@
 import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
+import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
 import type { Config } from "./config/schema.js";
 
 export interface OpenCell {
-  readonly cell: Cell;
+  readonly cell: Cell & { readonly reflex: NativeReflex };
   /** The same cell, where it is the embedded one. */
   readonly simulator: EmbeddedCell | undefined;
 }

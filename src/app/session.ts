@@ -4,15 +4,17 @@ import { sleep } from "../core/clock.js";
 import { Refusal } from "../core/errors.js";
 import { Listeners } from "../core/listeners.js";
 import type { News, NewsSource } from "../core/news.js";
+import type { Drawing } from "../core/operator.js";
 import type { Appearance } from "../core/pixels.js";
 import type { Progress, ProgressListener } from "../core/progress.js";
-import { Catalogue } from "../evidence/catalogue.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import { OpenpiPolicy } from "../models/openpi/policy.js";
 import type { Preset } from "../models/preset.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
 import { Senses } from "../perception/senses.js";
+import type { Recorder } from "../record/recorder.js";
+import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
 import { Moves } from "../skills/moves.js";
 import { PolicySkill } from "../skills/policy-skill.js";
@@ -22,8 +24,11 @@ import { Supervisor, type TaskResult } from "../task/supervisor.js";
 import { checkFit, presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
+import { nameThing } from "./naming.js";
 import { type OpenCell, openCell } from "./open-cell.js";
+import { startRecording } from "./record.js";
 import { watchSignals } from "./signals.js";
+import { Things } from "./things.js";
 
 /** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
 export class Session implements NewsSource {
@@ -32,6 +37,9 @@ export class Session implements NewsSource {
   /** For a baseline that stands in for the supervisor. */
   readonly parts: Omit<SupervisorParts, "report">;
   readonly senses: Senses;
+  readonly reflex: NativeReflex;
+  readonly things: Things;
+  readonly witnesses: Witnesses;
   readonly #pixels: WorkerPixels;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
@@ -72,6 +80,8 @@ export class Session implements NewsSource {
 
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
     const share = limits.speedScale * recovery.speedShare;
+    this.things = new Things(config, appearances);
+    this.witnesses = new Witnesses({ clock, senses, ...this.things.panelParts(pixels) });
     this.parts = {
       clock,
       reflex,
@@ -83,17 +93,10 @@ export class Session implements NewsSource {
         maxOpeningMetres,
         toolOnly: config.cell.kind === "ros" && config.ros.arm.output === "pose",
       }),
-      evidence: new Witnesses({
-        clock,
-        senses,
-        pixels,
-        recogniser: new ColourRecogniser(pixels, appearances),
-        catalogue: new Catalogue(config.objects, config.places),
-        tableHeightMetres: config.workspace.tableHeightMetres,
-        settings: config.evidence,
-      }),
+      evidence: this.witnesses,
     };
     this.cell = cell;
+    this.reflex = reflex;
     this.simulator = simulator;
     this.senses = senses;
     this.#pixels = pixels;
@@ -127,6 +130,23 @@ export class Session implements NewsSource {
       if (this.config.task.allowUnverified && instruction.trim() !== "") return { instruction, subgoals: [] };
       throw new Refusal(error.code, `${error.message} To run it under the guard alone, add --unverified.`);
     }
+  }
+
+  /**
+   * Records to a new file in the folder until the recorder is closed. Call it before `start`, or between tasks. It
+   * gives nothing if recording is off or the disk is full, and throws a `Refusal` for a folder that cannot be written.
+   */
+  record(folder: string, name?: string): Promise<Recorder | undefined> {
+    return startRecording(this, folder, name);
+  }
+
+  names(): { objects: string[]; places: string[] } {
+    return { objects: Object.keys(this.things.objects), places: Object.keys(this.things.places) };
+  }
+
+  /** Names the thing in a drawn box, saves it under `out` and says so. Not while the arm is driven. Throws a `Refusal`. */
+  name(drawing: Drawing, out: string): Promise<string> {
+    return nameThing(this, this.#pixels, drawing, out);
   }
 
   /** Whoever runs a task passes its progress through here. */

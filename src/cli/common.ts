@@ -18,7 +18,7 @@ export function addCommand(program: Command, name: string, description: string):
     .description(description)
     .option("--config <file>", "the cell, in YAML or JSON; without it, the embedded cell")
     .option("--set <key=value>", "overrides one config key; may repeat", (v, all: string[] = []) => [...all, v])
-    .option("--out <dir>", "where pictures and reports go", "runs")
+    .option("--out <dir>", "where recordings, pictures and reports go", "runs")
     .option("--json", "print exactly one JSON document; progress goes to standard error");
 }
 

@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { RELEASE } from "../app/release.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { EXIT } from "./common.js";
 
@@ -11,6 +11,8 @@ const COMMANDS = {
   plan: async () => (await import("./commands/plan.js")).addPlan,
   check: async () => (await import("./commands/check.js")).addCheck,
   describe: async () => (await import("./commands/describe.js")).addDescribe,
+  replay: async () => (await import("./commands/replay.js")).addReplay,
+  mend: async () => (await import("./commands/mend.js")).addMend,
   bench: async () => (await import("./commands/bench.js")).addBench,
 };
 
@@ -35,7 +37,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 
 const program = new Command("pawl")
   .description("Guards a robot policy's motion, and advances its task only on evidence.")
-  .version((createRequire(import.meta.url)("../../package.json") as { version: string }).version)
+  .version(RELEASE)
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);

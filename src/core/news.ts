@@ -1,7 +1,8 @@
 import type { Subgoal } from "./effects.js";
 import type { Image } from "./frames.js";
-import type { Pose } from "./geometry.js";
+import type { Box, Pose } from "./geometry.js";
 import type { Order } from "./operator.js";
+import type { Appearance } from "./pixels.js";
 import type { Outcome, Progress } from "./progress.js";
 
 /** The body in a few figures, for plots. */
@@ -37,6 +38,19 @@ export type Exchange =
       readonly error?: string;
     };
 
+/** What Pawl made of a box that an operator drew. */
+export type NamedThing =
+  | { readonly kind: "place"; readonly name: string; readonly box: Box }
+  | {
+      readonly kind: "object";
+      readonly name: string;
+      readonly sizeMetres: number;
+      readonly heightMetres: number | undefined;
+      /** The file of the cropped picture, which gave the appearance. */
+      readonly picture: string;
+      readonly appearance: Appearance;
+    };
+
 /** All that happens in a cell, a task or none, for the recording and the console. Nothing flows back. */
 export type News =
   | Progress
@@ -50,6 +64,7 @@ export type News =
       readonly pointer: number;
       readonly cause?: { readonly code: string; readonly message: string } | undefined;
     }
+  | { readonly type: "named"; readonly at: number; readonly thing: NamedThing }
   | { readonly type: "order"; readonly at: number; readonly order: Order; readonly by: string };
 
 export interface NewsSource {

@@ -1,9 +1,10 @@
-import type { Finding, Stance, WitnessName } from "../core/claims.js";
+import type { Finding, Grant, Stance, WitnessName } from "../core/claims.js";
 import type { Effect } from "../core/effects.js";
 import type { LookRequest } from "../core/evidence.js";
 import type { Camera } from "../core/frames.js";
 import type { Box } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
+import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
 import type { Thing } from "../core/things.js";
 import type { View } from "../perception/view.js";
@@ -45,10 +46,12 @@ export interface Look extends Subject, LookRequest {
   readonly strips: readonly Strip[];
   /** For each camera with no strip, why. */
   readonly blind: readonly { readonly camera: Camera; readonly reason: string }[];
-  /** The body now, which is later than the frames. */
+  /** The body at the look, which is later than the frames. */
   body(): Body;
   /** Shared between the witnesses, so that each picture is searched once. */
   find(thing: Thing, view: View): Promise<readonly Blob[]>;
+  /** Has these drawn on the verdict's pictures. */
+  show(strip: Strip, tracks: readonly Track[]): void;
 }
 
 export type { Finding };
@@ -58,6 +61,12 @@ export interface Witness {
   /** Whether this cell gives it anything to go on for the effect. */
   able(subject: Subject): boolean;
   testify(look: Look): Promise<Finding>;
+}
+
+/** One that a user brings. */
+export interface AddedWitness extends Omit<Witness, "name"> {
+  readonly name: string;
+  readonly grant: Grant;
 }
 
 export const found = (stance: Stance, observedAt: number, reason: string): Finding => ({ stance, observedAt, reason });

@@ -1,9 +1,9 @@
-import type { LookRequest } from "../core/evidence.js";
+import type { Effect } from "../core/effects.js";
 import { distance, norm, turnBetween } from "../core/geometry.js";
 import type { Pixels } from "../core/pixels.js";
-import type { CameraFeed } from "../perception/camera-feed.js";
-import type { Senses } from "../perception/senses.js";
+import { outageOf } from "../perception/camera-feed.js";
 import type { View } from "../perception/view.js";
+import type { CameraGlance } from "./glance.js";
 import type { EvidenceSettings, Strip } from "./look.js";
 
 const STEP_METRES = 0.003;
@@ -23,47 +23,36 @@ function thinned(views: readonly View[]): View[] {
   return kept;
 }
 
-/** Cuts each camera's recent frames to those that bear on a look. */
-export class Strips {
-  constructor(
-    private readonly senses: Senses,
-    private readonly pixels: Pixels,
-    private readonly settings: EvidenceSettings,
-  ) {}
+/** Whether the two views span a lift, or for a placement a moment of rest. */
+export function spans({ kind }: Effect, before: View, after: View, settings: EvidenceSettings): boolean {
+  return kind === "held"
+    ? distance(before.tool.position, after.tool.position) >= settings.liftMetres
+    : after.frame.observedAt - before.frame.observedAt >= settings.restSeconds;
+}
 
-  /** The shortest run up to the newest frame that spans a lift, or for a placement a moment of rest. */
-  views(feed: CameraFeed, { effect, since }: LookRequest): View[] {
-    const views: View[] = [];
-    for (const frame of feed.frames.toReversed()) {
-      const view = frame.observedAt >= since.observedAt ? this.senses.view(feed, frame) : undefined;
-      if (view === undefined) break;
-      views.push(view);
-      if (this.spans(effect.kind === "held", view, views[0] ?? view)) break;
-    }
-    return views.reverse();
-  }
+/** The shortest run of views up to the newest that spans the effect, or why there is none. It reads no pixel. */
+export function cutStrip(
+  glance: CameraGlance,
+  effect: Effect,
+  now: number,
+  settings: EvidenceSettings,
+): Strip | string {
+  const { camera, views } = glance;
+  const outage = outageOf(camera.name, glance.pulse, now, settings.maxFrameAgeSeconds);
+  if (outage !== undefined) return outage;
+  if (!glance.calibrated) return `camera "${camera.name}" has no calibration`;
+  const after = views.at(-1);
+  if (after === undefined) return `camera "${camera.name}" has no frame since the fingers moved`;
+  const first = views.findLastIndex((view) => spans(effect, view, after, settings));
+  const kept = thinned(views.slice(Math.max(first, 0)));
+  return { camera, views: kept, before: kept[0] ?? after, after };
+}
 
-  spans(lift: boolean, before: View, after: View): boolean {
-    return lift
-      ? distance(before.tool.position, after.tool.position) >= this.settings.liftMetres
-      : after.frame.observedAt - before.frame.observedAt >= this.settings.restSeconds;
-  }
-
-  /** The strip, or why this camera has none: stale, frozen, uncalibrated, black or blocked. */
-  async cut(feed: CameraFeed, request: LookRequest, now: number): Promise<Strip | string> {
-    const { camera } = feed;
-    const name = `camera "${camera.name}"`;
-    const outage = feed.outage(now);
-    if (outage !== undefined) return outage;
-    if (!feed.calibrated) return `${name} has no calibration`;
-    const views = this.views(feed, request);
-    const before = views[0];
-    const after = views.at(-1);
-    if (before === undefined || after === undefined) return `${name} has no frame since the fingers moved`;
-    const qualities = await Promise.all([before, after].map(({ frame }) => this.pixels.quality(frame)));
-    if (qualities.some(({ brightness }) => brightness < this.settings.minBrightness)) return `${name} is black`;
-    if (qualities.some(({ texturedShare }) => texturedShare < this.settings.minTexturedShare))
-      return `${name} is blocked`;
-    return { camera, views: thinned(views), before, after };
-  }
+/** The strip, unless its pictures are black or blocked. */
+export async function checkStrip(strip: Strip, pixels: Pixels, settings: EvidenceSettings): Promise<Strip | string> {
+  const name = `camera "${strip.camera.name}"`;
+  const qualities = await Promise.all([strip.before, strip.after].map(({ frame }) => pixels.quality(frame)));
+  if (qualities.some(({ brightness }) => brightness < settings.minBrightness)) return `${name} is black`;
+  if (qualities.some(({ texturedShare }) => texturedShare < settings.minTexturedShare)) return `${name} is blocked`;
+  return strip;
 }

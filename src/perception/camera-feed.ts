@@ -2,7 +2,7 @@ import type { Camera, Frame } from "../core/frames.js";
 import { distance } from "../core/geometry.js";
 import type { Body } from "../core/reflex.js";
 
-const KEEP_SECONDS = 4;
+export const KEEP_SECONDS = 4;
 /** Tracking gains nothing above this rate, and a fast camera would fill the memory. */
 const KEEP_INTERVAL_SECONDS = 1 / 16;
 const VISIBLE_MOTION_METRES = 0.004;
@@ -11,6 +11,26 @@ function moved(a: Body | undefined, b: Body | undefined): boolean {
   if (a === undefined || b === undefined) return false;
   const fingers = Math.abs((a.openingMetres ?? 0) - (b.openingMetres ?? 0));
   return Math.max(distance(a.tool.position, b.tool.position), fingers) > VISIBLE_MOTION_METRES;
+}
+
+/** When a camera last gave a new picture, and whether it has repeated that one since. */
+export interface Pulse {
+  readonly newestAt?: number | undefined;
+  readonly repeating: boolean;
+}
+
+/** Why the camera's newest frame cannot be used now, if it cannot. */
+export function outageOf(
+  camera: string,
+  { newestAt, repeating }: Pulse,
+  now: number,
+  maxAgeSeconds: number,
+): string | undefined {
+  if (newestAt === undefined) return `camera "${camera}" has sent no frame`;
+  const age = now - newestAt;
+  if (age <= maxAgeSeconds) return undefined;
+  const how = repeating ? "is frozen: it has repeated one picture" : "is stale: it has sent nothing new";
+  return `camera "${camera}" ${how} for ${age.toFixed(1)} s`;
 }
 
 /** One camera's recent frames. A repeated picture is no new observation, whatever its stamp says. */
@@ -51,13 +71,11 @@ export class CameraFeed {
     return this.#frames.at(-1)?.intrinsics !== undefined;
   }
 
-  /** Why the newest frame cannot be used now, if it cannot. */
+  get pulse(): Pulse {
+    return { newestAt: this.#frames.at(-1)?.observedAt, repeating: this.#repeating };
+  }
+
   outage(now: number): string | undefined {
-    const last = this.#frames.at(-1);
-    const name = `camera "${this.camera.name}"`;
-    if (last === undefined) return `${name} has sent no frame`;
-    const age = now - last.observedAt;
-    if (age <= this.maxAgeSeconds) return undefined;
-    return `${name} ${this.#repeating ? "is frozen: it has repeated one picture" : "is stale: it has sent nothing new"} for ${age.toFixed(1)} s`;
+    return outageOf(this.camera.name, this.pulse, now, this.maxAgeSeconds);
   }
 }

@@ -1,9 +1,9 @@
 import type { Cell } from "../core/cell.js";
 import type { Frame } from "../core/frames.js";
-import { compose, interpolate } from "../core/geometry.js";
+import { interpolate } from "../core/geometry.js";
 import type { Body } from "../core/reflex.js";
 import { CameraFeed } from "./camera-feed.js";
-import type { View } from "./view.js";
+import { type View, viewFrom } from "./view.js";
 
 const SAMPLE_SECONDS = 0.02;
 const KEEP_BODIES = 300;
@@ -43,8 +43,7 @@ export class Senses {
     const after = this.#bodies[index + 1];
     const share = after ? (frame.observedAt - before.observedAt) / (after.observedAt - before.observedAt) : 0;
     const tool = interpolate(before.tool, (after ?? before).tool, share);
-    const pose = camera.mount === "wrist" ? compose(tool, camera.pose) : camera.pose;
-    return { frame, intrinsics: frame.intrinsics, pose, tool };
+    return viewFrom(camera, frame, frame.intrinsics, tool);
   }
 
   close(): void {

@@ -1,6 +1,7 @@
-import type { Frame, Intrinsics } from "../core/frames.js";
+import type { Camera, Frame, Intrinsics } from "../core/frames.js";
 import {
   add,
+  compose,
   cross,
   dot,
   invert,
@@ -23,6 +24,13 @@ export interface View {
   readonly pose: Pose;
   readonly tool: Pose;
 }
+
+export const viewFrom = (camera: Camera, frame: Frame, intrinsics: Intrinsics, tool: Pose): View => ({
+  frame,
+  intrinsics,
+  pose: camera.mount === "wrist" ? compose(tool, camera.pose) : camera.pose,
+  tool,
+});
 
 export interface Ray {
   readonly origin: Vec3;

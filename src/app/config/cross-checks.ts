@@ -42,14 +42,20 @@ function checkStated(stated: unknown): Problem[] {
   }));
 }
 
-/** What no single key can show. */
-export function crossCheck(config: Config, stated: unknown): Problem[] {
+export function checkThings(config: Config): Problem[] {
   return [
     ...Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box)),
     ...Object.entries(config.objects)
       .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)
       .map(([name]) => ({ where: `objects.${name}`, message: "has both a colour and a picture. Keep one." })),
     ...checkNames(config),
+  ];
+}
+
+/** What no single key can show. */
+export function crossCheck(config: Config, stated: unknown): Problem[] {
+  return [
+    ...checkThings(config),
     ...(config.policy.deadlineSeconds > config.limits.chunkAgeSeconds
       ? [
           {

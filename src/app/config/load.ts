@@ -2,10 +2,11 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
-import { crossCheck } from "./cross-checks.js";
+import { checkThings, crossCheck } from "./cross-checks.js";
 import { Collection, isMap, Leaf, type Section } from "./fields.js";
 import { type Problem, readSection } from "./read-section.js";
 import { type Config, schema } from "./schema.js";
+import { knownPart } from "./stored.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
 const EMBEDDED_FILE = fileURLToPath(new URL("../../../config/embedded.yaml", import.meta.url));
@@ -50,6 +51,11 @@ function readStated(file: string, problems: Problem[]): unknown {
   return anchor(schema, parseYaml(readUserText(file, MAX_YAML_BYTES), problems) ?? {}, dirname(file));
 }
 
+function overridden(stated: unknown, [key, value]: Override): unknown {
+  const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
+  return merge(stated, anchor(schema, nested, "."));
+}
+
 /** The config is sound only if there are no problems. An embedded cell's file states only what it changes. */
 export function inspectConfig(
   file: string | undefined,
@@ -58,10 +64,7 @@ export function inspectConfig(
   const problems: Problem[] = [];
   let stated = file === undefined ? { cell: { kind: "embedded" } } : readStated(file, problems);
   const unparsed = problems.length > 0;
-  for (const [key, value] of overrides) {
-    const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
-    if (isMap(stated)) stated = merge(stated, anchor(schema, nested, "."));
-  }
+  if (isMap(stated)) stated = overrides.reduce(overridden, stated);
   if (isMap(stated) && isMap(stated.cell)) {
     stated = merge(stated.cell.kind === "embedded" ? readStated(EMBEDDED_FILE, problems) : REAL_CELL, stated);
   }
@@ -72,9 +75,21 @@ export function inspectConfig(
 
 export const formatProblem = ({ where, message }: Problem): string => `${where === "" ? "the file" : where} ${message}`;
 
+function refuseAny(problems: readonly Problem[], name = "The config"): void {
+  const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
+  if (problems.length > 0) throw new Refusal("badConfig", `${name} cannot be used:${lines}`);
+}
+
 export function loadConfig(file: string | undefined, overrides: readonly Override[] = []): Config {
   const { config, problems } = inspectConfig(file, overrides);
-  if (problems.length === 0) return config;
-  const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
-  throw new Refusal("badConfig", `${file ?? "The config"} cannot be used:${lines}`);
+  refuseAny(problems, file);
+  return config;
+}
+
+/** Lays overrides over a config that a recording kept. Keys that are newer than the recording get their defaults. */
+export function configOver(stored: object, overrides: readonly Override[]): Config {
+  const problems: Problem[] = [];
+  const config = readSection(schema, overrides.reduce(overridden, knownPart(stored)), "", problems);
+  refuseAny(problems.length > 0 ? problems : checkThings(config));
+  return config;
 }

@@ -2,6 +2,7 @@ import { choice, integer, type Values } from "./fields.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { policy } from "./sections/policy.js";
+import { recording } from "./sections/recording.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { cameras, ros } from "./sections/ros.js";
 import { evidence, recovery, task } from "./sections/supervision.js";
@@ -24,6 +25,7 @@ export const schema = {
   task,
   evidence,
   recovery,
+  recording,
   embedded,
   console: consoleSection,
   log: {

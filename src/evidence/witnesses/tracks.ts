@@ -1,4 +1,5 @@
 import type { Pixels } from "../../core/pixels.js";
+import type { Track } from "../../core/progress.js";
 import { discMask } from "../../perception/masks.js";
 import { type Pixel, pixelDistance } from "../../perception/view.js";
 import { blobAtHand, blobInFingers, fingerWindow, handTravel, predict } from "../in-hand.js";
@@ -11,12 +12,6 @@ import {
   type Look,
   type Strip,
 } from "../look.js";
-
-interface Track {
-  readonly from: Pixel;
-  /** Undefined once lost. */
-  readonly to: Pixel | undefined;
-}
 
 /** Below this much motion in the picture, following and staying behind look alike. */
 const MIN_MOTION_PIXELS = 4;
@@ -72,6 +67,7 @@ export class Tracks {
   #judge(look: Look, strip: Strip, tracks: readonly Track[], going: string): Finding {
     const { minTrackedPoints, confirmShare, refuteShare, liftMetres } = this.settings;
     const { after } = strip;
+    look.show(strip, tracks);
     let usable = 0;
     let carried = 0;
     let left = 0;

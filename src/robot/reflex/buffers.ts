@@ -21,8 +21,16 @@ export class Sample {
   }
 
   /** On the cell's clock. */
+  get observedAt(): number {
+    return this.buffer[0] as number;
+  }
+
   set observedAt(seconds: number) {
     this.buffer[0] = seconds;
+  }
+
+  get openingMetres(): number | undefined {
+    return Number.isNaN(this.buffer[1]) ? undefined : this.buffer[1];
   }
 
   set openingMetres(metres: number | undefined) {

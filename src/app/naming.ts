@@ -1,0 +1,155 @@
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { stringify } from "yaml";
+import { messageOf, Refusal } from "../core/errors.js";
+import type { Image } from "../core/frames.js";
+import type { Vec3 } from "../core/geometry.js";
+import { byName } from "../core/names.js";
+import type { NamedThing } from "../core/news.js";
+import type { Drawing } from "../core/operator.js";
+import type { Blob, Pixels } from "../core/pixels.js";
+import { inPixels, measureObject, measurePlace } from "../perception/measure.js";
+import { CHANNELS } from "../perception/pixels/checks.js";
+import { appearanceOfPicture } from "../perception/pixels/index.js";
+import type { View } from "../perception/view.js";
+import { planTask } from "../task/plan.js";
+import type { Session } from "./session.js";
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} '-]{0,59}$/u;
+const MAX_THINGS = 256;
+const MIN_SIDE_PIXELS = 4;
+/** As the cell file's `objects` allows. */
+const SIZE_METRES = { min: 0.002, max: 0.5 };
+
+const refusal = (message: string): Refusal => new Refusal("badDrawing", message);
+const rounded = (metres: number): number => Math.round(metres * 1000) / 1000;
+const millimetres = (metres: number): number => Math.round(metres * 1000);
+
+function sayable(name: string): boolean {
+  try {
+    return NAME.test(name) && planTask(`put the thing in the ${name}`)[1]?.effect.target === name;
+  } catch {
+    return false;
+  }
+}
+
+/** The name under which the thing is kept: that of an earlier drawing, if this one replaces it. */
+function checkName({ config, things }: Session, typed: string): string {
+  const name = typed
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/^(the|an?) /i, "");
+  if (!sayable(name))
+    throw refusal('A task could not say that name. Use up to 60 letters, digits and spaces, without "in" or "on".');
+  if (byName(config.objects, name) ?? byName(config.places, name)) {
+    throw refusal(`The cell file has "${name}" already. Change it there, or choose another name.`);
+  }
+  const names = [...Object.keys(things.objects), ...Object.keys(things.places)];
+  const earlier = byName(Object.fromEntries(names.map((known) => [known, known])), name);
+  if (earlier === undefined && names.length >= MAX_THINGS)
+    throw refusal(`The cell has its limit of ${MAX_THINGS} names. Draw one of them again.`);
+  return earlier ?? name;
+}
+
+function viewOf({ senses, cell }: Session, camera: string): View {
+  const feed = senses.feed(camera);
+  if (feed === undefined)
+    throw refusal(`There is no such camera. Name one of ${cell.cameras.map(({ name }) => name).join(", ")}.`);
+  const outage = feed.outage(cell.clock.now());
+  if (outage !== undefined) throw refusal(`Nothing can be named while ${outage}. Check its driver.`);
+  const frame = feed.frames.at(-1);
+  const view = frame && senses.view(feed, frame);
+  if (view === undefined) throw refusal(`Camera "${camera}" has no calibration. Draw on one that has.`);
+  return view;
+}
+
+function cropped(image: Image, { left, top, right, bottom }: Blob["box"]): Image {
+  const data = image.data.subarray(top * image.stride + left * CHANNELS[image.encoding]);
+  return { ...image, width: right - left + 1, height: bottom - top + 1, data };
+}
+
+async function objectIn(
+  view: View,
+  box: Blob["box"],
+  name: string,
+  folder: string,
+  table: number,
+  pixels: Pixels,
+): Promise<NamedThing> {
+  const picture = resolve(folder, "picture.png");
+  await writeFile(picture, await pixels.png(cropped(view.frame, box)));
+  const appearance = await appearanceOfPicture(picture);
+  const area = (box.right - box.left + 1) * (box.bottom - box.top + 1);
+  const blob = (await pixels.segment(view.frame, appearance)).find(
+    ({ centroid: [x, y], areaPixels }) =>
+      x >= box.left &&
+      x <= box.right &&
+      y >= box.top &&
+      y <= box.bottom &&
+      areaPixels > 0.1 * area &&
+      areaPixels < 1.5 * area,
+  );
+  const size = blob && measureObject(view, blob, table);
+  if (size === undefined || !(size.sizeMetres >= SIZE_METRES.min && size.sizeMetres <= SIZE_METRES.max)) {
+    throw refusal("Nothing in that box stands out by its colour. Draw it closely round the thing.");
+  }
+  const heightMetres = size.heightMetres && rounded(Math.max(size.heightMetres, SIZE_METRES.min));
+  return { kind: "object", name, sizeMetres: rounded(size.sizeMetres), heightMetres, picture, appearance };
+}
+
+function placeIn(view: View, box: Blob["box"], name: string, table: number): NamedThing {
+  const region = measurePlace(view, box, table);
+  const round = ([x, y, z]: Vec3): Vec3 => [rounded(x), rounded(y), rounded(z)];
+  const fits = region?.minMetres.every(
+    (low, axis) => low > -10 && low + 0.002 < (region.maxMetres[axis] ?? 10) && (region.maxMetres[axis] ?? 10) < 10,
+  );
+  if (!region || !fits) throw refusal("That box does not lie on the table. Draw it round the place's floor.");
+  return { kind: "place", name, box: { minMetres: round(region.minMetres), maxMetres: round(region.maxMetres) } };
+}
+
+function tell(thing: NamedThing): { words: string; lines: object } {
+  const { name } = thing;
+  if (thing.kind === "object") {
+    const { picture, sizeMetres, heightMetres } = thing;
+    return {
+      words: `an object ${millimetres(sizeMetres)} mm across`,
+      lines: { objects: { [name]: { picture, sizeMetres, heightMetres } } },
+    };
+  }
+  const { minMetres: low, maxMetres: high } = thing.box;
+  return {
+    words: `a place of ${millimetres(high[0] - low[0])} by ${millimetres(high[1] - low[1])} mm`,
+    lines: { places: { [name]: thing.box } },
+  };
+}
+
+/** See `Session.name`. */
+export async function nameThing(session: Session, pixels: Pixels, drawing: Drawing, out: string): Promise<string> {
+  const name = checkName(session, drawing.name);
+  const view = viewOf(session, drawing.camera);
+  const box = inPixels(view, drawing.box);
+  const inFrame = Object.values(drawing.box).every((share) => share >= 0 && share <= 1);
+  if (!(inFrame && Math.min(box.right - box.left, box.bottom - box.top) >= MIN_SIDE_PIXELS)) {
+    throw refusal(`Draw a box within the picture, and at least ${MIN_SIDE_PIXELS} pixels each way.`);
+  }
+  const table = session.config.workspace.tableHeightMetres;
+  let folder: string | undefined;
+  try {
+    await mkdir(join(out, "names"), { recursive: true });
+    folder = await mkdtemp(join(out, "names", `${name.replace(/[ ']/g, "-")}-`));
+    const thing =
+      drawing.kind === "place"
+        ? placeIn(view, box, name, table)
+        : await objectIn(view, box, name, folder, table, pixels);
+    const { words, lines } = tell(thing);
+    const file = join(folder, "cell.yaml");
+    await writeFile(file, stringify(lines));
+    session.things.add(thing);
+    session.tell({ type: "named", at: session.cell.clock.now(), thing });
+    return `"${name}" is now ${words}, until Pawl exits. To keep it, copy ${file} into the cell file.`;
+  } catch (error) {
+    if (folder) await rm(folder, { recursive: true, force: true });
+    if (error instanceof Refusal) throw error;
+    throw new Refusal("badOutFolder", `Cannot save "${name}" under ${out}: ${messageOf(error)}. Check the disk.`);
+  }
+}

@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from "node:util";
+import { Refusal } from "../core/errors.js";
+import type { Camera } from "../core/frames.js";
+import type { Appearance } from "../core/pixels.js";
+import { Panel } from "../evidence/panel.js";
+import { ColourRecogniser } from "../perception/colour-recogniser.js";
+import { WorkerPixels } from "../perception/pixels/index.js";
+import type { Header } from "../record/format.js";
+import { Recording } from "../record/recording.js";
+import { replay } from "../record/replay/replay.js";
+import type { ReplayResult } from "../record/replay/result.js";
+import { isMap } from "./config/fields.js";
+import { configOver, loadConfig, type Override } from "./config/load.js";
+import type { Config } from "./config/schema.js";
+import { Things } from "./things.js";
+
+/** What the reflex, the witnesses and the gate read. The other keys decide what is done and sensed, which is past. */
+const SECTIONS = [
+  "evidence",
+  "objects",
+  "places",
+  "cameras",
+  "triggers",
+  "gripper",
+  "limits",
+  "workspace",
+  "robot",
+] as const;
+const FIXED = /^(robot\.(urdf|rootLink|tipLink)|cameras\..+\.(\w+Topic|reliability|noiseFree))$/;
+
+export interface WhatIf {
+  /** A cell file, whose settings take the place of the recorded ones. */
+  readonly file?: string | undefined;
+  readonly overrides?: readonly Override[] | undefined;
+}
+
+function keysOf(key: string, value: unknown): string[] {
+  return isMap(value) ? Object.entries(value).flatMap(([name, inner]) => keysOf(`${key}.${name}`, inner)) : [key];
+}
+
+function configFor({ config: recorded }: Header, { file, overrides = [] }: WhatIf): Config {
+  for (const key of overrides.flatMap(([name, value]) => keysOf(name, value))) {
+    if (SECTIONS.some((section) => key.split(".")[0] === section) && !FIXED.test(key)) continue;
+    throw new Refusal(
+      "notReplayable",
+      `A replay cannot try ${key}: it changes what would have been done or sensed, not what is made of it. Set a key under ${SECTIONS.join(", ")}.`,
+    );
+  }
+  const fixed = file === undefined ? undefined : loadConfig(file);
+  const stated = { ...recorded, ...(fixed && Object.fromEntries(SECTIONS.map((name) => [name, fixed[name]]))) };
+  return configOver(stated, overrides);
+}
+
+/** The recorded ones stand unless an object's looks were changed, since its picture may be on another computer. */
+async function appearancesFor(header: Header, { objects }: Config): Promise<Record<string, Appearance>> {
+  const before = configOver(header.config, []).objects;
+  const looks = (all: Config["objects"], name: string) => all[name] && [all[name].colour, all[name].picture];
+  const same = (name: string): boolean => isDeepStrictEqual(looks(before, name), looks(objects, name));
+  const changed = Object.fromEntries(Object.entries(objects).filter(([name]) => !same(name)));
+  const kept = Object.entries(header.appearances).filter(([name]) => same(name));
+  return { ...Object.fromEntries(kept), ...(await ColourRecogniser.appearances(changed)) };
+}
+
+function placed(camera: Camera, { cameras }: Config): Camera {
+  const stated = cameras[camera.name];
+  return stated
+    ? { ...camera, mount: stated.mount, pose: { position: stated.positionMetres, rotation: stated.rotation } }
+    : camera;
+}
+
+/** Decides again from what a recording sensed, with no robot or server. Throws a `Refusal` for bad input. */
+export async function replayRecording(file: string, whatIf: WhatIf = {}): Promise<ReplayResult> {
+  const recording = await Recording.open(file);
+  const { header } = recording;
+  const config = configFor(header, whatIf);
+  const things = new Things(config, await appearancesFor(header, config));
+  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  try {
+    return await replay(recording, {
+      settings: config,
+      cameras: header.cameras.map((camera) => placed(camera, config)),
+      panel: new Panel(things.panelParts(pixels)),
+      name: (thing) => things.add(thing),
+    });
+  } finally {
+    await pixels.close();
+  }
+}

@@ -1,0 +1,162 @@
+import type { Claim, Speaker } from "../core/claims.js";
+import type { Effect } from "../core/effects.js";
+import { messageOf } from "../core/errors.js";
+import type { Testimony } from "../core/evidence.js";
+import type { Blob, Pixels } from "../core/pixels.js";
+import type { Track } from "../core/progress.js";
+import type { Body } from "../core/reflex.js";
+import type { Recogniser } from "../core/things.js";
+import type { Catalogue } from "./catalogue.js";
+import type { Glance, Sight } from "./glance.js";
+import {
+  type AddedWitness,
+  cannotTell,
+  type EvidenceSettings,
+  type Look,
+  type Strip,
+  type Subject,
+  type Witness,
+} from "./look.js";
+import { checkStrip, cutStrip } from "./strips.js";
+import { Geometry } from "./witnesses/geometry.js";
+import { gripWitness } from "./witnesses/grip.js";
+import { identify } from "./witnesses/identity.js";
+import { Tracks } from "./witnesses/tracks.js";
+import { weightWitness } from "./witnesses/weight.js";
+
+export interface PanelParts {
+  readonly pixels: Pixels;
+  readonly recogniser: Recogniser;
+  readonly catalogue: Catalogue;
+  readonly tableHeightMetres: number;
+  readonly settings: EvidenceSettings;
+  readonly added?: readonly AddedWitness[] | undefined;
+}
+
+/** Work that failed or ran out of time. That cannot be had again from the senses, so a replay is told of it. */
+export interface Lapses {
+  readonly cameras: readonly { readonly camera: string; readonly reason: string }[];
+  readonly witnesses: readonly string[];
+}
+
+export interface Hearing {
+  /** The body at the end of the look. */
+  feel(): Body;
+  /** Rejects if the work takes too long. */
+  inTime<T>(work: Promise<T>): Promise<T>;
+}
+
+type Anyone = Witness | AddedWitness;
+
+const speakerOf = (witness: Anyone): Speaker =>
+  "grant" in witness ? { witness: witness.name, grant: witness.grant } : { witness: witness.name };
+
+/** Asks each witness about a glance. It keeps nothing from one to the next. */
+export class Panel {
+  constructor(private readonly parts: PanelParts) {}
+
+  able(effect: Effect, sights: readonly Sight[], body: Body | undefined): Speaker[] {
+    const subject = this.parts.catalogue.subjectOf(effect);
+    return [...this.#feeling(body), ...this.#seeing(sights)].filter((witness) => witness.able(subject)).map(speakerOf);
+  }
+
+  /** By camera, the views that a hearing would read, or why there are none. */
+  strips({ cameras, request, at }: Glance): (Strip | string)[] {
+    return cameras.map((camera) => cutStrip(camera, request.effect, at, this.parts.settings));
+  }
+
+  /** Never rejects: a witness that fails cannot tell. `strips` is what the method of that name gave. */
+  async hear(
+    glance: Glance,
+    strips: readonly (Strip | string)[],
+    { feel, inTime }: Hearing,
+  ): Promise<{ testimony: Testimony; lapses: Lapses }> {
+    const { pixels, settings } = this.parts;
+    const lapses = { cameras: [] as Lapses["cameras"][number][], witnesses: [] as string[] };
+    const check = (strip: Strip): Promise<Strip | string> =>
+      inTime(checkStrip(strip, pixels, settings)).catch((error) => {
+        const reason = `camera "${strip.camera.name}" cannot be read: ${messageOf(error)}`;
+        lapses.cameras.push({ camera: strip.camera.name, reason });
+        return reason;
+      });
+    const ask = async (witness: Anyone, look: Look): Promise<Claim[]> => {
+      const testify = async (): Promise<Claim[]> =>
+        witness.able(look) ? [{ ...(await witness.testify(look)), ...speakerOf(witness) }] : [];
+      return inTime(testify()).catch((error) => {
+        lapses.witnesses.push(witness.name);
+        return [{ ...cannotTell(look, messageOf(error)), ...speakerOf(witness) }];
+      });
+    };
+
+    const tracks = new Map<string, Track[]>();
+    const cuts = await Promise.all(strips.map((strip) => (typeof strip === "string" ? strip : check(strip))));
+    const look = this.#lookOf(glance, cuts, tracks);
+    const seen = await Promise.all(this.#seeing(glance.cameras).map((witness) => ask(witness, look)));
+    // The body goes last, so that a drop since the pictures were taken still vetoes.
+    const body = feel();
+    const felt = await Promise.all(this.#feeling(body).map((witness) => ask(witness, { ...look, body: () => body })));
+    const times = look.strips.map(({ after }) => after.frame.observedAt);
+    const testimony = {
+      lookedAt: times.length > 0 ? Math.max(...times) : body.observedAt,
+      claims: [...felt, ...seen].flat(),
+      pictures: look.strips.map(({ camera, before, after }) => ({
+        before: before.frame,
+        after: after.frame,
+        tracks: tracks.get(camera.name) ?? [],
+      })),
+      blind: look.blind.map(({ reason }) => reason),
+    };
+    return { testimony, lapses };
+  }
+
+  #lookOf({ request, body, cameras }: Glance, cuts: readonly (Strip | string)[], tracks: Map<string, Track[]>): Look {
+    const { recogniser, catalogue } = this.parts;
+    const searched = new Map<string, Promise<readonly Blob[]>>();
+    return {
+      ...request,
+      ...catalogue.subjectOf(request.effect),
+      strips: cuts.filter((cut) => typeof cut !== "string"),
+      blind: cameras.flatMap(({ camera }, i) => (typeof cuts[i] === "string" ? [{ camera, reason: cuts[i] }] : [])),
+      body: () => body,
+      find: ({ name }, { frame }) => {
+        const key = JSON.stringify([name, frame.camera, frame.observedAt]);
+        const search = searched.get(key) ?? recogniser.find(name, frame);
+        searched.set(key, search);
+        return search;
+      },
+      show: ({ camera }, shown) => tracks.set(camera.name, [...(tracks.get(camera.name) ?? []), ...shown]),
+    };
+  }
+
+  #feeling(body: Body | undefined): Witness[] {
+    return [gripWitness, weightWitness(this.parts.settings, () => body?.forceNewtons !== undefined)];
+  }
+
+  #seeing(sights: readonly Sight[]): Anyone[] {
+    const { pixels, recogniser, settings, tableHeightMetres, added = [] } = this.parts;
+    const tracks = new Tracks(pixels, settings);
+    const geometry = new Geometry(settings, tableHeightMetres);
+    const calibrated = sights.filter((sight) => sight.calibrated);
+    const seesGrasp = ({ effect, thing }: Subject, mount?: string): boolean =>
+      effect.kind === "held" &&
+      recogniser.knows(thing.name) &&
+      calibrated.some(({ camera }) => (mount ?? camera.mount) === camera.mount);
+    const seesPlacement = ({ effect, thing, target }: Subject): boolean =>
+      (effect.kind === "in" || effect.kind === "on") &&
+      recogniser.knows(thing.name) &&
+      target !== undefined &&
+      ("place" in target || recogniser.knows(target.thing.name)) &&
+      (calibrated.length > 1 || calibrated.some(({ hasDepth }) => hasDepth));
+    const own: Witness[] = [
+      { name: "sceneTracks", able: (subject) => seesGrasp(subject, "scene"), testify: (look) => tracks.inScene(look) },
+      { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
+      {
+        name: "identity",
+        able: (subject) => seesGrasp(subject),
+        testify: (look) => identify(look, settings, tableHeightMetres),
+      },
+      { name: "geometry", able: seesPlacement, testify: (look) => geometry.judge(look) },
+    ];
+    return [...own, ...added];
+  }
+}

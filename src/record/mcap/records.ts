@@ -1,0 +1,40 @@
+import type { FileHandle } from "node:fs/promises";
+import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "@mcap/core";
+
+/** Far above a chunk of one frame of the largest size that Pawl takes. */
+export const MAX_RECORD_BYTES = 2 ** 30;
+const PREAMBLE_BYTES = 9;
+
+export interface Placed {
+  readonly opcode: number;
+  readonly offset: number;
+  /** With its opcode and length. */
+  readonly bytes: Buffer;
+}
+
+export async function readAt(handle: FileHandle, offset: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, offset);
+  return buffer.subarray(0, bytesRead);
+}
+
+/** The outermost records, up to the end of the data or the first that is torn. Nothing, if it is no MCAP file. */
+export async function* outerRecords(handle: FileHandle): AsyncGenerator<Placed> {
+  const { size } = await handle.stat();
+  if (!(await readAt(handle, 0, MCAP_MAGIC.length)).equals(Buffer.from(MCAP_MAGIC))) return;
+  for (let offset = MCAP_MAGIC.length; offset + PREAMBLE_BYTES <= size; ) {
+    const preamble = await readAt(handle, offset, PREAMBLE_BYTES);
+    const opcode = preamble.readUInt8(0);
+    const length = PREAMBLE_BYTES + Number(preamble.readBigUInt64LE(1));
+    if (opcode < Opcode.MIN || opcode > Opcode.MAX || length > Math.min(MAX_RECORD_BYTES, size - offset)) return;
+    yield { opcode, offset, bytes: await readAt(handle, offset, length) };
+    if (opcode === Opcode.DATA_END) return;
+    offset += length;
+  }
+}
+
+/** A chunk is left packed. */
+export function parseOne({ bytes }: Placed): TypedMcapRecord | undefined {
+  const reader = new McapStreamReader({ noMagicPrefix: true, includeChunks: true });
+  reader.append(bytes);
+  return reader.nextRecord();
+}

@@ -1,0 +1,64 @@
+import type { Chunk, ReflexRequest } from "../../core/reflex.js";
+import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
+import type { Row } from "../tape.js";
+
+/** JSON wrote each NaN and infinity as null, and the guard refuses them all alike. */
+const revive = (value: number | null): number => value ?? Number.NaN;
+
+const chunkOf = (chunk: Chunk): Chunk => ({
+  ...chunk,
+  observedAt: revive(chunk.observedAt),
+  startAt: revive(chunk.startAt),
+  stepSeconds: revive(chunk.stepSeconds),
+  rows: chunk.rows.map(({ values, openingMetres }) => ({
+    values: values.map(revive),
+    openingMetres: openingMetres === undefined ? undefined : revive(openingMetres),
+  })),
+});
+
+/** Makes a recorded call. Answers come through the reflex's tap; a full queue comes as the fault that it raises. */
+export function makeRequest(reflex: NativeReflex, request: ReflexRequest): void {
+  const unheeded = (answer: Promise<unknown>): void => void answer.catch(() => {});
+  if (request.call === "follow") reflex.follow(chunkOf(request.chunk));
+  else if (request.call === "raise") reflex.raise(request.code, request.detail);
+  else if (request.call === "carry") reflex.carry(request.radiusMetres);
+  else if (request.call === "watch") reflex.watch(request.budgetSeconds ?? Number.POSITIVE_INFINITY);
+  else if (request.call === "plan") unheeded(reflex.plan(request.effects));
+  else if (request.call === "judge") unheeded(reflex.judge(request.subgoal, request.epoch, request.claims));
+  else if (request.call === "beginAttempt") unheeded(reflex.beginAttempt());
+  else if (request.call === "clearStop") reflex.clearStop();
+  else if (request.call === "hold") reflex.hold();
+  else throw new Error(`it has a call that the reflex does not know, ${JSON.stringify(request.call)}`);
+}
+
+export function step(reflex: NativeReflex, row: Extract<Row, { kind: "step" }>): void {
+  const { sample } = reflex;
+  sample.observedAt = row.observedAt;
+  sample.openingMetres = row.openingMetres;
+  sample.force.set(row.force);
+  sample.positions.set(row.positions);
+  sample.efforts.set(row.efforts);
+  reflex.step();
+}
+
+/** Far below an encoder's noise, and far above what another processor's rounding makes of a command. */
+const SAME_RADIANS = 1e-5;
+
+/** How the reflex's command differs from the recorded one, if it does. */
+export function commandChange(
+  reflex: NativeReflex,
+  row: Extract<Row, { kind: "command" }>,
+): { recorded: string; replayed: string } | undefined {
+  const { send, positions, openingMetres = Number.NaN } = reflex.command;
+  if (!send) return { recorded: "a command", replayed: "none" };
+  const joint = positions.findIndex(
+    (position, i) => !(Math.abs(position - (row.positions[i] as number)) <= SAME_RADIANS),
+  );
+  if (joint >= 0) {
+    const show = (all: Float64Array): string => `${reflex.jointNames[joint]} to ${all[joint]?.toFixed(5)}`;
+    return { recorded: show(row.positions), replayed: show(positions) };
+  }
+  if (Object.is(openingMetres, row.openingMetres)) return undefined;
+  const show = (metres: number): string => (Number.isNaN(metres) ? "no opening" : `an opening of ${metres} m`);
+  return { recorded: show(row.openingMetres), replayed: show(openingMetres) };
+}

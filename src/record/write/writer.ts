@@ -1,0 +1,173 @@
+import { type FileHandle, mkdir, open, rm, statfs } from "node:fs/promises";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { messageOf, Refusal } from "../../core/errors.js";
+import type { Cargo, Header } from "../format.js";
+import { bareEnding } from "../mcap/summary.js";
+import { openingOf } from "../opening.js";
+import { Backlog } from "./backlog.js";
+import {
+  type Batch,
+  forPosting,
+  MEGABYTE,
+  type Parcel,
+  type Receipt,
+  type RecordingSettings,
+  type WriterSetup,
+} from "./parcels.js";
+import { prune } from "./prune.js";
+
+/** A disk that takes no batch for this long is given up on at the end. */
+const HUNG_MS = 20_000;
+
+export interface WriterOrder {
+  readonly folder: string;
+  /** A number is added if a file has this name already. */
+  readonly name: string;
+  readonly header: Header;
+  readonly settings: RecordingSettings;
+  readonly warn: (text: string) => void;
+}
+
+const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
+function tellPruned(files: readonly string[], warn: (text: string) => void): void {
+  const more = files.length > 3 ? ` and ${files.length - 3} more` : "";
+  if (files.length > 0) warn(`Deleted under recording.maxTotalMegabytes: ${files.slice(0, 3).join(", ")}${more}.`);
+}
+
+async function createNew(folder: string, name: string): Promise<{ file: string; handle: FileHandle }> {
+  for (let count = 1; ; count++) {
+    const file = join(folder, `${name}${count > 1 ? `-${count}` : ""}.mcap`);
+    try {
+      return { file, handle: await open(file, "wx") };
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** The main thread's end of a recording's file: a bounded queue, and the thread that empties it. */
+export class Writer {
+  readonly #backlog: Backlog;
+  readonly #worker: Worker;
+  readonly #warn: (text: string) => void;
+  #unanswered = 0;
+  #sending: Promise<void> | undefined;
+  #ended = false;
+  #onReceipt = (): void => {};
+
+  /** Throws a `Refusal` for a folder that cannot be written. A full disk only warns, and gives no writer. */
+  static async open(order: WriterOrder): Promise<Writer | undefined> {
+    const { folder, name, header, settings, warn } = order;
+    let created: { file: string; handle: FileHandle } | undefined;
+    try {
+      await mkdir(folder, { recursive: true });
+      // Under a cap, old recordings may be what fills the disk.
+      if (settings.maxTotalMegabytes !== undefined)
+        tellPruned(await prune(folder, settings.maxTotalMegabytes * MEGABYTE), warn);
+      created = await createNew(folder, name);
+      // The file is whole from its first write on.
+      await created.handle.writeFile(Buffer.concat([openingOf(header).bytes, bareEnding()]));
+      const { bavail, bsize } = await statfs(folder);
+      return new Writer(created.file, created.handle, bavail * bsize, order);
+    } catch (error) {
+      await created?.handle.close();
+      if (created) await rm(created.file, { force: true });
+      if (!["ENOSPC", "EDQUOT", "EFBIG"].includes(codeOf(error) ?? "")) {
+        throw new Refusal(
+          "badOutFolder",
+          `Cannot write under ${folder}: ${messageOf(error)}. Name another folder with --out.`,
+        );
+      }
+      warn(`The disk is full, so this run is not recorded. Free some space under ${folder}.`);
+      return undefined;
+    }
+  }
+
+  private constructor(
+    readonly file: string,
+    private readonly handle: FileHandle,
+    freeBytes: number,
+    { header, settings, warn }: WriterOrder,
+  ) {
+    const workerData: WriterSetup = { file, fd: handle.fd, header, settings };
+    this.#warn = warn;
+    this.#backlog = new Backlog(settings, freeBytes, warn);
+    this.#worker = new Worker(new URL("./worker.js", import.meta.url), { workerData, execArgv: [] });
+    this.#worker.on("message", (receipt: Receipt) => this.#settle(receipt));
+    this.#worker.on("error", (error) => this.#giveUp(`its writer failed: ${messageOf(error)}`));
+    this.#worker.unref();
+  }
+
+  get dropped(): Record<Cargo, number> {
+    return { ...this.#backlog.dropped };
+  }
+
+  /** Never waits. Returns whether the parcel was taken. */
+  offer(parcel: Parcel): boolean {
+    return !this.#ended && this.#backlog.offer(parcel);
+  }
+
+  /** Hands the writer what waits, one batch to each turn of the event loop, so that joint samples come between. */
+  send(): Promise<void> {
+    const pump = async (): Promise<void> => {
+      await setImmediate();
+      for (; this.#backlog.waiting && !this.#ended; await setImmediate()) this.#post(false);
+      this.#sending = undefined;
+    };
+    this.#sending ??= pump();
+    return this.#sending;
+  }
+
+  /** Writes what is left, and the index. */
+  async close(): Promise<void> {
+    await this.send();
+    if (!this.#ended) this.#post(true);
+    while (this.#unanswered > 0 && !this.#ended) {
+      const hung = setTimeout(() => this.#giveUp(`the disk took nothing for ${HUNG_MS / 1000} s`), HUNG_MS);
+      await new Promise<void>((resolve) => {
+        this.#onReceipt = resolve;
+      });
+      clearTimeout(hung);
+    }
+    // A thread that is stuck in a write cannot be ended, and its descriptor must not be given to another file.
+    const released = this.#worker
+      .terminate()
+      .then(() => this.handle.close())
+      .catch((error) => this.#giveUp(messageOf(error)));
+    if (!this.#ended) await released;
+    this.#ended = true;
+  }
+
+  async discard(): Promise<void> {
+    if (!this.#ended) await this.close();
+    await rm(this.file, { force: true });
+  }
+
+  #post(last: boolean): void {
+    const moved: ArrayBuffer[] = [];
+    const batch: Batch = { parcels: this.#backlog.take().map((parcel) => forPosting(parcel, moved)), last };
+    this.#unanswered++;
+    try {
+      this.#worker.postMessage(batch, moved);
+    } catch (error) {
+      this.#giveUp(messageOf(error));
+    }
+  }
+
+  #settle(receipt: Receipt): void {
+    this.#unanswered--;
+    this.#backlog.settle(receipt);
+    tellPruned(receipt.pruned, this.#warn);
+    this.#onReceipt();
+  }
+
+  #giveUp(cause: string): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#warn(`The recording ${this.file} ends here, because ${cause}. Check the disk.`);
+    this.#onReceipt();
+  }
+}
