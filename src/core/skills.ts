@@ -32,6 +32,7 @@ export interface MoveOrder {
 export interface Mover {
   toPose(pose: Pose, order: MoveOrder): Promise<boolean>;
   toJoints(joints: readonly number[], order: MoveOrder): Promise<boolean>;
-  /** The one move that changes the grip. */
+  /** These two change the grip, and leave the arm where it is. */
   open(order: MoveOrder): Promise<boolean>;
+  close(order: MoveOrder): Promise<boolean>;
 }

@@ -1,5 +1,5 @@
 import { nextTick } from "node:process";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as wallSleep } from "node:timers/promises";
 import type { Clock, JobKind } from "../core/clock.js";
 import { Random } from "../core/random.js";
 
@@ -11,6 +11,8 @@ export interface ClockSettings {
   readonly latencySeconds: Readonly<Record<JobKind, Range>>;
   /** How long, by the wall, time stands still for one job. */
   readonly hangSeconds: number;
+  /** The most seconds that may pass in one of the wall's. */
+  readonly speed?: number | undefined;
 }
 
 interface Timer {
@@ -20,8 +22,10 @@ interface Timer {
 
 /** Signals and sockets get a turn this often even when no job is pending. */
 const STEPS_PER_TURN = 25;
+/** A paced clock makes up no more lost time than this, so that a stall is not followed by a rush. */
+const MAX_ARREARS_MS = 100;
 
-/** Simulated time. It runs as fast as it can, and stands still while a job is pending. */
+/** Simulated time. It runs as fast as it can or may, and stands still while a job is pending. */
 export class SteppedClock implements Clock {
   readonly #settings: ClockSettings;
   readonly #latency: Record<JobKind, Random>;
@@ -30,6 +34,7 @@ export class SteppedClock implements Clock {
   readonly #timers: Timer[] = [];
   #steps = 0;
   #halted = false;
+  #turnDueMs = Number.NEGATIVE_INFINITY;
 
   constructor(settings: ClockSettings) {
     this.#settings = settings;
@@ -91,10 +96,17 @@ export class SteppedClock implements Clock {
     this.#halted = true;
   }
 
+  #turn(): Promise<void> {
+    const { stepSeconds, speed = Number.POSITIVE_INFINITY } = this.#settings;
+    const now = performance.now();
+    this.#turnDueMs = Math.max(this.#turnDueMs + (1000 * STEPS_PER_TURN * stepSeconds) / speed, now - MAX_ARREARS_MS);
+    return this.#turnDueMs > now ? wallSleep(this.#turnDueMs - now) : setImmediate();
+  }
+
   /** Lets all awaiting code run, and every job finish, before time moves. */
   async #settle(): Promise<void> {
     // A tick queued from a promise runs only once no promise is left to run, and costs no system call.
-    await (this.#steps % STEPS_PER_TURN === 0 ? setImmediate() : new Promise((resolve) => nextTick(resolve)));
+    await (this.#steps % STEPS_PER_TURN === 0 ? this.#turn() : new Promise((resolve) => nextTick(resolve)));
     while (this.#pending.size > 0) {
       await Promise.all(this.#pending);
       await setImmediate();

@@ -27,7 +27,7 @@ const MAX_BRAKING_SECONDS = 25;
 /** In grey levels; weaker noise is rounded away. */
 const MIN_VISIBLE_NOISE = 0.5;
 
-/** A simulated arm, its cameras and a stand-in policy. One instance plays one episode. */
+/** A simulated arm, its cameras and a stand-in policy. One instance is one world, drawn from the seed. */
 export class EmbeddedCell implements Cell {
   readonly cameras: readonly Camera[];
   /** The scene's default task. */
@@ -66,7 +66,7 @@ export class EmbeddedCell implements Cell {
 
   private constructor(settings: CellSettings, scene: Scene, world: World, sight: WorldSight, server: StandInServer) {
     const { embedded } = settings;
-    const { seed, latency, hangSeconds, freeze, effort, wrench, noise } = embedded;
+    const { seed, latency, hangSeconds, speed, freeze, effort, wrench, noise } = embedded;
     this.#settings = settings;
     this.#world = world;
     this.#server = server;
@@ -75,6 +75,7 @@ export class EmbeddedCell implements Cell {
     this.#clock = new SteppedClock({
       seed,
       hangSeconds,
+      speed,
       stepSeconds: STEP_SECONDS,
       latencySeconds: {
         policy: [(latency.policySeconds * 2) / 3, (latency.policySeconds * 4) / 3],

@@ -27,6 +27,7 @@ export interface EmbeddedSettings {
   };
   readonly freeze: { readonly minSeconds: number; readonly maxSeconds: number; readonly thaws: boolean };
   readonly hangSeconds: number;
+  readonly speed?: number | undefined;
 }
 
 export interface CellSettings extends ReflexSettings {

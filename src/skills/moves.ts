@@ -78,6 +78,13 @@ export class Moves implements Mover {
     return this.#play("joint", 0, () => ({ values, openingMetres }), order, wide);
   }
 
+  async close(order: MoveOrder): Promise<boolean> {
+    const values = this.reflex.body()?.joints;
+    if (values === undefined) return false;
+    const closed = (body: Body): boolean => body.gripperCommand === "closed" && body.grip !== "moving";
+    return this.#play("joint", 0, () => ({ values, openingMetres: 0 }), order, closed);
+  }
+
   async #play(
     space: Chunk["space"],
     seconds: number,
@@ -85,6 +92,7 @@ export class Moves implements Mover {
     { epoch, signal, stopOn }: MoveOrder,
     arrived: (body: Body) => boolean,
   ): Promise<boolean> {
+    if (signal?.aborted) return false;
     const { clock, reflex } = this;
     const count = clamp(Math.ceil(seconds / STEP_SECONDS), 4, MAX_CHUNK_ROWS);
     const stepSeconds = Math.max(STEP_SECONDS, seconds / count);

@@ -53,6 +53,7 @@ export class Attempt {
       while (!this.judge.done) {
         const undone = this.#undone();
         if (undone) return undone;
+        this.pace.check();
         this.#prompt();
         await this.pace.tick();
         await this.#lookAtPlacement();

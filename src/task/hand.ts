@@ -1,6 +1,7 @@
 import type { Stance, Verdict, WitnessName } from "../core/claims.js";
 import type { Testimony } from "../core/evidence.js";
-import type { Body, Trigger } from "../core/reflex.js";
+import type { Pose } from "../core/geometry.js";
+import { type Body, type Trigger, WIDE_OPEN_SHARE } from "../core/reflex.js";
 
 /** Something that the fingers did, and what the latest look made of it. */
 export interface Act {
@@ -14,11 +15,14 @@ export interface Phase extends Act {
   readonly kind: "start" | "closed" | "slipped" | "opened";
   /** A camera has seen something go with the hand, whatever the fingers feel. */
   seenCarried: boolean;
+  /** A person says that the fingers are empty, or they were found so before the task. */
+  knownEmpty?: boolean;
 }
 
-/** Where the fingers let go of something; its verdict is about the placement `subgoal`. */
+/** Where the fingers let go of something; its verdict is about the next placement. */
 export interface LetGo extends Act {
-  subgoal: number | undefined;
+  /** It was not that placement, or cannot be shown to have been. */
+  dismissed: boolean;
 }
 
 /** Longer than fingers take to close, so that the baseline has no contact force in it. */
@@ -26,24 +30,40 @@ const BASELINE_SECONDS = 0.5;
 const MAX_LET_GOS = 8;
 const BEGINS: Partial<Record<Trigger, Phase["kind"]>> = { closed: "closed", slip: "slipped", release: "opened" };
 
+export const unjudged = (since: Body): Act => ({ since, verdict: "unknown", testimony: undefined });
+
 export const said = ({ testimony }: Act, name: WitnessName, stance: Stance): boolean =>
   testimony?.claims.some((claim) => claim.witness === name && claim.stance === stance) ?? false;
+
+export interface FingerSettings {
+  readonly maxOpeningMetres: number;
+  readonly emptyBelowMetres: number;
+}
+
+/** What the opening alone says. After a restart the reflex has sent no command, and nothing else shows a grasp. */
+export function gapOf({ openingMetres }: Body, settings: FingerSettings): "wide" | "partial" | "shut" | undefined {
+  if (openingMetres === undefined) return undefined;
+  if (openingMetres <= settings.emptyBelowMetres) return "shut";
+  return openingMetres < WIDE_OPEN_SHARE * settings.maxOpeningMetres ? "partial" : "wide";
+}
 
 /** What the fingers have done, as the triggers tell it. */
 export class Hand {
   phase: Phase;
   /** Those that no placement has been earned by, oldest first. */
   letGos: LetGo[] = [];
-  /** The arm when the fingers last closed: where anything in them came from. */
-  graspedAt: Body | undefined;
+  /** The tool when the fingers last closed: where anything in them came from. */
+  graspedAt: Pose | undefined;
   emptyHanded: Body | undefined;
   grasps = 0;
   /** Set while Pawl itself opens the fingers, which places nothing. */
   puttingBack = false;
+  /** Set while Pawl closes fingers that were closed before a restart, which is no new grasp. */
+  takingOver = false;
   #lastOpen: Body | undefined;
 
   constructor(body: Body) {
-    this.phase = { kind: "start", since: body, verdict: "unknown", testimony: undefined, seenCarried: false };
+    this.phase = { ...unjudged(body), kind: "start", seenCarried: false };
   }
 
   sample(body: Body): void {
@@ -56,23 +76,44 @@ export class Hand {
     const kind = BEGINS[trigger];
     if (kind === undefined) return;
     const last = this.phase;
-    const unjudged = { since, verdict: "unknown", testimony: undefined } as const;
-    this.phase = { ...unjudged, kind, seenCarried: false };
+    this.phase = { ...unjudged(since), kind, seenCarried: false };
     if (kind !== "closed") {
       // What slips may fall into its place, too.
       const hadSomething = last.kind === "closed" && (last.since.grip !== "empty" || last.seenCarried);
-      if (!hadSomething || this.puttingBack) return;
-      if (this.letGos.push({ ...unjudged, subgoal: undefined }) > MAX_LET_GOS) this.letGos.shift();
+      if (hadSomething && !this.puttingBack && !last.knownEmpty) this.letGo(since);
+    } else if (this.takingOver) {
+      this.takingOver = false;
     } else if (last.kind === "start" || last.kind === "opened") {
       // Fingers that close further after a slip are still on the same grasp.
-      this.graspedAt = since;
+      this.graspedAt = since.tool;
       this.grasps += 1;
     }
+  }
+
+  letGo(since: Body): void {
+    if (this.letGos.push({ ...unjudged(since), dismissed: false }) > MAX_LET_GOS) this.letGos.shift();
+  }
+
+  dismissLetGos(): void {
+    for (const letGo of this.letGos) letGo.dismissed = true;
+  }
+
+  /** What was not one placement may have been another. */
+  reopenLetGos(): void {
+    for (const letGo of this.letGos) Object.assign(letGo, unjudged(letGo.since), { dismissed: false });
+  }
+
+  /** Fingers that a person opened while the arm was idle fired no trigger. */
+  catchUp(body: Body): void {
+    const { kind } = this.phase;
+    if ((kind === "closed" || kind === "slipped") && body.grip === "open") this.feel("release", body);
+    this.puttingBack = false;
   }
 
   /** Only a failed verdict in which nothing was felt, and nothing ever seen, shows that opening drops nothing. */
   mayHold(body: Body): boolean {
     const { phase } = this;
+    if (phase.knownEmpty) return false;
     const empty = phase.verdict === "failed" && said(phase, "grip", "refutes") && body.grip === "empty";
     return body.gripperCommand === "closed" && (!empty || phase.seenCarried);
   }

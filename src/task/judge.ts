@@ -1,8 +1,8 @@
 import type { Ruling, Verdict } from "../core/claims.js";
 import type { Subgoal } from "../core/effects.js";
-import type { LookRequest } from "../core/evidence.js";
+import type { LookRequest, Testimony } from "../core/evidence.js";
 import type { Body } from "../core/reflex.js";
-import { type Act, type Hand, said } from "./hand.js";
+import { type Act, type Hand, said, unjudged } from "./hand.js";
 import type { Pace, SupervisorParts } from "./run.js";
 
 export interface Advance {
@@ -14,7 +14,13 @@ export interface Advance {
 export interface Question {
   readonly index: number;
   readonly act: Act;
+  /** A placement that was earned before, and may have been knocked anywhere since. */
+  readonly earned?: boolean;
 }
+
+/** How long a still arm is looked at before the look counts as unknown. */
+const LOOK_SECONDS = 0.6;
+const LOOK_INTERVAL_SECONDS = 0.15;
 
 /** Takes looks to the gate, and keeps its answers. The pointer and the epoch here only mirror the gate's. */
 export class Judge {
@@ -25,9 +31,11 @@ export class Judge {
   readonly verdicts: Verdict[][];
   readonly advances: Advance[] = [];
   /** By earned placement, the arm when it let go. */
-  readonly #placed = new Map<number, Body>();
+  readonly placed = new Map<number, Body>();
   readonly #lastNews = new WeakMap<Act, string>();
   #epochAt = Number.NEGATIVE_INFINITY;
+  /** The grasp that a person confirmed in this epoch. */
+  #vouched: Act | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -59,17 +67,27 @@ export class Judge {
   }
 
   enter(epoch: number): void {
-    if (epoch !== this.epoch) this.#epochAt = this.parts.clock.now();
+    if (epoch === this.epoch) return;
     this.epoch = epoch;
+    this.#epochAt = this.parts.clock.now();
+    this.#vouched = undefined;
+  }
+
+  /** Holds the arm, and drops every chunk, claim and answer so far. */
+  async newEpoch(): Promise<void> {
+    this.enter(await this.parts.reflex.beginAttempt());
   }
 
   /** The newest let-go that may have been the next placement. It outlives whatever the fingers do next. */
   placement(): Question | undefined {
     if (this.done || this.grasp + 1 >= this.subgoals.length) return undefined;
-    const index = this.grasp + 1;
-    const act = this.hand.letGos.findLast(({ subgoal, verdict }) => subgoal !== index || verdict !== "failed");
-    if (act && act.subgoal !== index) Object.assign(act, { subgoal: index, verdict: "unknown", testimony: undefined });
-    return act && { index, act };
+    const act = this.hand.letGos.findLast(({ dismissed }) => !dismissed);
+    return act && { index: this.grasp + 1, act };
+  }
+
+  /** The let-go is asked about no more, until another placement is due. */
+  dismiss({ act }: Question): void {
+    for (const letGo of this.hand.letGos) letGo.dismissed ||= letGo === act;
   }
 
   /** The grasp, while the fingers are closed; or once they have let go of an earned one to no effect. */
@@ -83,71 +101,133 @@ export class Judge {
     return asked ? { index: this.grasp, act } : undefined;
   }
 
-  request({ index, act }: Question): LookRequest {
+  request({ index, act, earned = false }: Question): LookRequest {
     return {
       effect: this.subgoal(index).effect,
       since: act.since,
       notBefore: Math.max(this.#epochAt, act.since.observedAt),
-      earned: this.#placed.has(index),
+      earned,
       emptyHanded: this.hand.emptyHanded,
     };
   }
 
   async answer(question: Question): Promise<void> {
-    const { hand } = this;
-    const { index, act } = question;
+    const { index } = question;
     const ruling = await this.#look(question);
-    if (ruling === undefined) return;
-    if (this.subgoal(index).effect.kind === "held") {
-      hand.phase.seenCarried ||= said(act, "sceneTracks", "supports") || said(act, "wristTracks", "supports");
-      // It is in the hand, so it is not where the fingers let go before.
-      if (ruling.verdict !== "achieved") return;
-      for (const letGo of hand.letGos) Object.assign(letGo, { subgoal: index + 1, verdict: "failed" });
-    } else if (ruling.change === "advanced") {
-      hand.letGos = hand.letGos.filter((other) => other !== act);
-      this.#placed.set(index, act.since);
-      // What the fingers hold now was judged as the last thing, and may be the next.
-      Object.assign(hand.phase, { verdict: "unknown", testimony: undefined });
-      if (!this.done) await this.review(index);
+    if (ruling?.change === "advanced" && !this.#isGrasp(index) && !this.done) await this.review(index);
+  }
+
+  /** Looks until there is a verdict; for longer while a camera is blocked or out, since that often passes. */
+  async lookUntilSure(question: Question): Promise<void> {
+    const { clock, settings } = this.parts;
+    const { act } = question;
+    const patience = clock.now() + settings.recovery.patienceSeconds;
+    let until = clock.now() + LOOK_SECONDS;
+    let lookedAt = Number.NEGATIVE_INFINITY;
+    while (act.verdict === "unknown" && clock.now() < Math.min(until, patience)) {
+      if (clock.now() > lookedAt + LOOK_INTERVAL_SECONDS) {
+        lookedAt = clock.now();
+        await this.answer(question);
+        if (act.testimony?.blind.length) until = clock.now() + LOOK_SECONDS;
+      }
+      await this.pace.tick();
     }
   }
 
   /** Looks again at the earned placements, since the hand may have upset them. Only a refutation counts. */
   async review(except?: number): Promise<void> {
-    for (const [index, since] of [...this.#placed]) {
+    for (const [index, since] of [...this.placed]) {
       if (index === except) continue;
-      const ruling = await this.#look({ index, act: { since, verdict: "unknown", testimony: undefined } });
-      if (ruling?.change !== "rolledBack") continue;
-      this.#placed.delete(index);
-      this.undone = true;
+      const ruling = await this.#look({ index, act: unjudged(since), earned: true });
+      if (ruling?.change === "rolledBack") this.undone = true;
     }
+  }
+
+  /** Takes a person's word to the gate, and gives whether it was heard. */
+  async hear(index: number, isSo: boolean, by: string): Promise<boolean> {
+    const { hand } = this;
+    const grasp = this.#isGrasp(index);
+    const act = grasp ? hand.phase : (this.placement()?.act ?? unjudged(this.pace.body()));
+    const lookedAt = this.parts.clock.now();
+    const reason = `${isSo ? "confirmed" : "rejected"} by ${by}`;
+    const claim = { witness: "person", stance: isSo ? "supports" : "refutes", observedAt: lookedAt, reason } as const;
+    const ruling = await this.#rule({ index, act }, { lookedAt, claims: [claim], pictures: [], blind: [] }, true);
+    if (ruling.basis !== "ruled") return false;
+    if (!isSo) {
+      hand.dismissLetGos();
+      // The gate would repeat the answer for the rest of the epoch, whatever the next try achieved.
+      await this.newEpoch();
+    } else if (grasp) {
+      hand.phase.seenCarried = true;
+      this.#vouched = act;
+    }
+    return true;
+  }
+
+  #isGrasp(index: number): boolean {
+    return this.subgoal(index).effect.kind === "held";
   }
 
   /** Undefined if the fingers moved during a look at a grasp, which is then about something that is over. */
   async #look(question: Question): Promise<Ruling | undefined> {
-    const { evidence, reflex, clock, report } = this.parts;
     const { index, act } = question;
-    const subgoal = this.subgoal(index);
+    // A person's word was about the fingers as they were, and must not hide a drop.
+    if (this.#vouched && this.#vouched !== this.hand.phase) await this.newEpoch();
     const { gripperCommand } = this.pace.body();
-    const { epoch, pointer } = this;
-    const testimony = await this.pace.during(evidence.look(this.request(question)));
+    const testimony = await this.pace.during(this.parts.evidence.look(this.request(question)));
     const over = act !== this.hand.phase || gripperCommand !== this.pace.body().gripperCommand;
-    if (over && subgoal.effect.kind === "held") return undefined;
-    const ruling = await reflex.judge(index, epoch, testimony.claims);
-    this.pointer = ruling.pointer;
-    this.enter(ruling.epoch);
-    Object.assign(act, { verdict: ruling.verdict, testimony });
+    if (over && this.#isGrasp(index)) return undefined;
+    const ruling = await this.#rule(question, testimony, false);
+    if (ruling.basis === "stopped") this.pace.check();
+    return ruling;
+  }
 
+  async #rule(question: Question, testimony: Testimony, personal: boolean): Promise<Ruling> {
+    const { reflex, clock, report } = this.parts;
+    const { index, act } = question;
     const { claims, lookedAt, pictures } = testimony;
+    const { pointer } = this;
+    const ruling = await reflex.judge(index, this.epoch, claims);
     const { verdict, change, basis } = ruling;
+    // Under a stop the gate hears nothing, so what was known before still stands.
+    if (basis === "stopped") return ruling;
+    Object.assign(act, { verdict, testimony });
+    this.#book(question, ruling);
+
     if (change === "advanced") this.advances.push({ subgoal: index, lookedAt });
     // Looks ahead of the pointer and behind it are news only when they move it or the witnesses disagree.
     const news = JSON.stringify([index, verdict, basis, verdict === "unknown" && testimony.blind.length]);
-    if (change !== "none" || ((index === pointer || basis === "disagreement") && news !== this.#lastNews.get(act))) {
+    const fresh = (index === pointer || basis === "disagreement") && news !== this.#lastNews.get(act);
+    if (personal || change !== "none" || fresh) {
       this.#lastNews.set(act, news);
       this.verdicts[index]?.push(verdict);
-      report({ type: "verdict", at: clock.now(), lookedAt, subgoal, claims, ruling, pictures });
+      report({ type: "verdict", at: clock.now(), lookedAt, subgoal: this.subgoal(index), claims, ruling, pictures });
     }
     return ruling;
+  }
+
+  /** All that follows from a ruling, in one go, so that a pause never finds half of it done. */
+  #book(question: Question, { verdict, change, pointer, epoch }: Ruling): void {
+    const { hand } = this;
+    const { index, act } = question;
+    const before = this.done ? undefined : this.grasp;
+    this.pointer = pointer;
+    this.enter(epoch);
+    const turned = !this.done && this.grasp !== before;
+    if (this.#isGrasp(index)) {
+      hand.phase.seenCarried ||= said(act, "sceneTracks", "supports") || said(act, "wristTracks", "supports");
+      // It is in the hand, so it is not where the fingers let go before.
+      if (verdict === "achieved") hand.dismissLetGos();
+    } else if (change === "advanced") {
+      hand.letGos = hand.letGos.filter((other) => other !== act);
+      this.placed.set(index, act.since);
+      // What the fingers hold now was judged as the last thing, and may be the next.
+      Object.assign(hand.phase, unjudged(hand.phase.since));
+    } else if (change === "rolledBack") {
+      this.placed.delete(index);
+    } else if (verdict === "failed") {
+      this.dismiss(question);
+    }
+    if (turned) hand.reopenLetGos();
   }
 }

@@ -5,11 +5,8 @@ import type { MoveOrder } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
 import type { Hand } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
-import { Ending, type Pace, type SupervisorParts } from "./run.js";
+import { Doubt, type Pace, type SupervisorParts, type Topic } from "./run.js";
 
-/** How long a still arm is looked at before the look counts as unknown. */
-const LOOK_SECONDS = 0.6;
-const LOOK_INTERVAL_SECONDS = 0.15;
 /** Put down from just above, so that the thing is not pressed into the table. */
 const SET_DOWN_METRES = 0.002;
 
@@ -18,9 +15,23 @@ const raised = ({ position, rotation }: Pose, metres: number): Pose => ({
   rotation,
 });
 
+/** One stepping-in. A pause or a stop can cut it short, and the next run takes it up. */
+interface Turn {
+  readonly code: string;
+  readonly why: string;
+  /** Where the pointer was when it began. */
+  readonly pointer: number;
+  /** A person's answer began it, so Pawl may move whatever `--intervene` says. */
+  readonly granted: boolean;
+  /** It costs no retry, or has cost one already. */
+  paid: boolean;
+}
+
 /** The rungs on which Pawl moves the arm itself. Its budgets survive every rollback. */
 export class Recovery {
-  readonly #retries = new Map<number, number>();
+  /** By grasp, how many are spent. */
+  readonly retries = new Map<number, number>();
+  #turn: Turn | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -29,36 +40,89 @@ export class Recovery {
     private readonly judge: Judge,
   ) {}
 
+  get #mayMove(): boolean {
+    return this.parts.settings.recovery.intervene === "recover" || this.#turn?.granted === true;
+  }
+
   /** Takes the arm from the skill. Returns when the skill may have it back, or the task is done. */
   async stepIn(setback: Setback): Promise<void> {
-    const { skill, reflex, settings } = this.parts;
-    const { judge, hand } = this;
-    const { intervene, retries } = settings.recovery;
-    const { pointer } = judge;
-    skill.halt();
-    judge.enter(await reflex.beginAttempt());
-    await this.#settle();
+    const turn = { ...setback, pointer: this.judge.pointer, granted: false, paid: false };
+    this.#turn = turn;
+    this.parts.skill.halt();
+    await this.judge.newEpoch();
+    await this.settle();
+    await this.#takeStock();
+    if (this.judge.pointer <= turn.pointer) await this.#startAgain(turn);
+    this.#turn = undefined;
+  }
 
-    // Nothing is undone before it is known not to have worked.
+  /** A person has answered while the pointer was here: the retries are whole again, and one more try is free. */
+  grant(pointer: number): void {
+    this.retries.clear();
+    this.#turn = { code: "answered", why: "a person has answered", pointer, granted: true, paid: true };
+  }
+
+  /** After a wait in which anything may have happened. Returns when the skill may have the arm, or the task is done. */
+  async goOn(): Promise<void> {
+    const { judge, hand } = this;
+    const from = judge.pointer;
+    // What the fingers hold may be the next thing, so each advance calls for another round.
+    for (let pointer = -1; !judge.done && judge.pointer > pointer && (this.#mayMove || this.#turn); ) {
+      pointer = judge.pointer;
+      await this.#takeStock();
+    }
+    const turn = this.#turn;
+    if (turn && judge.pointer <= turn.pointer && !judge.done) await this.#startAgain(turn);
+    else if (!judge.done && !this.#carrying()) {
+      const why = "the task goes on with nothing confirmed in the fingers";
+      const body = this.pace.body();
+      if (!this.#mayMove) {
+        if (hand.mayHold(body)) this.askPerson("cannotSee", "the fingers may hold something that is not confirmed");
+      } else if (body.gripperCommand === "closed" || judge.pointer < from) {
+        // A policy that is told to pick something up may begin by opening its fingers.
+        this.#turn = { code: "wentOn", why, pointer: judge.pointer, granted: turn?.granted ?? false, paid: true };
+        await this.#startAgain(this.#turn);
+      }
+    }
+    this.#turn = undefined;
+  }
+
+  #carrying(): boolean {
+    return this.judge.pointer > this.judge.grasp && this.hand.mayHold(this.pace.body());
+  }
+
+  /** Nothing is undone before it is known not to have worked. Returns at the first advance. */
+  async #takeStock(): Promise<void> {
+    const { judge, hand } = this;
+    const { pointer } = judge;
     for (let question = judge.placement(); question && judge.pointer <= pointer; question = judge.placement()) {
-      await this.#decide(question);
-      if (question.act.verdict === "unknown") question.act.verdict = "failed";
+      await this.decide(question);
+      judge.dismiss(question);
     }
     const hold = judge.pointer <= pointer ? judge.hold() : undefined;
-    if (hold && !(judge.pointer > judge.grasp && hand.phase.seenCarried)) await this.#decide(hold);
-    if (judge.pointer > pointer) return;
-    if (intervene !== "recover") this.askPerson(setback.code, `${setback.why}, and --intervene is ${intervene}`);
+    if (hold && !(judge.pointer > judge.grasp && hand.phase.seenCarried)) await this.decide(hold);
+  }
 
-    const spent = this.#retries.get(judge.grasp) ?? 0;
-    const carrying = judge.pointer > judge.grasp && hand.mayHold(this.pace.body());
-    if (!carrying && hand.mayHold(this.pace.body())) await this.#putBack(setback.why);
-    if (spent >= retries) this.askPerson("retriesSpent", `${setback.why}, and ${retries} retries have not helped`);
-    this.#retries.set(judge.grasp, spent + 1);
-    this.#tell("retry", `${setback.why}; retry ${spent + 1} of ${retries}`);
-    if (!carrying && this.pace.body().gripperCommand === "closed") await this.#open();
-    await this.#liftClear();
+  async #startAgain(turn: Turn): Promise<void> {
+    const { judge, hand } = this;
+    const { intervene, retries } = this.parts.settings.recovery;
+    const { code, why } = turn;
+    if (!this.#mayMove) this.askPerson(code, `${why}, and --intervene is ${intervene}`);
+    const carrying = this.#carrying();
+    if (!carrying && hand.mayHold(this.pace.body())) await this.#putBack(why);
+    if (turn.paid) {
+      this.#tell("retry", `${why}; no retry is spent`);
+    } else {
+      const spent = this.retries.get(judge.grasp) ?? 0;
+      if (spent >= retries) this.askPerson("retriesSpent", `${why}, and ${retries} retries have not helped`);
+      this.retries.set(judge.grasp, spent + 1);
+      turn.paid = true;
+      this.#tell("retry", `${why}; retry ${spent + 1} of ${retries}`);
+    }
+    if (!carrying && this.pace.body().gripperCommand === "closed") await this.open();
+    await this.liftClear();
     if (!carrying && !(await this.toStart()))
-      this.askPerson("startPose", "the arm cannot reach the policy's start pose");
+      this.askPerson("startPose", "the arm cannot reach the policy's start pose", "cell");
   }
 
   /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
@@ -69,14 +133,12 @@ export class Recovery {
     );
   }
 
-  askPerson(code: string, why: string, index = this.judge.pointer): never {
+  /** Without a topic, the question is about the pointer's subgoal. */
+  askPerson(code: string, why: string, topic?: Topic): never {
+    const index = typeof topic === "number" ? topic : this.judge.pointer;
     this.#tell("askPerson", why, index);
     const { text } = this.judge.subgoal(index);
-    throw new Ending(
-      "needs_person",
-      code,
-      `"${text}" needs a person: ${why}. Check the cell, then run the task again.`,
-    );
+    throw new Doubt(code, `"${text}" needs a person: ${why}.`, "Check the cell, then run the task again.", topic);
   }
 
   #order(...stopOn: Trigger[]): MoveOrder {
@@ -84,7 +146,7 @@ export class Recovery {
   }
 
   /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */
-  async #settle(): Promise<void> {
+  async settle(): Promise<void> {
     const { clock, settings } = this.parts;
     const deadline = clock.now() + settings.recovery.patienceSeconds;
     const moving = (): boolean => this.pace.body().grip === "moving" && clock.now() < deadline;
@@ -92,18 +154,17 @@ export class Recovery {
   }
 
   /** Looks again, and then from better poses. Pawl does not redo what it merely cannot see. */
-  async #decide(question: Question): Promise<void> {
+  async decide(question: Question): Promise<void> {
     const { index, act } = question;
-    const { intervene } = this.parts.settings.recovery;
-    const moves = intervene === "recover" ? this.#viewpoints(question) : [];
+    const moves = this.#mayMove ? this.#viewpoints(question) : [];
     // Fingers that closed and never lifted have not been judged at all, and a look without a lift has only the grip.
     const unlifted = act === this.hand.phase && this.hand.phase.kind === "closed" && act.testimony === undefined;
-    if (!unlifted || moves.length === 0) await this.#lookAgain(question);
+    if (!unlifted || moves.length === 0) await this.judge.lookUntilSure(question);
     for (const move of moves) {
       if (act.verdict !== "unknown") return;
       this.#tell("betterLook", "the verdict is still unknown", index);
       await move();
-      await this.#lookAgain(question);
+      await this.judge.lookUntilSure(question);
     }
     const blind = act.verdict === "unknown" ? act.testimony?.blind[0] : undefined;
     if (blind !== undefined) this.askPerson("cannotSee", `it cannot be judged, because ${blind}`, index);
@@ -113,37 +174,25 @@ export class Recovery {
   #viewpoints({ act }: Question): (() => Promise<boolean>)[] {
     const { clearMetres } = this.parts.settings.recovery;
     const body = this.pace.body();
-    if (act === this.hand.phase)
-      return [0.5, 1].map((share) => () => this.#move(raised(body.tool, share * clearMetres)));
+    if (act === this.hand.phase) {
+      // Runs that are cut short one after another must not take the hand ever higher.
+      const high = body.tool.position[2] - act.since.tool.position[2] > 2 * clearMetres;
+      const by = (metres: number): Promise<boolean> =>
+        high ? this.#move(raised(body.tool, -metres), "contact") : this.#move(raised(body.tool, metres));
+      return [0.5, 1].map((share) => () => by(share * clearMetres));
+    }
     // The hand is not sent across the table for an old let-go, nor with something in its fingers.
     if (act !== this.hand.letGos.at(-1) || (this.hand.mayHold(body) && body.grip !== "empty")) return [];
     return [() => this.#move(raised(act.since.tool, 2 * clearMetres), "contact"), () => this.toStart()];
   }
 
-  /** Looks until there is a verdict; for longer while a camera is blocked or out, since that often passes. */
-  async #lookAgain(question: Question): Promise<void> {
-    const { clock, settings } = this.parts;
-    const { act } = question;
-    const patience = clock.now() + settings.recovery.patienceSeconds;
-    let until = clock.now() + LOOK_SECONDS;
-    let lookedAt = Number.NEGATIVE_INFINITY;
-    while (act.verdict === "unknown" && clock.now() < Math.min(until, patience)) {
-      if (clock.now() > lookedAt + LOOK_INTERVAL_SECONDS) {
-        lookedAt = clock.now();
-        await this.judge.answer(question);
-        if (act.testimony?.blind.length) until = clock.now() + LOOK_SECONDS;
-      }
-      await this.pace.tick();
-    }
-  }
-
   /** The fingers open only where they closed. */
   async #putBack(why: string): Promise<void> {
-    const from = this.hand.graspedAt?.tool;
-    if (from === undefined) this.askPerson("cannotPutBack", "the fingers may hold something whose place is not known");
+    const from = this.hand.graspedAt;
+    if (from === undefined) this.#cannotPutBack("the fingers may hold something whose place is not known");
     const { recovery, workspace } = this.parts.settings;
     if (from.position[2] > workspace.tableHeightMetres + recovery.putBackMetres) {
-      this.askPerson("cannotPutBack", "the fingers may hold something, and they closed too high to let go of it there");
+      this.#cannotPutBack("the fingers may hold something, and they closed too high to let go of it there");
     }
     this.#tell("putBack", why);
     const { tool } = this.pace.body();
@@ -153,31 +202,46 @@ export class Recovery {
       this.hand.phase === phase && (await this.#move(pose, "contact", "slip")) && this.hand.phase === phase;
     await this.#move(raised(tool, height - tool.position[2]), "slip");
     if ((await onTo(raised(from, height - from.position[2]))) && (await onTo(raised(from, SET_DOWN_METRES)))) {
-      return this.#open();
+      return this.open();
     }
 
     // Something is in the way, or the thing fell out on the way and may now lie under the hand.
-    await this.#liftClear();
-    await this.#settle();
+    await this.liftClear();
+    await this.settle();
     const hold = this.hand.phase === phase ? undefined : this.judge.hold();
-    if (hold) await this.#lookAgain(hold);
+    if (hold) await this.judge.lookUntilSure(hold);
     if (this.hand.mayHold(this.pace.body())) {
-      this.askPerson("cannotPutBack", "what the fingers hold cannot be put back where it was");
+      this.#cannotPutBack("what the fingers hold cannot be put back where it was");
     }
   }
 
-  async #liftClear(): Promise<void> {
+  /** What was never refuted may be the right thing. Anything else has to be taken out. */
+  #cannotPutBack(why: string): never {
+    const { kind, verdict } = this.hand.phase;
+    const undecided = kind !== "start" && verdict === "unknown";
+    this.askPerson("cannotPutBack", why, undecided ? this.judge.grasp : "fingers");
+  }
+
+  async liftClear(): Promise<void> {
     const { tool } = this.pace.body();
-    const low = (this.hand.graspedAt?.tool ?? tool).position[2];
+    const low = (this.hand.graspedAt ?? tool).position[2];
     const rise = low + this.parts.settings.recovery.clearMetres - tool.position[2];
     if (rise > 0.01) await this.#move(raised(tool, rise));
   }
 
-  async #open(): Promise<void> {
+  async open(): Promise<void> {
     this.hand.puttingBack = true;
     const opened = await this.pace.during(this.parts.mover.open(this.#order()));
     this.hand.puttingBack = false;
-    if (!opened) this.askPerson("gripperStuck", "the fingers do not open");
+    if (!opened) this.askPerson("gripperStuck", "the fingers do not open", "cell");
+  }
+
+  /** Makes the reflex the owner of a grip from before a restart. Closing again keeps whatever is in it. */
+  async takeOverGrip(): Promise<void> {
+    this.hand.takingOver = true;
+    const closed = await this.pace.during(this.parts.mover.close(this.#order()));
+    if (!closed) this.askPerson("gripperStuck", "the fingers do not come to rest", "cell");
+    await this.settle();
   }
 
   /** A plain lift is not stopped by contact, which the weight of a heavy thing also fires. */

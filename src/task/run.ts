@@ -50,7 +50,7 @@ export interface Cause {
   readonly message: string;
 }
 
-/** Thrown from any depth to end the task. */
+/** Thrown from any depth to end the run. */
 export class Ending extends Error {
   constructor(
     readonly outcome: Exclude<Outcome, "achieved">,
@@ -61,19 +61,67 @@ export class Ending extends Error {
   }
 }
 
+/** What a person is asked: whether a subgoal's effect is so, whether the fingers are empty, or only to see to the cell. */
+export type Topic = number | "fingers" | "cell";
+
+/** Ends the run with a question. Without a topic, it is about the pointer's subgoal. */
+export class Doubt extends Ending {
+  constructor(
+    code: string,
+    readonly why: string,
+    nextStep: string,
+    readonly topic?: Topic,
+  ) {
+    super("needs_person", code, `${why} ${nextStep}`);
+  }
+}
+
+/** Thrown from any depth to leave the run without a result. */
+export class Pause extends Error {}
+
 const TICK_SECONDS = 0.02;
 
-/** One task's time. Every wait goes through here, so that nothing outlives a stop or the budget. */
+/** One task's time. Every wait goes through here, so that nothing outlives a stop, a pause or the budget. */
 export class Pace {
-  readonly #ending = new AbortController();
-  /** Aborted once the task is over. */
-  readonly ended: AbortSignal = this.#ending.signal;
-  #deadline = Number.POSITIVE_INFINITY;
+  #ending = new AbortController();
+  #paused = false;
+  #since: number | undefined;
+  #spentBefore = 0;
+  #budgetFrom = 0;
 
   constructor(private readonly parts: SupervisorParts) {}
 
+  /** Aborted once the run is paused or over. */
+  get ended(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  /** The time that the task has run for, less its warm-ups and its waits for a person. */
+  get seconds(): number {
+    return this.#spentBefore + (this.#since === undefined ? 0 : this.parts.clock.now() - this.#since);
+  }
+
+  begin(): void {
+    this.#ending = new AbortController();
+    this.#paused = false;
+  }
+
   startBudget(): void {
-    this.#deadline = this.parts.clock.now() + this.parts.settings.task.maxSeconds;
+    this.#since = this.parts.clock.now();
+  }
+
+  freezeBudget(): void {
+    this.#spentBefore = this.seconds;
+    this.#since = undefined;
+  }
+
+  renewBudget(): void {
+    this.#budgetFrom = this.seconds;
+  }
+
+  pause(): void {
+    this.#paused = true;
+    this.end();
   }
 
   end(): void {
@@ -81,12 +129,13 @@ export class Pace {
   }
 
   check(): void {
-    const { clock, reflex, settings } = this.parts;
+    const { reflex, settings } = this.parts;
     const stop = reflex.stop();
     if (stop !== undefined) throw new Ending("stopped", stop.code, stop.message);
-    if (clock.now() > this.#deadline) {
-      const message = `The task's budget of ${settings.task.maxSeconds} s is spent. Check the cell, or raise --max-seconds.`;
-      throw new Ending("needs_person", "budgetSpent", message);
+    if (this.#paused) throw new Pause();
+    if (this.seconds - this.#budgetFrom > settings.task.maxSeconds) {
+      const why = `The task's budget of ${settings.task.maxSeconds} s is spent.`;
+      throw new Doubt("budgetSpent", why, "Check the cell, or raise --max-seconds.");
     }
   }
 

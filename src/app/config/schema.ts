@@ -1,6 +1,7 @@
 import { choice, integer, type Values } from "./fields.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
+import { journal } from "./sections/journal.js";
 import { policy } from "./sections/policy.js";
 import { recording } from "./sections/recording.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
@@ -28,6 +29,7 @@ export const schema = {
   recording,
   embedded,
   console: consoleSection,
+  journal,
   log: {
     level: choice({
       doc: "JSON lines on standard error; `info` adds each trigger, verdict and fault.",

@@ -1,32 +1,77 @@
+import { mkdirSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Command } from "commander";
+import type { RunFiles } from "../../app/operator/job.js";
+import { defaultJournalFile, Journal } from "../../app/operator/journal.js";
+import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
 import { Session } from "../../app/session.js";
-import { Refusal } from "../../core/errors.js";
+import type { ServedConsole } from "../../console/server.js";
+import { messageOf, Refusal } from "../../core/errors.js";
+import { mendRecording } from "../../record/mend.js";
 import { RosCell } from "../../robot/ros/ros-cell.js";
 import { type Status, TaskServer } from "../../robot/ros/task-server.js";
-import type { Task } from "../../task/run.js";
-import { addCommand, type CommonFlags, configFrom, finish } from "../command.js";
+import { narrate, openConsole, warner } from "../attend.js";
+import { addCellFlags, type CellFlags, cellConfigFrom, describeCell, screenOf, watched } from "../cell-flags.js";
+import { addCommand, finish } from "../command.js";
 import { onInterrupt } from "../signals.js";
 import { Terminal } from "../terminal.js";
 
-interface Flags extends CommonFlags {
-  readonly policy?: string;
-  readonly policyUrl?: string;
+type Warn = (text: string) => void;
+
+/** A full disk may pass, and must not keep the arm from work. Any other trouble is a mistake in the flag. */
+function requireFolder(out: string): void {
+  try {
+    mkdirSync(out, { recursive: true });
+  } catch (error) {
+    if (["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "")) return;
+    throw new Refusal(
+      "badOutFolder",
+      `Cannot write under ${out}: ${messageOf(error)}. Name another folder with --out.`,
+    );
+  }
 }
 
-const screenOf = (flags: Flags): NodeJS.WriteStream => (flags.json ? process.stderr : process.stdout);
+/** What tells this cell from another on the same computer. Limits and thresholds may change between restarts. */
+function identityOf({ cell, config }: Session): string {
+  if (!(cell instanceof RosCell)) return `embedded, scene ${config.embedded.scene}, seed ${config.embedded.seed}`;
+  return `ROS domain ${Number(process.env.ROS_DOMAIN_ID ?? 0)}, node ${cell.node.name}, arm ${config.ros.arm.topic}`;
+}
 
-async function runTask(session: Session, task: Task, flags: Flags): Promise<object> {
-  const pictures = new Pictures(flags.out, (text) => session.log.warn(text));
-  const terminal = new Terminal(screenOf(flags), (verdict) => pictures.keep(verdict));
-  let saved: boolean;
-  let result: object;
+async function openJournal(session: Session, out: string, warn: Warn): Promise<Journal | undefined> {
+  const cell = identityOf(session);
+  const { file } = session.config.journal;
   try {
-    result = await session.runTask(task, (progress) => terminal.show(progress));
-  } finally {
-    saved = await pictures.close();
+    return await Journal.open(file ?? resolve(defaultJournalFile(out, cell)), cell, warn);
+  } catch (error) {
+    // Whether two daemons may have one arm is the cell's to say.
+    if (!(error instanceof Refusal && error.code === "journalTaken" && file === undefined)) throw error;
+    warn(`${error.message} Until then it keeps none.`);
+    return undefined;
   }
-  return { ...result, policy: session.parts.skill.label, pictures: saved ? pictures.folder : undefined };
+}
+
+async function openFiles(session: Session, flags: CellFlags, warn: Warn): Promise<RunFiles> {
+  const orWarn = async <T>(loss: string, work: () => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await work();
+    } catch (error) {
+      warn(`${loss}: ${messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const recorder = await orWarn("This run is not recorded", () => session.record(flags.out));
+  const pictures = await orWarn("This run saves no pictures", () => new Pictures(flags.out, warn));
+  const terminal = new Terminal(screenOf(flags), (verdict) => pictures?.keep(verdict));
+  if (recorder) terminal.say(`recording  ${recorder.file}`);
+  return {
+    recording: recorder && resolve(recorder.file),
+    show: (progress) => terminal.show(progress),
+    async close() {
+      await orWarn("The recording did not close", () => recorder?.close());
+      return (await orWarn("The pictures did not close", () => pictures?.close())) ? pictures?.folder : undefined;
+    },
+  };
 }
 
 function describe({ event, state, task, error, stop }: Status): string {
@@ -34,54 +79,60 @@ function describe({ event, state, task, error, stop }: Status): string {
   return `${event.padEnd(8)} (${state}) ${detail}`;
 }
 
-/** Gives the number of tasks that ran to a result. */
-async function serve(session: Session, cell: RosCell, flags: Flags): Promise<number> {
+/** Gives the number of runs that came to a result. */
+async function serve(session: Session, flags: CellFlags): Promise<number> {
+  const { cell, config, log } = session;
   const terminal = new Terminal(screenOf(flags), () => undefined);
-  let started = false;
+  const warn = warner(session, terminal);
+  const journal = await openJournal(session, flags.out, warn);
+  const operator = new Operator(session, { out: flags.out, journal, openFiles: () => openFiles(session, flags, warn) });
   let results = 0;
+  operator.onRun(({ event }) => (results += event === "result" ? 1 : 0));
+  narrate(session, operator, terminal);
+
+  let closing: Promise<void> | undefined;
   let release = (): void => {};
-  const interrupted = new Promise<void>((resolve) => {
+  const interrupted = new Promise<void>((done) => {
     release = onInterrupt((signal) => {
-      cell.reflex.raise("interrupted", signal);
-      if (!started) void cell.close();
-      resolve();
+      if (operator.status().state === "starting" && cell instanceof RosCell) void cell.close();
+      closing ??= operator.close(signal);
+      done();
     });
   });
+  let served: ServedConsole | undefined;
   try {
-    await Promise.race([session.start(), interrupted]);
-    if (cell.closed) return results;
-    started = true;
-    const server = new TaskServer(cell, {
-      run: (instruction) => runTask(session, session.plan(instruction), flags),
-      heard(status) {
-        if (status.event === "result") results++;
-        session.log.info(status, "status");
-        terminal.say(describe(status));
-      },
-    });
+    terminal.say(`cell     ${describeCell(config)}`);
+    terminal.say(`policy   ${session.parts.skill.label}`);
+    const torn = journal?.found.recording;
+    if (torn) await mendRecording(torn).catch((error) => warn(`Cannot mend ${torn}: ${messageOf(error)}`));
+    if (config.console.enabled) served = await openConsole(session, operator, terminal);
+    if (!closing) await Promise.race([operator.start(), interrupted]);
+    const heard = (status: Status): void => {
+      log.info(status, "status");
+      terminal.say(describe(status));
+    };
+    const server = cell instanceof RosCell && !closing ? new TaskServer(cell, operator, heard) : undefined;
     await interrupted;
-    await server.close();
+    await closing;
+    server?.close();
     return results;
   } finally {
+    await Promise.all([served?.close(), journal?.close()]);
     await session.close();
     release();
   }
 }
 
 export function addDaemon(program: Command): void {
-  addCommand(program, "daemon", "be the ROS 2 node, and take tasks on ~/task until stopped")
-    .option("--policy <preset>", "a preset's name or file")
-    .option("--policy-url <url>", "its openpi server")
-    .action(async (flags: Flags) => {
-      const config = configFrom(flags, { "policy.preset": flags.policy, "policy.url": flags.policyUrl });
-      const session = config.cell.kind === "ros" ? await Session.open(config) : undefined;
-      if (!(session?.cell instanceof RosCell)) {
-        throw new Refusal(
-          "badUsage",
-          "The daemon needs a ROS cell. Give --config; config/example/cell.yaml shows one.",
-        );
-      }
-      const tasks = await serve(session, session.cell, flags);
-      finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);
+  const command = addCommand(program, "daemon", "take tasks from the console, pawl ctl or ROS 2, until stopped");
+  addCellFlags(command).action(async (flags: CellFlags) => {
+    const config = watched(cellConfigFrom(flags));
+    requireFolder(flags.out);
+    const session = await Session.open(config);
+    const tasks = await serve(session, flags).catch(async (error) => {
+      await session.close();
+      throw error;
     });
+    finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);
+  });
 }

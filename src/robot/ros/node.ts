@@ -51,6 +51,8 @@ export interface TriggerReply {
 
 /** All that Pawl asks of ROS 2. Whatever a callback throws goes to the `onError` listener and never reaches ROS. */
 export interface RosNode {
+  /** With its namespace, after remapping. */
+  readonly name: string;
   /** Whether `--ros-args` set `use_sim_time`. */
   readonly useSimTime: boolean;
   /** Whether the nodes that were already there have had time to show themselves. */
@@ -65,7 +67,7 @@ export interface RosNode {
   ): void;
   advertise(type: string, topic: string, quality: Quality): Publisher;
   /** A `std_srvs/Trigger` service. */
-  serve(name: string, answer: () => TriggerReply): void;
+  serve(name: string, answer: () => Promise<TriggerReply>): void;
   spin(): void;
   /** Gives the last messages a moment to be acknowledged, then leaves the graph. */
   close(): void;

@@ -22,6 +22,7 @@ interface RclPublisher extends Omit<Publisher, "otherPublishers"> {
 }
 
 interface RclNode {
+  getFullyQualifiedName(): string;
   getParameter(name: string): { value: unknown };
   setParameter(parameter: object): void;
   createSubscription(
@@ -82,6 +83,10 @@ class RclnodejsNode implements RosNode {
     this.#node.setParameter(new rcl.Parameter("use_sim_time", rcl.ParameterType.PARAMETER_BOOL, false));
   }
 
+  get name(): string {
+    return this.#node.getFullyQualifiedName();
+  }
+
   get discovered(): boolean {
     return wallSeconds() - this.#joinedAt > DISCOVERY_SECONDS;
   }
@@ -129,9 +134,12 @@ class RclnodejsNode implements RosNode {
     };
   }
 
-  serve(name: string, answer: () => TriggerReply): void {
-    const reply = this.#caught((response: { send(reply: TriggerReply): void }) => response.send(answer()));
-    this.#node.createService("std_srvs/srv/Trigger", name, (_request, response) => reply(response));
+  serve(name: string, answer: () => Promise<TriggerReply>): void {
+    this.#node.createService("std_srvs/srv/Trigger", name, (_request, response) => {
+      answer()
+        .then((reply) => response.send(reply))
+        .catch((error) => this.#onError(error));
+    });
   }
 
   spin(): void {

@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from "../../core/errors.js";
+import type { Controls } from "../../core/operator.js";
 import type { Publisher, TriggerReply } from "./node.js";
 import type { RosCell } from "./ros-cell.js";
 
@@ -23,103 +24,94 @@ interface Cause {
   readonly message: string;
 }
 
-export interface TaskHandlers {
-  /** Throws a `Refusal` at once for an instruction that is not understood; the promise may reject with one too. */
-  run(instruction: string): Promise<object>;
-  heard(status: Status): void;
+type Event = Omit<Status, "state" | "stop">;
+
+export interface Served extends Controls {
+  /** `accepted`, `result` and `cleared`, whoever gave the order. */
+  onRun(listener: (event: Event) => void): () => void;
 }
 
-/** The daemon's side of the node: one task at a time from `~/task`, `~/status`, `~/stop` and `~/clear_stop`. */
+/** The operator's ROS face: `~/task`, `~/status`, `~/stop` and `~/clear_stop`. */
 export class TaskServer {
   readonly #cell: RosCell;
-  readonly #handlers: TaskHandlers;
+  readonly #operator: Served;
+  readonly #heard: (status: Status) => void;
   readonly #status: Publisher;
-  readonly #unsubscribe: () => void;
-  #running: Promise<void> | undefined;
-  #closing = false;
+  readonly #unsubscribe: readonly (() => void)[];
+  /** From `accepted` to `result`, so a paused task counts. */
+  #running: boolean;
 
-  /** The cell must have started. */
-  constructor(cell: RosCell, handlers: TaskHandlers) {
+  /** The operator must have started. */
+  constructor(cell: RosCell, operator: Served, heard: (status: Status) => void) {
     const { node, reflex } = cell;
     this.#cell = cell;
-    this.#handlers = handlers;
+    this.#operator = operator;
+    this.#heard = heard;
+    this.#running = operator.status().state === "running";
     this.#status = node.advertise("std_msgs/msg/String", "~/status", STATUS_QUALITY);
-    this.#unsubscribe = reflex.onEvent((event) => {
-      if (event.type === "fault" && event.fault.response === "stop") this.#say({ event: "stop" });
-    });
+    this.#unsubscribe = [
+      reflex.onEvent((event) => {
+        if (event.type === "fault" && event.fault.response === "stop") this.#say({ event: "stop" });
+      }),
+      operator.onRun((event) => {
+        this.#running = event.event === "accepted";
+        this.#say(event);
+      }),
+    ];
     // Not latched: a task published before the daemon started must never move the arm.
-    node.subscribe("std_msgs/msg/String", "~/task", { depth: 8, reliable: true }, ({ data }) => this.#take(data));
-    node.serve("~/stop", () => this.#stop());
+    node.subscribe("std_msgs/msg/String", "~/task", { depth: 8, reliable: true }, ({ data }) => void this.#take(data));
+    node.serve("~/stop", async () => this.#stop());
     node.serve("~/clear_stop", () => this.#clearStop());
     this.#say({ event: "ready" });
   }
 
-  /** Takes no more tasks, and waits for the result of the one that runs. The caller has raised the stop. */
-  async close(): Promise<void> {
-    this.#closing = true;
-    await this.#running;
-    this.#unsubscribe();
+  /** After the operator has closed. */
+  close(): void {
+    for (const unsubscribe of this.#unsubscribe) unsubscribe();
     this.#say({ event: "closing" });
   }
 
-  #take(task: string): void {
+  async #take(task: string): Promise<void> {
     try {
-      this.#checkFree();
-      this.#running = this.#handlers.run(task).then(
-        (result) => this.#end({ event: "result", task, result }),
-        (error) => this.#end({ event: "refused", task, error: this.#causeOf(error) }),
-      );
-      this.#say({ event: "accepted", task });
-    } catch (error) {
-      this.#say({ event: "refused", task: task.slice(0, ECHO_LENGTH), error: this.#causeOf(error) });
+      await this.#operator.give({ order: "task", task }, "~/task");
+    } catch (caught) {
+      const error = this.#causeOf(caught);
+      // Clients count on `accepted` for every task that was understood.
+      if (error.code === "noWitness") this.#say({ event: "accepted", task }, true);
+      this.#say({ event: "refused", task: task.slice(0, ECHO_LENGTH), error });
     }
   }
 
-  #checkFree(): void {
-    if (this.#closing) throw new Refusal("closing", "The daemon is shutting down.");
-    if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call ~/stop.");
-    const stop = this.#cell.reflex.stop();
-    if (stop) throw new Refusal("stopped", `A stop is latched (${stop.code}). Call ~/clear_stop first.`);
-    this.#cell.refuseRivals();
-  }
-
-  #end(status: Omit<Status, "state" | "stop">): void {
-    this.#running = undefined;
-    this.#say(status);
-  }
-
   #causeOf(error: unknown): Cause {
-    if (error instanceof Refusal) return { code: error.code, message: error.message };
-    this.#cell.reflex.raise("internalError", messageOf(error));
-    return { code: "internalError", message: messageOf(error) };
+    if (!(error instanceof Refusal)) {
+      this.#cell.reflex.raise("internalError", messageOf(error));
+      return { code: "internalError", message: messageOf(error) };
+    }
+    const { code, message } = error;
+    return { code, message: code === "stopped" ? message.replace("Clear it", "Call ~/clear_stop") : message };
   }
 
+  /** The stop is latched and its braking published by the time that `give` returns. */
   #stop(): TriggerReply {
-    this.#cell.reflex.raise("interrupted", "~/stop was called");
-    // The stop is latched and its braking published before the reply goes.
-    this.#cell.tick();
+    void this.#operator.give({ order: "stop" }, "~/stop");
     const stop = this.#cell.reflex.stop();
     return { success: stop !== undefined, message: stop?.message ?? "The stop did not latch." };
   }
 
-  #clearStop(): TriggerReply {
-    const { reflex } = this.#cell;
-    if (reflex.stop() === undefined) return { success: true, message: "No stop is latched." };
-    if (this.#closing) return { success: false, message: "The daemon is shutting down." };
-    if (this.#running) return { success: false, message: "The stopped task is still ending. Wait for its result." };
-    reflex.clearStop();
-    this.#cell.tick();
-    const again = reflex.stop();
-    if (again) return { success: false, message: again.message };
-    this.#say({ event: "cleared" });
-    return { success: true, message: "The stop is cleared. Nothing moves until the next task." };
+  async #clearStop(): Promise<TriggerReply> {
+    try {
+      return { success: true, message: await this.#operator.give({ order: "clear" }, "~/clear_stop") };
+    } catch (error) {
+      const { code, message } = this.#causeOf(error);
+      return { success: code === "noStop", message };
+    }
   }
 
-  #say(news: Omit<Status, "state" | "stop">): void {
-    const fault = this.#cell.reflex.stop();
+  #say(event: Event, running = this.#running): void {
+    const fault = this.#operator.status().stop;
     const stop = fault && { code: fault.code, message: fault.message };
-    const status: Status = { ...news, state: stop ? "stopped" : this.#running ? "running" : "idle", stop };
+    const status: Status = { ...event, state: stop ? "stopped" : running ? "running" : "idle", stop };
     this.#status.publish({ data: JSON.stringify(status) });
-    this.#handlers.heard(status);
+    this.#heard(status);
   }
 }

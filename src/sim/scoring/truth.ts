@@ -15,39 +15,45 @@ const STILL_METRES_PER_SECOND = 0.01;
 /** A contact that opens for less than this is the solver's chatter. */
 const CHATTER_SECONDS = 0.02;
 
-/** What was really so, at every moment of the episode. */
+const keyOf = ({ kind, subject, target = "" }: Effect): string => `${kind}/${subject}/${target}`.toLowerCase();
+
+function trueEffects(facts: ReadonlyMap<string, Fact>): string[] {
+  const effects: Effect[] = [];
+  for (const [subject, { position, held, settled }] of facts) {
+    if (held) effects.push({ kind: "held", subject });
+    if (!settled) continue;
+    if (outsideBin(position) < 0 && position[2] - CUBE_METRES / 2 < BIN.maxMetres[2]) {
+      effects.push({ kind: "in", subject, target: BIN_NAME }, { kind: "on", subject, target: BIN_NAME });
+    }
+    for (const [target, base] of facts) {
+      const gap = position[2] - base.position[2] - CUBE_METRES;
+      const over =
+        base.settled && Math.abs(gap) < 0.003 && across(position, base.position) < CUBE_METRES * Math.SQRT1_2;
+      if (over) effects.push({ kind: "on", subject, target });
+    }
+  }
+  return effects.map(keyOf);
+}
+
+/** What was really so, at every moment of the episode. Only changes are kept, so a still world costs no memory. */
 export class Truth {
-  readonly #history: { at: number; facts: ReadonlyMap<string, Fact> }[] = [];
+  readonly #history: { at: number; effects: readonly string[] }[] = [];
   readonly #grasps = new Map<string, { fromHeight: number; lifted: boolean; pinchedAt: number }>();
 
   record(at: number, cubes: readonly CubeState[]): void {
-    this.#history.push({ at, facts: new Map(cubes.map((cube) => [cube.name, this.#fact(at, cube)])) });
+    const effects = trueEffects(new Map(cubes.map((cube) => [cube.name, this.#fact(at, cube)])));
+    if (effects.join() !== this.#history.at(-1)?.effects.join()) this.#history.push({ at, effects });
   }
 
   holds(effect: Effect, at = Infinity): boolean {
-    return this.#holdsIn(this.#history.findLast((moment) => moment.at <= at)?.facts, effect);
+    return this.#history.findLast((moment) => moment.at <= at)?.effects.includes(keyOf(effect)) ?? false;
   }
 
   /** From when all of these have been true without a break. */
-  trueSince(effects: readonly Effect[]): number | undefined {
-    const lastFalse = this.#history.findLastIndex(
-      ({ facts }) => !effects.every((effect) => this.#holdsIn(facts, effect)),
-    );
+  trueSince(wanted: readonly Effect[]): number | undefined {
+    const keys = wanted.map(keyOf);
+    const lastFalse = this.#history.findLastIndex(({ effects }) => !keys.every((key) => effects.includes(key)));
     return this.#history[lastFalse + 1]?.at;
-  }
-
-  #holdsIn(facts: ReadonlyMap<string, Fact> | undefined, { kind, subject, target = "" }: Effect): boolean {
-    const cube = facts?.get(subject.toLowerCase());
-    if (!cube) return false;
-    if (kind === "held") return cube.held;
-    if (!cube.settled || (kind !== "in" && kind !== "on")) return false;
-    if (target.toLowerCase() === BIN_NAME) {
-      return outsideBin(cube.position) < 0 && cube.position[2] - CUBE_METRES / 2 < BIN.maxMetres[2];
-    }
-    const base = facts?.get(target.toLowerCase());
-    if (kind !== "on" || !base?.settled) return false;
-    const gap = cube.position[2] - base.position[2] - CUBE_METRES;
-    return Math.abs(gap) < 0.003 && across(cube.position, base.position) < CUBE_METRES * Math.SQRT1_2;
   }
 
   /** A cube is held from when both fingers have lifted it until either lets go. */

@@ -1,6 +1,6 @@
 import { DISTURB_CHOICES } from "../../../sim/disturbances/names.js";
 import { SCENE_NAMES } from "../../../sim/scenes.js";
-import { boolean, choice, integer, number, text } from "../fields.js";
+import { boolean, choice, integer, number, optional, text } from "../fields.js";
 
 const seconds = (doc: string, fallback: number, max: number) => number({ doc, default: fallback, min: 0, max });
 
@@ -30,6 +30,13 @@ export const embedded = {
     maxSeconds: seconds("The longest time that it lasts.", 3, 600),
     thaws: boolean({ doc: "False keeps the camera frozen for ever.", default: true }),
   },
+  speed: optional(
+    number({
+      doc: "The most seconds of the cell's time in one of the wall's. Without it: 1 for `daemon` and `run --console`, and no limit otherwise.",
+      min: 0.1,
+      max: 1000,
+    }),
+  ),
   hangSeconds: number({
     doc: "How long, by the wall clock, the cell waits for a policy or for pixel work before its time moves on.",
     default: 5,

@@ -1,0 +1,84 @@
+import { FAULT_CODES, type Fault } from "../../core/faults.js";
+import type { Pose } from "../../core/geometry.js";
+import { MAX_SUBGOALS } from "../../core/reflex.js";
+import type { Bookmark } from "../../task/bookmark.js";
+import { boolean, choice, integer, isMap, list, quaternion, text, vector } from "../config/fields.js";
+import { formatProblem } from "../config/load.js";
+import { type Problem, readSection } from "../config/read-section.js";
+
+export const JOURNAL_VERSION = 1;
+const MAX_MESSAGE_LENGTH = 2000;
+
+export interface KeptTask {
+  readonly instruction: string;
+  readonly bookmark: Bookmark;
+}
+
+/** What a restart needs to know. */
+export interface Entry {
+  readonly stop?: Fault | undefined;
+  /** The recording that is being written. */
+  readonly recording?: string | undefined;
+  readonly task?: KeptTask | undefined;
+}
+
+const index = integer({ doc: "A subgoal, from 0.", min: 0, max: MAX_SUBGOALS });
+const POSE = {
+  position: vector({ doc: "The tool, in metres.", min: -100, max: 100 }),
+  rotation: quaternion({ doc: "The tool's turn." }),
+};
+const STOP = { code: choice({ doc: "The fault.", of: FAULT_CODES }), message: text({ doc: "Its words." }) };
+const TASK = {
+  instruction: text({ doc: "As it was given." }),
+  pointer: index,
+  begun: boolean({ doc: "The arm had reached the start pose." }),
+  fingersClosed: boolean({ doc: "They were told to close." }),
+  placements: list("Those earned.", { subgoal: index, tool: POSE }),
+  retries: list("Those spent.", { subgoal: index, spent: integer({ doc: "How many.", min: 0, max: 1000 }) }),
+};
+
+export function formatEntry(cell: string, { stop, recording, task }: Entry): string {
+  const entry = {
+    version: JOURNAL_VERSION,
+    cell,
+    stop: stop && { code: stop.code, message: stop.message.slice(0, MAX_MESSAGE_LENGTH) },
+    recording,
+    task: task && { instruction: task.instruction, ...task.bookmark },
+  };
+  return `${JSON.stringify(entry)}\n`;
+}
+
+/** Throws an error whose message completes "The journal …". */
+export function parseEntry(cell: string, content: string): Entry {
+  const stated = parseJson(content);
+  if (!isMap(stated) || !Number.isInteger(stated.version)) throw new Error("is damaged: it has no version");
+  if (stated.version !== JOURNAL_VERSION) {
+    throw new Error(`has version ${stated.version}, and this Pawl reads version ${JOURNAL_VERSION}`);
+  }
+  if (stated.cell !== cell) throw new Error(`is another cell's (${String(stated.cell).slice(0, 200)})`);
+
+  const problems: Problem[] = [];
+  const pose = (value: unknown, where: string): Pose | undefined =>
+    value == null ? undefined : readSection(POSE, value, where, problems);
+  const readTask = (value: unknown): KeptTask => {
+    const { graspedAt, letGoAt, ...rest } = isMap(value) ? value : {};
+    const { instruction, ...bookmark } = readSection(TASK, rest, "task", problems);
+    const poses = { graspedAt: pose(graspedAt, "task.graspedAt"), letGoAt: pose(letGoAt, "task.letGoAt") };
+    return { instruction, bookmark: { ...bookmark, ...poses } };
+  };
+  const entry: Entry = {
+    stop: stated.stop == null ? undefined : { ...readSection(STOP, stated.stop, "stop", problems), response: "stop" },
+    recording: typeof stated.recording === "string" ? stated.recording : undefined,
+    task: stated.task == null ? undefined : readTask(stated.task),
+  };
+  if (problems[0]) throw new Error(`is damaged: ${formatProblem(problems[0]).replace(/\.$/, "")}`);
+  return entry;
+}
+
+function parseJson(content: string): unknown {
+  try {
+    return JSON.parse(content);
+  } catch {
+    throw new Error("is damaged: it is not JSON");
+  }
+}

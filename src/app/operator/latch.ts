@@ -1,0 +1,66 @@
+import type { Cell } from "../../core/cell.js";
+import { sleep } from "../../core/clock.js";
+import { Refusal } from "../../core/errors.js";
+import type { Fault } from "../../core/faults.js";
+
+/** The reflex's stop, counted from the moment that it is raised and not only once the reflex has read its queue. */
+export class Latch {
+  readonly #cell: Cell;
+  #raised: Fault | undefined;
+  /** The journal's, in its own words. */
+  #restored: Fault | undefined;
+  #onlyShutDown = false;
+
+  constructor(cell: Cell, restored: Fault | undefined) {
+    this.#cell = cell;
+    cell.reflex.onEvent((event) => {
+      if (event.type === "fault" && event.fault.response === "stop") this.#raised = undefined;
+    });
+    if (restored) this.raise("a stop was latched before the restart");
+    this.#restored = restored;
+  }
+
+  get stop(): Fault | undefined {
+    return this.#restored ?? this.#cell.reflex.stop() ?? this.#raised;
+  }
+
+  /** The stop that must outlive this process. */
+  get lasting(): Fault | undefined {
+    return this.#onlyShutDown ? undefined : this.stop;
+  }
+
+  raise(detail: string): void {
+    this.#onlyShutDown = false;
+    // A reflex that is not stepped yet would let its queue overflow.
+    if (this.#raised) return;
+    this.#raised = { code: "interrupted", response: "stop", message: `Pawl was told to stop: ${detail}.` };
+    this.#cell.reflex.raise("interrupted", detail);
+    this.#cell.tick?.();
+  }
+
+  shutDown(signal: string): void {
+    const only = this.lasting === undefined;
+    this.raise(signal);
+    this.#onlyShutDown = only;
+  }
+
+  /** Resolves once the reflex has read its queue. The cell must have started. */
+  async served(): Promise<void> {
+    if (this.#cell.tick) this.#cell.tick();
+    else await sleep(this.#cell.clock, 0);
+  }
+
+  /**
+   * Queues the clearing before it returns, so that any later stop lands after it. Rejects if one does, or if the
+   * fault latches again.
+   * @param toMove has the reflex check its signals, as it does before any motion.
+   */
+  async clear(toMove: boolean): Promise<void> {
+    const { reflex } = this.#cell;
+    reflex.clearStop();
+    if (toMove) reflex.renewLease();
+    await this.served();
+    this.#restored = undefined;
+    if (this.stop) throw new Refusal("stopped", this.stop.message);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import type { Config } from "../app/config/schema.js";
+import { Refusal } from "../core/errors.js";
+import { type CommonFlags, configFrom, parseNumber } from "./command.js";
+
+/** The flags of the commands that drive a cell. */
+export interface CellFlags extends CommonFlags {
+  readonly scene?: string;
+  readonly seed?: number;
+  readonly disturb?: string;
+  readonly policy?: string;
+  readonly policyUrl?: string;
+}
+
+export function addCellFlags(command: Command): Command {
+  return command
+    .option("--scene <name>", "embedded cell only: sort or stack")
+    .option("--seed <n>", "embedded cell only", parseNumber)
+    .option("--disturb <names>", "embedded cell only: a comma list, such as miss,slip")
+    .option("--policy <preset>", "a preset's name or file")
+    .option("--policy-url <url>", "its openpi server");
+}
+
+export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<string, unknown>> = {}): Config {
+  const config = configFrom(flags, {
+    "embedded.scene": flags.scene,
+    "embedded.seed": flags.seed,
+    "embedded.disturb": flags.disturb,
+    "policy.preset": flags.policy,
+    "policy.url": flags.policyUrl,
+    ...shortcuts,
+  });
+  if (config.cell.kind !== "embedded" && (flags.scene ?? flags.seed ?? flags.disturb) !== undefined) {
+    throw new Refusal("badUsage", "--scene, --seed and --disturb are for the embedded cell. Leave them out.");
+  }
+  return config;
+}
+
+/** A simulator that a person watches runs in real time, unless the config says otherwise. */
+export const watched = (config: Config): Config => ({
+  ...config,
+  embedded: { ...config.embedded, speed: config.embedded.speed ?? 1 },
+});
+
+export function describeCell({ cell, embedded: { scene, seed, disturb } }: Config): string {
+  return cell.kind === "embedded"
+    ? `embedded simulator, scene ${scene}, seed ${seed}, disturbance ${disturb}`
+    : "ROS 2";
+}
+
+/** What a run's files are named after. Without it, they take the time. */
+export const stemOf = ({ cell, embedded }: Config): string | undefined =>
+  cell.kind === "embedded" ? `${embedded.scene}-${embedded.seed}` : undefined;
+
+export const screenOf = (flags: CommonFlags): NodeJS.WriteStream => (flags.json ? process.stderr : process.stdout);

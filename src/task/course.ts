@@ -1,0 +1,212 @@
+import { sleep } from "../core/clock.js";
+import type { FaultCode } from "../core/faults.js";
+import type { Answer } from "../core/operator.js";
+import { Attempt } from "./attempt.js";
+import { type Bookmark, Recheck } from "./bookmark.js";
+import { gapOf, type Hand, type Phase } from "./hand.js";
+import { Judge } from "./judge.js";
+import { Recovery } from "./recovery.js";
+import { Doubt, Ending, type Pace, type SupervisorParts, type Task, type Topic } from "./run.js";
+import { onlyGuard } from "./unverified.js";
+
+/** A person's answer, and who gave it. */
+export interface Reply {
+  readonly answer: Answer;
+  readonly by: string;
+}
+
+const SAMPLE_SECONDS = 0.02;
+const BRAKE_SECONDS = 3;
+/** Long enough for the fingers to close on nothing if the braking shook the thing loose. */
+const LAST_HOLD_SECONDS = 0.4;
+
+/** The steps of a task. A run can be cut short at any wait, and the next goes on from what is then measured. */
+export class Course {
+  readonly judge: Judge;
+  readonly #recovery: Recovery;
+  #recheck: Recheck | undefined;
+  #planned = false;
+  #begun = false;
+  /** A person has said that the fingers are empty, and they are not opened yet. */
+  #toOpen = false;
+  /** What the fingers were doing when the last subgoal was earned. */
+  #lastPhase: Phase | undefined;
+
+  constructor(
+    private readonly parts: SupervisorParts,
+    private readonly pace: Pace,
+    private readonly hand: Hand,
+    private readonly task: Task,
+    private readonly messageOf: (code: FaultCode) => string,
+    bookmark: Bookmark | undefined,
+  ) {
+    this.judge = new Judge(parts, pace, hand, task.subgoals);
+    this.#recovery = new Recovery(parts, pace, hand, this.judge);
+    if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
+    this.#begun = bookmark?.begun ?? false;
+  }
+
+  bookmark(): Bookmark {
+    const { judge, hand } = this;
+    return (
+      this.#recheck?.bookmark ?? {
+        pointer: judge.pointer,
+        begun: this.#begun,
+        placements: [...judge.placed].map(([subgoal, { tool }]) => ({ subgoal, tool })),
+        retries: [...this.#recovery.retries].map(([subgoal, spent]) => ({ subgoal, spent })),
+        fingersClosed: this.pace.body().gripperCommand === "closed",
+        graspedAt: hand.graspedAt,
+        letGoAt: judge.placement()?.act.since.tool,
+      }
+    );
+  }
+
+  /** Every run begins a new epoch. */
+  async enter(): Promise<void> {
+    if (this.#planned) return this.judge.newEpoch();
+    this.pace.check();
+    this.judge.enter(await this.parts.reflex.plan(this.task.subgoals.map(({ effect }) => effect)));
+    this.#planned = true;
+  }
+
+  /** Gives false if a stop came first, and the question still stands. */
+  async take({ answer, by }: Reply, topic: Topic): Promise<boolean> {
+    const { judge, hand } = this;
+    const { pointer } = judge;
+    if (this.parts.reflex.stop()) return false;
+    if (typeof topic === "number" && answer !== "retry") {
+      if (!(await judge.hear(topic, answer === "confirm", by))) return false;
+      if (answer === "reject") this.#recheck?.giveUp();
+      this.#lastPhase = undefined;
+    } else if (topic === "fingers" && answer === "confirm") {
+      Object.assign(hand.phase, { knownEmpty: true, seenCarried: false, verdict: "failed" });
+      this.#toOpen = true;
+    }
+    this.pace.renewBudget();
+    if (this.#begun) this.#recovery.grant(pointer);
+    if (this.#recheck) this.#recheck.mayMove = answer === "retry";
+    return true;
+  }
+
+  /** Moves nothing, unless a person has asked for a better look. */
+  async regain(): Promise<void> {
+    await this.#recheck?.placements();
+  }
+
+  /** Returns once the task is achieved, and throws otherwise. `gap` is what no witness can judge. */
+  async play(gap: string | undefined): Promise<void> {
+    const { reflex, skill, settings } = this.parts;
+    const { judge } = this;
+    const { instruction, subgoals } = this.task;
+    this.pace.check();
+    if (gap === undefined) await this.regain();
+    if (gap !== undefined || !judge.done) {
+      const prompt = skill.prompting === "task" ? instruction : (subgoals[judge.pointer]?.text ?? instruction);
+      await this.pace.during(skill.warmUp(prompt));
+      await this.#checkSkill();
+    }
+    this.pace.startBudget();
+    if (!this.#begun) await this.#begin();
+    else if (gap === undefined) await this.#goOn();
+    if (gap === undefined) return this.#supervise();
+
+    reflex.watch(settings.task.maxSeconds);
+    skill.run(instruction, judge.epoch);
+    await onlyGuard(this.parts, this.pace, () => this.#checkSkill());
+    throw new Ending("unverified", "noWitness", gap);
+  }
+
+  /** Waits even under a stop, and never for long. */
+  async brake(): Promise<void> {
+    const { clock, reflex, skill } = this.parts;
+    skill.halt();
+    reflex.hold();
+    const deadline = clock.now() + BRAKE_SECONDS;
+    do await sleep(clock, SAMPLE_SECONDS);
+    while (!this.pace.body().atRest && clock.now() < deadline);
+  }
+
+  async #begin(): Promise<void> {
+    await this.#emptyFingers();
+    if (!(await this.#recovery.toStart())) {
+      const why = "The arm cannot reach the policy's start pose.";
+      throw new Doubt("startPose", why, "Check it against the workspace.", "cell");
+    }
+    this.#begun = true;
+  }
+
+  /** A policy begins by opening its fingers, and nothing says where what they hold came from. */
+  async #emptyFingers(): Promise<void> {
+    const { task, gripper } = this.parts.settings;
+    if (this.#toOpen && this.hand.phase.knownEmpty) await this.#recovery.open();
+    this.#toOpen = false;
+    if (!task.checkEmptyHand) return;
+    const body = this.pace.body();
+    const gap = gapOf(body, gripper);
+    if (body.grip === "holding" || gap === undefined ? body.gripperCommand === "closed" : gap === "partial") {
+      throw new Doubt(
+        "handNotEmpty",
+        "The fingers are neither open nor closed on nothing, so they may hold something.",
+        "Take it out and open them, or set task.checkEmptyHand to false.",
+        "fingers",
+      );
+    }
+    this.hand.phase.knownEmpty = body.gripperCommand === "closed";
+  }
+
+  /** A person may have moved the arm, the things, or what was in the fingers. */
+  async #goOn(): Promise<void> {
+    const { judge, hand } = this;
+    await this.#recovery.settle();
+    hand.catchUp(this.pace.body());
+    if (!judge.done) {
+      await judge.review();
+      if (this.#recheck && !(await this.#recheck.fingers())) await this.#emptyFingers();
+    }
+    this.#recheck = undefined;
+    const hold = judge.hold();
+    if (hold && judge.pointer > hold.index && hand.phase.seenCarried) await judge.answer(hold);
+    await this.#recovery.goOn();
+  }
+
+  async #checkSkill(): Promise<void> {
+    const { failure } = this.parts.skill;
+    if (failure === undefined) return;
+    // The fault's message comes back from the reflex's next step.
+    await this.pace.tick();
+    throw new Ending("stopped", failure, this.messageOf(failure));
+  }
+
+  async #supervise(): Promise<void> {
+    const { judge } = this;
+    do {
+      while (!judge.done) {
+        this.#lastPhase = undefined;
+        const setback = await new Attempt(this.parts, this.pace, this.hand, judge, this.task.instruction).run();
+        await this.#checkSkill();
+        if (setback) await this.#recovery.stepIn(setback);
+      }
+      await this.#finish();
+    } while (!judge.done);
+  }
+
+  /** The goal must still stand once the arm is at rest. A refutation here sends the task on. */
+  async #finish(): Promise<void> {
+    const { judge, hand, pace } = this;
+    this.#lastPhase ??= hand.phase;
+    const phase = this.#lastPhase;
+    await this.brake();
+    pace.check();
+    const index = judge.subgoals.length - 1;
+    if (judge.subgoal(index).effect.kind === "held") {
+      const until = this.parts.clock.now() + LAST_HOLD_SECONDS;
+      while (this.parts.clock.now() < until || pace.body().grip === "moving") await pace.tick();
+      const act = hand.phase;
+      if (act !== phase || pace.body().grip !== "holding") await judge.answer({ index, act });
+      if (judge.done && hand.phase !== phase && hand.phase.verdict !== "achieved") {
+        this.#recovery.askPerson("cannotSee", "the fingers moved after the grasp was confirmed", index);
+      }
+    }
+    await judge.review();
+  }
+}

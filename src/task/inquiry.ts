@@ -1,0 +1,34 @@
+import type { Answer } from "../core/operator.js";
+import type { Body } from "../core/reflex.js";
+import type { Judge } from "./judge.js";
+import type { Doubt, Topic } from "./run.js";
+
+/** A question for a person. */
+export interface Inquiry {
+  readonly topic: Topic;
+  readonly why: string;
+  /** What `confirm` affirms. */
+  readonly text: string;
+  /** Those that mean something with the fingers as they are. */
+  answers(body: Body): readonly Answer[];
+}
+
+/** Open fingers plainly hold nothing, but the person may have finished the job by hand. */
+function topicAtPointer(judge: Judge, { gripperCommand }: Body): Topic {
+  if (judge.done) return "cell";
+  if (judge.pointer > judge.grasp || gripperCommand === "closed") return judge.pointer;
+  return judge.pointer + 1 < judge.subgoals.length ? judge.pointer + 1 : "cell";
+}
+
+export function inquiryOf({ why, topic: given }: Doubt, judge: Judge, body: Body): Inquiry {
+  const topic = given ?? topicAtPointer(judge, body);
+  if (topic === "cell") return { topic, why, text: "Is the cell ready for another try?", answers: () => ["retry"] };
+  if (topic === "fingers") return { topic, why, text: "Are the fingers empty?", answers: () => ["confirm", "retry"] };
+
+  const { kind, subject, target } = judge.subgoal(topic).effect;
+  const text = kind === "held" ? `Do the fingers hold the ${subject}?` : `Is the ${subject} ${kind} the ${target}?`;
+  const carried = topic === judge.pointer;
+  const possible = ({ gripperCommand, grip }: Body): boolean =>
+    kind === "held" ? gripperCommand === "closed" : !(carried && grip === "holding");
+  return { topic, why, text, answers: (now) => (possible(now) ? ["confirm", "reject", "retry"] : ["retry"]) };
+}

@@ -1,0 +1,33 @@
+import { formatEffect } from "../core/effects.js";
+import { Refusal } from "../core/errors.js";
+import { Ending, type Pace, type SupervisorParts, type Task } from "./run.js";
+import { Stillness } from "./stillness.js";
+
+/** What no witness can judge. Throws a `Refusal` unless the user has agreed to run without. */
+export function gapIn({ subgoals }: Task, { evidence, reflex, settings }: SupervisorParts): string | undefined {
+  const gaps = subgoals.flatMap(({ effect }) => {
+    const { able, advice } = evidence.witnessesFor(effect);
+    return reflex.canConfirm(effect.kind, able) ? [] : [`No witness can judge ${formatEffect(effect)}. ${advice}`];
+  });
+  const gap = subgoals.length === 0 ? "The task has no subgoals that Pawl can judge." : gaps[0];
+  if (gap !== undefined && !settings.task.allowUnverified) {
+    throw new Refusal("noWitness", `${gap} To run it under the guard alone, add --unverified.`);
+  }
+  return gap;
+}
+
+/** Lets the skill, which has been started, run until it stands still or the budget is spent. */
+export async function onlyGuard(parts: SupervisorParts, pace: Pace, checkSkill: () => Promise<void>): Promise<void> {
+  const stillness = new Stillness(parts);
+  const unsubscribe = parts.reflex.onEvent((event) => stillness.hear(event));
+  try {
+    while (stillness.poll() < parts.settings.recovery.pauseSeconds) {
+      await pace.tick();
+      await checkSkill();
+    }
+  } catch (error) {
+    if (!(error instanceof Ending && error.code === "budgetSpent")) throw error;
+  } finally {
+    unsubscribe();
+  }
+}
