@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { audit } from "./sections/audit.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { journal } from "./sections/journal.js";
@@ -27,6 +28,7 @@ export const schema = {
   evidence,
   recovery,
   recording,
+  audit,
   embedded,
   console: consoleSection,
   journal,

@@ -8,7 +8,7 @@ import type { OutputSettings, ReflexSettings } from "./settings.js";
 export const MAX_KEEP_OUTS = 16;
 
 /** A point fixed in the frame that a joint moves, and how much room it needs. */
-interface Sphere {
+export interface Sphere {
   readonly joint: number;
   readonly centre: Vec3;
   readonly radius: number;
@@ -66,7 +66,7 @@ function linkSphere(
 }
 
 /** In the order of `Part` in native/reflex/settings.hpp. */
-function spheres(description: Description, robot: ReflexSettings["robot"], tool: Pose): Sphere[] {
+export function spheres(description: Description, robot: ReflexSettings["robot"], tool: Pose): Sphere[] {
   const last = description.joints.length - 1;
   return [
     { joint: last, centre: tool.position, radius: robot.toolRadiusMetres },

@@ -37,7 +37,7 @@ export class BodyFeed {
   readonly #readable = new Map<string, boolean>();
 
   constructor(
-    node: RosNode,
+    node: Pick<RosNode, "subscribeRaw">,
     settings: RosCellSettings,
     clock: RosClock,
     reflex: { readonly jointNames: readonly string[]; readonly sample: Sample },

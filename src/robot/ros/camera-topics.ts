@@ -36,7 +36,7 @@ export class CameraTopics {
   #waiting: Waiting | undefined;
 
   constructor(
-    node: RosNode,
+    node: Pick<RosNode, "subscribe">,
     name: string,
     topics: Topics,
     clock: RosClock,
