@@ -1,8 +1,9 @@
+import type { OwnResult } from "../record/audit/own-recording.js";
 import type { AuditResult, AuditVerdict } from "../record/audit/result.js";
 import type { Cause } from "../task/run.js";
 import { printable } from "./terminal.js";
 
-export type Row = AuditResult | { readonly bag: string; readonly error: Cause };
+export type Row = AuditResult | OwnResult | { readonly bag: string; readonly error: Cause };
 
 const FINGERS: Readonly<Record<string, string>> = { closed: "close", release: "let go", slip: "lose what they held" };
 const clock = (seconds: number): string => `${seconds.toFixed(2)} s`;
@@ -71,21 +72,14 @@ export function auditText(result: AuditResult): string {
 
 function cellsOf(row: Row): string[] {
   if ("error" in row) return [row.bag, `error: ${row.error.message.replace(/\s+/g, " ")}`];
-  const { bag, outcome, pointer, subgoals, verdicts, seconds, gaps, guard } = row;
+  const { bag, outcome, pointer, subgoals, verdicts, seconds, gaps } = row;
+  const guard = "guard" in row ? guardSummary(row.guard) : "ran under Pawl";
   const doneAt = outcome === "achieved" ? subgoals.at(-1)?.achievedAt : undefined;
   const failed = verdicts.filter(({ verdict, change }) => verdict === "failed" && change === "none").length;
   const rollbacks = verdicts.filter(({ change }) => change === "rolledBack").length;
   const counts = [failed, rollbacks, gaps.length].map(String);
   const earned = `${pointer} of ${subgoals.length}`;
-  return [
-    bag,
-    outcome,
-    earned,
-    doneAt === undefined ? "-" : clock(doneAt),
-    clock(seconds),
-    ...counts,
-    guardSummary(guard),
-  ];
+  return [bag, outcome, earned, doneAt === undefined ? "-" : clock(doneAt), clock(seconds), ...counts, guard];
 }
 
 /** One row a bag. A row's last cell runs on, so an error widens no column. */
@@ -96,7 +90,9 @@ export function tableText(bags: readonly Row[]): string {
     rows.reduce((most, row) => Math.max(most, column < row.length - 1 ? (row[column]?.length ?? 0) : 0), 0),
   );
   const audited = bags.flatMap((row) => ("error" in row ? [] : [row]));
-  const notes = new Set(audited.flatMap(({ guard, notes }) => [`limits: ${limitsText(guard)}`, ...notes]));
+  const notes = new Set(
+    audited.flatMap((row) => ("guard" in row ? [`limits: ${limitsText(row.guard)}`, ...row.notes] : [])),
+  );
   return [
     ...rows.map((row) =>
       row

@@ -4,6 +4,7 @@ import type { Config } from "../app/config/schema.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { auditBag } from "../record/audit/audit.js";
 import { bagsUnder, isOneBag, taskBeside } from "../record/audit/find-bags.js";
+import { isOwnRecording, ownResult } from "../record/audit/own-recording.js";
 import { planTask } from "../task/plan.js";
 import type { Task } from "../task/run.js";
 import { auditText, type Row, tableText } from "./audit-text.js";
@@ -41,13 +42,19 @@ function taskOf(instruction: string | undefined, config: Config): Task {
 
 async function auditFolder(folder: string, instruction: string | undefined, flags: CommonFlags): Promise<void> {
   const paths = bagsUnder(folder);
-  const config = readCell(flags);
+  const own = new Set<string>();
+  for (const path of paths) if (await isOwnRecording(path)) own.add(path);
+  const config = own.size < paths.length ? readCell(flags) : undefined;
   const bags: Row[] = [];
   for (const path of paths) {
     const bag = relative(folder, path);
     process.stderr.write(`${bags.length + 1} of ${paths.length}: ${printable(bag)}\n`);
     try {
-      bags.push({ ...(await auditBag(path, config, taskOf(taskBeside(path) ?? instruction, config))), bag });
+      const row =
+        config === undefined || own.has(path)
+          ? await ownResult(path)
+          : await auditBag(path, config, taskOf(taskBeside(path) ?? instruction, config));
+      bags.push({ ...row, bag });
     } catch (error) {
       bags.push({ bag, error: { code: error instanceof Refusal ? error.code : "badBag", message: messageOf(error) } });
     }

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { parseOverride } from "../../app/config/load.js";
 import { replayRecording } from "../../app/replay.js";
+import { Refusal } from "../../core/errors.js";
+import { isOwnRecording } from "../../record/audit/own-recording.js";
 import type { ReplayedVerdict, ReplayResult } from "../../record/replay/result.js";
 import { addCommand, type CommonFlags, EXIT, finish } from "../command.js";
 import { printable } from "../terminal.js";
@@ -44,8 +46,14 @@ function describe({ identical, verdicts, difference, gaps, compared, seconds }: 
 
 export function addReplay(program: Command): void {
   addCommand(program, "replay", "decide again from what a recording sensed; --set or --config tries other settings")
-    .argument("<recording>", "an .mcap file")
-    .action(async (file: string, flags: CommonFlags) => {
+    .argument("<recording>", "an .mcap file; or a rosbag2 bag or a folder of them, to audit")
+    .argument("[task]", "the same as --task")
+    .option("--task <text>", "for a bag that Pawl did not record: what the robot was to do")
+    .action(async (file: string, words: string | undefined, flags: CommonFlags & { task?: string }) => {
+      if (words !== undefined && flags.task !== undefined) throw new Refusal("badUsage", "Give the task only once.");
+      const task = flags.task ?? words;
+      if (!(await isOwnRecording(file))) return (await import("../audit.js")).audit(file, task, flags);
+      if (task !== undefined) throw new Refusal("badUsage", `${file} is Pawl's, and holds its own task. Leave it out.`);
       const result = await replayRecording(file, { file: flags.config, overrides: flags.set?.map(parseOverride) });
       finish(flags, result, describe(result), result.identical ? EXIT.done : EXIT.notAchieved);
     });

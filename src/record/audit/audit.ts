@@ -1,4 +1,3 @@
-import { formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import type { Evidence } from "../../core/evidence.js";
 import type { Progress, ProgressListener } from "../../core/progress.js";
@@ -18,7 +17,7 @@ import { rounded } from "./gaps.js";
 import { GuardAudit } from "./guard-audit.js";
 import { Judging, type JudgingParts, unjudged } from "./judging.js";
 import { Outages } from "./outages.js";
-import { type AuditResult, type AuditVerdict, achievedAt, shortfall, verdictOf } from "./result.js";
+import { type AuditResult, type AuditVerdict, shortfall, subgoalsOf, verdictOf } from "./result.js";
 import { fitTopics, missingTopics } from "./topics.js";
 
 type Things = ConstructorParameters<typeof Catalogue>;
@@ -194,12 +193,7 @@ class Audit {
     const { pointer } = judge;
     const verdicts = this.#verdicts;
     const gaps = cell.gaps.list();
-    const subgoals = judge.subgoals.map(({ text, effect }, index) => ({
-      text,
-      effect: formatEffect(effect),
-      verdicts: judge.verdicts[index] ?? [],
-      achievedAt: achievedAt(index, verdicts),
-    }));
+    const subgoals = subgoalsOf(judge.subgoals, verdicts);
     const next = subgoals[pointer];
     let ending: Pick<AuditResult, "outcome" | "cause"> = { outcome: "achieved", cause: undefined };
     if (this.#unjudged) ending = { outcome: "unverified", cause: { code: "noWitness", message: this.#unjudged } };

@@ -7,7 +7,8 @@ import {
   type TypedMcapRecord,
 } from "@mcap/core";
 import { messageOf, Refusal } from "../../core/errors.js";
-import { chunkUnpackers, MAX_RECORD_BYTES, unpackMessage } from "./unpack.js";
+import { readAt } from "../mcap/records.js";
+import { bounded, chunkUnpackers, MAX_RECORD_BYTES, unpackMessage } from "./unpack.js";
 
 export interface BagMessage {
   readonly topic: string;
@@ -23,17 +24,11 @@ export interface Topic {
 
 const READ_BYTES = 2 ** 20;
 
-async function readAt(handle: FileHandle, offset: number, size: number): Promise<Buffer> {
-  if (size > MAX_RECORD_BYTES) throw new Error(`a record has ${size} bytes, and the limit is ${MAX_RECORD_BYTES}`);
-  const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(size), 0, size, offset);
-  return buffer.subarray(0, bytesRead);
-}
-
 /** Undefined for a file that was cut short, or written without an index. */
 async function indexOf(handle: FileHandle, unpackers: DecompressHandlers): Promise<McapIndexedReader | undefined> {
   const readable = {
     size: async () => (await handle.stat({ bigint: true })).size,
-    read: (offset: bigint, size: bigint) => readAt(handle, Number(offset), Number(size)),
+    read: (offset: bigint, size: bigint) => readAt(handle, Number(offset), bounded(Number(size))),
   };
   const index = await McapIndexedReader.Initialize({ readable, decompressHandlers: unpackers }).catch(() => undefined);
   const chunks = index?.chunkIndexes.filter(({ messageEndTime }) => messageEndTime > 0n) ?? [];

@@ -1,7 +1,6 @@
-import definitions from "@foxglove/rosmsg-msgs-common";
-import { MessageReader } from "@foxglove/rosmsg2-serialization";
 import sharp from "sharp";
 import type { Header, ImageMessage } from "../../robot/ros/node.js";
+import { rosType, type TypeName } from "../ros-types.js";
 
 export const IMAGE = "sensor_msgs/msg/Image";
 export const COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage";
@@ -19,20 +18,9 @@ const DEPTH_HEADER_BYTES = 12;
 const LIMITS = { limitInputPixels: 8192 ** 2 };
 const SIGNATURES = /^(ffd8ff|89504e47)/;
 
-const { ros2jazzy } = definitions as unknown as typeof definitions.default;
-const readers = new Map<string, MessageReader>();
-
 /** These types are the same in every ROS 2 release, and older bags hold no definitions. */
-function read<T>(type: string, bytes: Uint8Array): T {
-  let reader = readers.get(type);
-  if (reader === undefined) {
-    const all = Object.values(ros2jazzy);
-    const own = all.filter(({ name }) => name === type.replace("/msg/", "/"));
-    reader = new MessageReader([...own, ...all.filter((other) => !own.includes(other))]);
-    readers.set(type, reader);
-  }
-  return reader.readMessage<T>(bytes);
-}
+const read = <T>(type: string, bytes: Uint8Array): T =>
+  rosType(type.replace("/msg/", "/") as TypeName).reader.readMessage<T>(bytes);
 
 async function inflate({ header, format, data }: CompressedMessage): Promise<ImageMessage> {
   const depth = /^(16UC1|mono16|32FC1)/.test(format);

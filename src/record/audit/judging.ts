@@ -62,7 +62,7 @@ export class Judging {
     this.#parts = {
       ...parts,
       skill,
-      mover: { toPose: still, toJoints: still, open: still },
+      mover: { toPose: still, toJoints: still, open: still, close: still },
       evidence: eager(parts),
       settings: { ...parts.settings, recovery },
     };

@@ -1,5 +1,5 @@
 import type { Claim, Ruling, Verdict } from "../../core/claims.js";
-import { formatEffect } from "../../core/effects.js";
+import { formatEffect, type Subgoal } from "../../core/effects.js";
 import type { Outcome, Progress } from "../../core/progress.js";
 import type { Trigger } from "../../core/reflex.js";
 import type { ReflexSettings } from "../../robot/reflex/settings.js";
@@ -44,11 +44,14 @@ export interface AuditResult {
   readonly seconds: number;
 }
 
-export function verdictOf(progress: Extract<Progress, { type: "verdict" }>): AuditVerdict {
+export function verdictOf(
+  progress: Omit<Extract<Progress, { type: "verdict" }>, "pictures">,
+  origin = 0,
+): AuditVerdict {
   const { subgoal, verdict, basis, change, pointer } = progress.ruling;
   return {
-    at: rounded(progress.at),
-    lookedAt: rounded(progress.lookedAt),
+    at: rounded(progress.at - origin),
+    lookedAt: rounded(progress.lookedAt - origin),
     subgoal,
     effect: formatEffect(progress.subgoal.effect),
     verdict,
@@ -59,10 +62,14 @@ export function verdictOf(progress: Extract<Progress, { type: "verdict" }>): Aud
   };
 }
 
-/** A placement also earns the grasp before it, so this goes by the pointer. */
-export function achievedAt(index: number, verdicts: readonly AuditVerdict[]): number | undefined {
-  const lastShort = verdicts.findLastIndex(({ pointer }) => pointer <= index);
-  return verdicts[lastShort + 1]?.lookedAt;
+export function subgoalsOf(subgoals: readonly Subgoal[], verdicts: readonly AuditVerdict[]): AuditResult["subgoals"] {
+  return subgoals.map(({ text, effect }, index) => ({
+    text,
+    effect: formatEffect(effect),
+    verdicts: verdicts.filter(({ subgoal }) => subgoal === index).map(({ verdict }) => verdict),
+    // A placement also earns the grasp before it, so this goes by the pointer.
+    achievedAt: verdicts[verdicts.findLastIndex(({ pointer }) => pointer <= index) + 1]?.lookedAt,
+  }));
 }
 
 /** Why a task whose next effect is `effect` was not achieved. */

@@ -6,7 +6,7 @@ import type { DecompressHandlers } from "@mcap/core";
 export const MAX_RECORD_BYTES = 256 * 2 ** 20;
 const ZSTD_MAGIC = 0xfd2fb528;
 
-function bounded(size: number): number {
+export function bounded(size: number): number {
   if (size > MAX_RECORD_BYTES) throw new Error(`a record has ${size} bytes, and the limit is ${MAX_RECORD_BYTES}`);
   return size;
 }

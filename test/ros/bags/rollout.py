@@ -47,6 +47,8 @@ class Truth:
     held: list[bool] = field(default_factory=list)
     placed: list[bool] = field(default_factory=list)
     tool: list[Array] = field(default_factory=list)
+    joints: list[Array] = field(default_factory=list)
+    newtons: list[float] = field(default_factory=list)
     disturbed_at: float | None = None
 
 
@@ -118,6 +120,8 @@ class Rollout:
         truth.held.append(world.can_is_held())
         truth.placed.append(world.succeeded())
         truth.tool.append(world.pose(TOOL).position)
+        truth.joints.append(world.joints())
+        truth.newtons.append(float(np.linalg.norm(world.outside_force())))
         # Sorted backwards by name, which is not the chain's order.
         positions = np.array([world.finger(), *(world.joints() + noise.normal(0, 1e-4, 7))])[::-1]
         efforts = np.array([np.nan, *world.data.actuator_force[:7]])[::-1]

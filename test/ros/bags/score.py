@@ -3,26 +3,32 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bed.limits import RAD_PER_S, RAD_PER_S2
 from bed.robot import TICK_SECONDS
+from bed.spatial import Array
 
 from .rollout import KEEP_OUT, Truth
 
 # A verdict needs a lift or a withdrawal first.
 LATEST_VERDICT_SECONDS = 1.5
 TOOL_METRES_PER_S = 0.5
-# The hand is wider than the point that the truth follows, and the guard keeps a little under its limits.
-GUARD_SLACK_SECONDS = 0.5
+NEWTONS = 80
+# The guard keeps a little under its limits.
+CRUISE_SHARE = 0.9
+# The second is for the box, since the hand is wider than the point that the truth follows.
+GUARD_SLACK_SECONDS = (0.1, 0.5)
+ENDS = ("from", "to")
+SPEED, BOX = "limits.toolSpeedMetresPerS", "workspace.keepOut.post"
 
 
 def tick_at(seconds: float, truth: Truth) -> int:
     return min(round(seconds / TICK_SECONDS), len(truth.held) - 1)
 
 
-def onsets(history: list[bool]) -> NDArray[np.float64]:
-    """When it became true and stayed so for a fifth of a second."""
-    lasting = np.convolve(history, np.ones(20), "valid") == 20
+def onsets(history: list[bool], ticks: int = 20) -> Array:
+    """When it became true and stayed so for this long."""
+    lasting = np.convolve(history, np.ones(ticks), "valid") == ticks
     return np.array(np.flatnonzero(np.diff(lasting.astype(int)) == 1) + 1) * TICK_SECONDS
 
 
@@ -56,34 +62,49 @@ def verdict_errors(kind: str, audit: dict[str, Any], truth: Truth) -> list[str]:
         history = truth.held if verdict["effect"] == "held(can)" else truth.placed
         was_true = history[tick_at(verdict["at" if verdict["verdict"] == "failed" else "lookedAt"], truth)]
         if verdict["verdict"] != "unknown" and was_true != (verdict["verdict"] == "achieved"):
-            errors.append(f"{verdict['effect']} was {was_true} at {verdict['at']} s, and is called {verdict['verdict']}")
+            errors.append(
+                f"{verdict['effect']} was {was_true} at {verdict['at']} s, and is called {verdict['verdict']}"
+            )
     for event, seconds in verdict_delays(kind, audit, truth).items():
         if seconds is None or seconds > LATEST_VERDICT_SECONDS:
             errors.append(f"the {event} has no verdict within {LATEST_VERDICT_SECONDS} s")
     return errors + [f"it reports a gap: {gap}" for gap in audit["gaps"]]
 
 
-def guard_errors(kind: str, audit: dict[str, Any], truth: Truth) -> list[str]:
+def shares_of_limits(truth: Truth) -> dict[str, Array]:
+    """By tick, how much of each limit the simulated arm used. The keep-out box counts as twice its limit inside."""
     tool = np.array(truth.tool)
-    speeds = np.linalg.norm(np.gradient(tool, TICK_SECONDS, axis=0), axis=1)
-    broken = {
-        "limits.toolSpeedMetresPerS": speeds > TOOL_METRES_PER_S,
-        "workspace.keepOut.post": ((KEEP_OUT[0] < tool) & (tool < KEEP_OUT[1])).all(axis=1),
+    rates = np.gradient(truth.joints, TICK_SECONDS, axis=0)
+    return {
+        SPEED: np.linalg.norm(np.gradient(tool, TICK_SECONDS, axis=0), axis=1) / TOOL_METRES_PER_S,
+        BOX: 2.0 * ((KEEP_OUT[0] < tool) & (tool < KEEP_OUT[1])).all(axis=1),
+        "limits.forceNewtons": np.array(truth.newtons) / NEWTONS,
+        "limits.jointVelocityRadPerS": np.abs(rates).max(axis=1) / RAD_PER_S,
+        "limits.jointAccelerationRadPerS2": np.abs(np.gradient(rates, TICK_SECONDS, axis=0)).max(axis=1) / RAD_PER_S2,
     }
-    meant = {"fast": "limits.toolSpeedMetresPerS", "keep-out": "workspace.keepOut.post"}.get(kind)
-    errors = [f"the episode never broke {meant}"] if meant and not broken[meant].any() else []
-    found = audit["guard"]["interventions"]
-    times = np.arange(len(tool)) * TICK_SECONDS
-    for limit, ticks in broken.items():
-        told = np.zeros(len(tool), bool)
-        for one in (one for one in found if one["limit"] == limit):
-            told |= (one["from"] - 2 * TICK_SECONDS <= times) & (times <= one["to"] + 2 * TICK_SECONDS)
-            if one["response"] == "slowed" and abs(one["value"] - speeds.max()) > 0.1 * speeds.max():
-                errors.append(f"the tool reached {speeds.max():.2f} m/s, not {one['value']}")
-        if (ticks & ~told).any():
-            errors.append(f"{limit} was broken at {times[ticks & ~told][0]:.2f} s, and the guard says nothing")
-    breaches = times[np.any(list(broken.values()), axis=0)]
-    for one in found:
-        if any(np.abs(breaches - one[end]).min(initial=np.inf) > GUARD_SLACK_SECONDS for end in ("from", "to")):
-            errors.append(f"nothing was broken from {one['from']} s to {one['to']} s: {one['message']}")
+
+
+def guard_errors(kind: str, audit: dict[str, Any], truth: Truth) -> list[str]:
+    """Every intervention needs its own limit to have been reached, and every lasting breach needs an intervention."""
+    shares = shares_of_limits(truth)
+    meant = {"fast": SPEED, "keep-out": BOX}.get(kind)
+    errors = [f"the episode never broke {meant}"] if meant and shares[meant].max() <= 1 else []
+    times = np.arange(len(truth.tool)) * TICK_SECONDS
+    told = {limit: np.zeros(len(times), bool) for limit in shares}
+    for one in audit["guard"]["interventions"]:
+        limit = one["limit"]
+        reached = times[shares[limit] > CRUISE_SHARE] if limit in shares else np.zeros(0)
+        if any(np.abs(reached - one[end]).min(initial=np.inf) > GUARD_SLACK_SECONDS[limit == BOX] for end in ENDS):
+            errors.append(f"{limit} was not reached from {one['from']} s to {one['to']} s: {one['message']}")
+            continue
+        during = (one["from"] - 2 * TICK_SECONDS <= times) & (times <= one["to"] + 2 * TICK_SECONDS)
+        told[limit] |= during
+        peak = shares[SPEED][during].max() * TOOL_METRES_PER_S
+        if limit == SPEED and abs(one["value"] - peak) > 0.1 * peak:
+            errors.append(f"the tool reached {peak:.2f} m/s, not {one['value']}")
+    for limit, share in shares.items():
+        untold = onsets(((share > 1) & ~told[limit]).tolist(), ticks=8)
+        # A stop has no end to cover a breach with.
+        if len(untold) and not (limit == "limits.forceNewtons" and told[limit].any()):
+            errors.append(f"{limit} was broken at {untold[0]:.2f} s, and the guard says nothing")
     return errors
