@@ -8,12 +8,13 @@ const TYPES: Readonly<Record<string, string>> = {
   ".svg": "image/svg+xml",
 };
 const STATIC = new URL("../../../src/console/page/static/", import.meta.url);
-const COMPILED = new URL("../", import.meta.url);
+const COMPILED = new URL("../../", import.meta.url);
 
 function locate(path: string): URL | undefined {
   if (path === "/") return new URL("index.html", STATIC);
   if (/^\/[a-z-]+\.(css|svg)$/.test(path)) return new URL(`.${path}`, STATIC);
-  if (/^\/(page\/[a-z-]+|protocol)\.js$/.test(path)) return new URL(`.${path}`, COMPILED);
+  if (/^\/(console\/(page\/[a-z-]+|protocol)|core\/(effects|operator))\.js$/.test(path))
+    return new URL(`.${path}`, COMPILED);
   if (/^\/uplot\/uPlot\.(iife\.min\.js|min\.css)$/.test(path))
     return new URL(import.meta.resolve(path.replace("/uplot/", "uplot/dist/")));
   return undefined;
