@@ -6,6 +6,7 @@ import { Listeners } from "../core/listeners.js";
 import type { News, NewsSource } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Appearance } from "../core/pixels.js";
+import type { Policy } from "../core/policy.js";
 import type { Progress, ProgressListener } from "../core/progress.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import { OpenpiPolicy } from "../models/openpi/policy.js";
@@ -21,6 +22,7 @@ import { PolicySkill } from "../skills/policy-skill.js";
 import { planTask } from "../task/plan.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
+import { type Additions, adoptSkill, adoptWitness, checkWitnesses, type Skill, type Witness } from "./additions.js";
 import { checkFit, presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
@@ -45,14 +47,15 @@ export class Session implements NewsSource {
   readonly #endSignals: () => void;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
-  static async open(config: Config): Promise<Session> {
+  static async open(config: Config, { witnesses = [], skill, driver }: Additions = {}): Promise<Session> {
     const log = createLog(config.log.level);
-    const preset = presetFor(config);
+    const mind = skill ?? presetFor(config);
+    checkWitnesses(witnesses);
     const appearances = await ColourRecogniser.appearances(config.objects);
-    const opened = await openCell(config, log);
+    const opened = await openCell(config, log, driver);
     const pixels = new WorkerPixels(opened.cell.clock);
     try {
-      return new Session(config, log, opened, pixels, preset, appearances);
+      return new Session(config, log, opened, pixels, mind, appearances, witnesses);
     } catch (error) {
       await Promise.all([opened.cell.close(), pixels.close()]);
       throw error;
@@ -64,24 +67,30 @@ export class Session implements NewsSource {
     readonly log: Logger,
     { cell, simulator }: OpenCell,
     pixels: WorkerPixels,
-    preset: Preset,
+    mind: Preset | Skill,
     appearances: Readonly<Record<string, Appearance>>,
+    witnesses: readonly Witness[],
   ) {
     const { clock, reflex } = cell;
     const { limits, recovery } = config;
     const { maxOpeningMetres } = config.gripper;
-    const url = config.policy.url ?? (preset.standIn ? simulator?.policyUrl : undefined);
-    if (url === undefined)
-      throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
-    const policy = new OpenpiPolicy(preset, { ...config.policy, url, maxOpeningMetres }, pixels, clock, (exchange) =>
-      this.tell(exchange),
-    );
-    checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
-
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
+    this.cell = cell;
+    this.reflex = reflex;
+    this.simulator = simulator;
+    this.senses = senses;
+    this.#pixels = pixels;
+    let policy: Policy;
+    try {
+      policy = "act" in mind ? adoptSkill(mind, clock, senses, reflex.jointNames.length) : this.#policyOf(mind);
+    } catch (error) {
+      senses.close();
+      throw error;
+    }
+    const added = witnesses.map((witness) => adoptWitness(witness, clock));
     const share = limits.speedScale * recovery.speedShare;
     this.things = new Things(config, appearances);
-    this.witnesses = new Witnesses({ clock, senses, ...this.things.panelParts(pixels) });
+    this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
     this.parts = {
       clock,
       reflex,
@@ -91,15 +100,10 @@ export class Session implements NewsSource {
         metresPerS: share * limits.toolSpeedMetresPerS,
         radPerS: share * limits.jointVelocityRadPerS,
         maxOpeningMetres,
-        toolOnly: config.cell.kind === "ros" && config.ros.arm.output === "pose",
+        toolOnly: reflex.output.kind === "setpoint" && reflex.output.space === "cartesian",
       }),
       evidence: this.witnesses,
     };
-    this.cell = cell;
-    this.reflex = reflex;
-    this.simulator = simulator;
-    this.senses = senses;
-    this.#pixels = pixels;
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));
   }
@@ -178,5 +182,15 @@ export class Session implements NewsSource {
     this.#endSignals();
     this.senses.close();
     await this.#pixels.close();
+  }
+
+  #policyOf(preset: Preset): Policy {
+    const { config, cell, simulator } = this;
+    const url = config.policy.url ?? (preset.standIn ? simulator?.policyUrl : undefined);
+    if (url === undefined)
+      throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
+    const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
+    checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: cell.reflex.jointNames });
+    return new OpenpiPolicy(preset, settings, this.#pixels, cell.clock, (exchange) => this.tell(exchange));
   }
 }

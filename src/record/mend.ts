@@ -1,8 +1,10 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { MCAP_MAGIC, Opcode } from "@mcap/core";
+import { crc32 } from "node:zlib";
+import { MCAP_MAGIC, type McapTypes, Opcode, type TypedMcapRecord } from "@mcap/core";
 import { messageOf, Refusal } from "../core/errors.js";
-import { outerRecords, parseOne, readAt } from "./mcap/records.js";
+import { outerRecords, type Placed, parseOne, readAt } from "./mcap/records.js";
 import { bareEnding, Summary } from "./mcap/summary.js";
+import { decompressHandlers } from "./mcap/zstd.js";
 import { readHeader } from "./opening.js";
 
 /** More than one write can leave torn. Damage further from the end is something else, and is not cut off. */
@@ -20,18 +22,46 @@ export async function isIndexed(handle: FileHandle): Promise<boolean> {
   );
 }
 
-async function mend(handle: FileHandle): Promise<number> {
+/** After a power cut, a chunk may have its length and not its bytes. */
+async function isSound({ compression, records, uncompressedSize, uncompressedCrc }: McapTypes.Chunk): Promise<boolean> {
+  const unpack = (await decompressHandlers())[compression];
+  try {
+    return unpack !== undefined && crc32(unpack(records, uncompressedSize)) === uncompressedCrc;
+  } catch {
+    return false;
+  }
+}
+
+/** Indexes the records that are whole. */
+async function survey(handle: FileHandle): Promise<{ summary: Summary; dataEnd: number; ended: boolean }> {
   const summary = new Summary();
   let dataEnd = 0;
-  let whole = false;
+  let ended = false;
+  /** From the latest chunk on. */
+  let latest: [TypedMcapRecord, Placed][] = [];
+  const keep = (): void => {
+    for (const [record, { offset, bytes }] of latest) {
+      summary.note(record, offset, bytes.length);
+      dataEnd = offset + bytes.length;
+    }
+    latest = [];
+  };
   for await (const placed of outerRecords(handle)) {
-    whole = placed.opcode === Opcode.DATA_END;
-    const record = whole ? undefined : parseOne(placed);
-    if (record === undefined) break;
-    summary.note(record, placed.offset, placed.bytes.length);
-    dataEnd = placed.offset + placed.bytes.length;
+    const record = parseOne(placed);
+    ended = record?.type === "DataEnd";
+    if (record === undefined || ended) break;
+    if (record.type === "Chunk") keep();
+    latest.push([record, placed]);
   }
-  const torn = whole ? 0 : (await handle.stat()).size - dataEnd;
+  const first = latest[0]?.[0];
+  if (first?.type === "Chunk" && !(await isSound(first))) return { summary, dataEnd, ended: false };
+  keep();
+  return { summary, dataEnd, ended };
+}
+
+async function mend(handle: FileHandle): Promise<number> {
+  const { summary, dataEnd, ended } = await survey(handle);
+  const torn = ended ? 0 : (await handle.stat()).size - dataEnd;
   if (torn > MAX_TORN_BYTES) throw new Error(`it is damaged at byte ${dataEnd}, far from its end`);
   // The short ending goes first, so that the file is whole even if the index does not fit on the disk.
   for (const ending of [bareEnding(), summary.ending(dataEnd)]) {

@@ -1,9 +1,9 @@
 import { open } from "node:fs/promises";
-import zstd from "@foxglove/wasm-zstd";
 import { McapStreamReader, type McapTypes } from "@mcap/core";
 import { messageOf } from "../core/errors.js";
 import { type Entry, type Header, type Role, stamper } from "./format.js";
-import { MAX_RECORD_BYTES, outerRecords } from "./mcap/records.js";
+import { outerRecords } from "./mcap/records.js";
+import { decompressHandlers } from "./mcap/zstd.js";
 import { readHeader } from "./opening.js";
 import { fromStamp, rosType, type Stamp } from "./ros-types.js";
 import { Shelf } from "./shelf.js";
@@ -35,11 +35,6 @@ interface Compressed {
   readonly data: Uint8Array;
 }
 
-function unpack(packed: Uint8Array, size: bigint): Uint8Array {
-  if (size > MAX_RECORD_BYTES) throw new RangeError(`a chunk claims ${size} bytes`);
-  return zstd.decompress(packed, Number(size));
-}
-
 /** One of Pawl's recordings, read in order and in memory that does not grow with its length. */
 export class Recording {
   /** While `items` is read, it holds the frames that the latest look or verdict names, if they were kept. */
@@ -48,8 +43,7 @@ export class Recording {
 
   /** Throws a `Refusal`. */
   static async open(file: string): Promise<Recording> {
-    const [header] = await Promise.all([readHeader(file), zstd.isLoaded]);
-    return new Recording(file, header);
+    return new Recording(file, await readHeader(file));
   }
 
   private constructor(
@@ -92,7 +86,7 @@ export class Recording {
 
   async *#messages(): AsyncGenerator<[Role, McapTypes.Message]> {
     const handle = await open(this.file);
-    const reader = new McapStreamReader({ noMagicPrefix: true, decompressHandlers: { zstd: unpack } });
+    const reader = new McapStreamReader({ noMagicPrefix: true, decompressHandlers: await decompressHandlers() });
     const roles = new Map<number, Role>();
     try {
       for await (const { bytes } of outerRecords(handle)) {

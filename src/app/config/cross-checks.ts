@@ -65,6 +65,7 @@ export function crossCheck(config: Config, stated: unknown): Problem[] {
         ]
       : []),
     ...workspaceProblems(config.workspace),
-    ...(config.cell.kind === "ros" ? [...checkStated(stated), ...rosProblems(config)] : []),
+    ...(config.cell.kind === "embedded" ? [] : checkStated(stated)),
+    ...(config.cell.kind === "ros" ? rosProblems(config) : []),
   ];
 }

@@ -12,7 +12,10 @@ import { objects, places } from "./sections/things.js";
 export const schema = {
   version: integer({ doc: "The version of the cell file's format.", default: 1, min: 1, max: 1 }),
   cell: {
-    kind: choice({ doc: "Where the robot is: behind ROS 2, or in the built-in simulator.", of: ["ros", "embedded"] }),
+    kind: choice({
+      doc: "Where the robot is: behind ROS 2, in the built-in simulator, or behind a [driver](api.md) of your own.",
+      of: ["ros", "embedded", "driver"],
+    }),
   },
   robot,
   limits,

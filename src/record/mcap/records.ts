@@ -32,9 +32,13 @@ export async function* outerRecords(handle: FileHandle): AsyncGenerator<Placed> 
   }
 }
 
-/** A chunk is left packed. */
+/** A chunk is left packed. Undefined for a record that is malformed. */
 export function parseOne({ bytes }: Placed): TypedMcapRecord | undefined {
   const reader = new McapStreamReader({ noMagicPrefix: true, includeChunks: true });
   reader.append(bytes);
-  return reader.nextRecord();
+  try {
+    return reader.nextRecord();
+  } catch {
+    return undefined;
+  }
 }

@@ -41,24 +41,9 @@ export function step(reflex: NativeReflex, row: Extract<Row, { kind: "step" }>):
   reflex.step();
 }
 
-/** Far below an encoder's noise, and far above what another processor's rounding makes of a command. */
-const SAME_RADIANS = 1e-5;
-
-/** How the reflex's command differs from the recorded one, if it does. */
-export function commandChange(
-  reflex: NativeReflex,
-  row: Extract<Row, { kind: "command" }>,
-): { recorded: string; replayed: string } | undefined {
-  const { send, positions, openingMetres = Number.NaN } = reflex.command;
-  if (!send) return { recorded: "a command", replayed: "none" };
-  const joint = positions.findIndex(
-    (position, i) => !(Math.abs(position - (row.positions[i] as number)) <= SAME_RADIANS),
-  );
-  if (joint >= 0) {
-    const show = (all: Float64Array): string => `${reflex.jointNames[joint]} to ${all[joint]?.toFixed(5)}`;
-    return { recorded: show(row.positions), replayed: show(positions) };
-  }
-  if (Object.is(openingMetres, row.openingMetres)) return undefined;
-  const show = (metres: number): string => (Number.isNaN(metres) ? "no opening" : `an opening of ${metres} m`);
-  return { recorded: show(row.openingMetres), replayed: show(openingMetres) };
+/** The joint on which the reflex's latest command is farthest from the recorded one. */
+export function drift(reflex: NativeReflex, row: Extract<Row, { kind: "command" }>): { radians: number; joint: number } {
+  const gaps = reflex.command.positions.map((position, i) => Math.abs(position - (row.positions[i] as number)));
+  const radians = Math.max(...gaps);
+  return { radians, joint: gaps.indexOf(radians) };
 }

@@ -10,8 +10,8 @@ import { parseDescription } from "../../robot/description/description.js";
 import { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import type { ReflexSettings } from "../../robot/reflex/settings.js";
 import type { Item, Recording } from "../recording.js";
-import { rowsOf } from "../tape.js";
-import { commandChange, makeRequest, step } from "./drive.js";
+import { type Row, rowsOf } from "../tape.js";
+import { drift, makeRequest, step } from "./drive.js";
 import { glanceOf, rehear } from "./rehear.js";
 import type { Difference, ReplayedVerdict, ReplayResult } from "./result.js";
 
@@ -30,6 +30,8 @@ interface Asked {
 
 /** A look that is given up is never judged. No more than a few are under way at once. */
 const MAX_OPEN_LOOKS = 8;
+/** An arm trails its command by more, so within this the recorded senses still stand for the replayed motion. */
+const SAME_MOTION_RADIANS = 0.01;
 
 const nameOf = (event: ReflexEvent | undefined): string =>
   event === undefined ? "none" : event.type === "trigger" ? event.trigger : event.fault.code;
@@ -54,8 +56,8 @@ class Replay {
   readonly #verdicts: ReplayedVerdict[] = [];
   readonly #gaps: ReplayResult["gaps"][number][] = [];
   readonly #compared = { steps: 0, commands: 0, events: 0, rulings: 0, claims: 0 };
-  #commandOwed = false;
-  #changedCommand: { recorded: string; replayed: string } | undefined;
+  #driftRadians = 0;
+  #changedCommand: [recorded: string, replayed: string] | undefined;
   #unlisted: ReplayedVerdict | undefined;
   #effects: readonly Effect[] = [];
   #difference: Difference | undefined;
@@ -95,6 +97,7 @@ class Replay {
       gaps: this.#gaps,
       seconds: this.#since(),
       compared: this.#compared,
+      driftRadians: this.#driftRadians,
       claimsChanged: this.#claimsChanged,
     };
   }
@@ -129,11 +132,7 @@ class Replay {
     const reflex = this.#reflex;
     for (const row of rowsOf(tape, reflex.jointNames.length)) {
       if (row.kind === "command") {
-        const change = commandChange(reflex, row);
-        this.#commandOwed = false;
-        this.#compared.commands++;
-        // A fault that changed the command says more than the command does.
-        if (change) this.#changedCommand = change;
+        this.#compareCommand(row);
         continue;
       }
       if (row.kind !== "lease") this.#checkNothingOwed();
@@ -143,7 +142,6 @@ class Replay {
       else if (row.kind === "tick") reflex.tick();
       else reflex.renewLease();
       if (row.kind === "step") this.#compared.steps++;
-      if (row.kind !== "lease") this.#commandOwed = reflex.command.send;
     }
   }
 
@@ -156,9 +154,21 @@ class Replay {
         "none",
         event.type === "fault" ? `${nameOf(event)}: ${event.fault.message}` : nameOf(event),
       );
-    else if (this.#changedCommand)
-      this.#differ("command", this.#changedCommand.recorded, this.#changedCommand.replayed);
-    else if (this.#commandOwed) this.#differ("command", "none", "a command");
+    else if (this.#changedCommand) this.#differ("command", ...this.#changedCommand);
+  }
+
+  /** A change is held back until the next turn, since a fault that caused it says more. */
+  #compareCommand(row: Extract<Row, { kind: "command" }>): void {
+    const { jointNames, command } = this.#reflex;
+    const { radians, joint } = drift(this.#reflex, row);
+    const position = (all: Float64Array): string => `${jointNames[joint]} to ${all[joint]?.toFixed(3)}`;
+    const opening = (metres: number | undefined): string => `the fingers to ${metres} m`;
+    this.#compared.commands++;
+    this.#driftRadians = Math.max(this.#driftRadians, radians);
+    if (!(radians <= SAME_MOTION_RADIANS)) this.#changedCommand = [position(row.positions), position(command.positions)];
+    else if (Math.abs(row.openingMetres - (command.openingMetres ?? Number.NaN)) > 0) {
+      this.#changedCommand = [opening(row.openingMetres), opening(command.openingMetres)];
+    }
   }
 
   #request(at: number, request: ReflexRequest, look: number | undefined): void {

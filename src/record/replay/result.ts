@@ -33,6 +33,8 @@ export interface ReplayResult {
   /** How far the replay got, and how much it compared on the way. */
   readonly seconds: number;
   readonly compared: { steps: number; commands: number; events: number; rulings: number; claims: number };
+  /** The most that a joint's command was off. Zero, given the same release, processor and settings. */
+  readonly driftRadians: number;
   /** Claims that changed their stance, whether or not a verdict did. */
   readonly claimsChanged: number;
 }

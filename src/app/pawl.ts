@@ -1,0 +1,121 @@
+import { sleep } from "../core/clock.js";
+import { messageOf, Refusal } from "../core/errors.js";
+import type { Fault } from "../core/faults.js";
+import type { ProgressListener } from "../core/progress.js";
+import type { Task } from "../task/run.js";
+import type { TaskResult } from "../task/supervisor.js";
+import type { Additions } from "./additions.js";
+import { loadConfig, type Override } from "./config/load.js";
+import { Session } from "./session.js";
+
+export interface PawlOptions extends Additions {
+  /** The cell file; without it, the embedded cell. */
+  readonly config?: string | undefined;
+  /** By dotted key, as `--set` gives them. */
+  readonly set?: Readonly<Record<string, unknown>> | undefined;
+  /** Where recordings go; `runs` by default. */
+  readonly out?: string | undefined;
+}
+
+export interface RunOptions {
+  /** It runs on the reflex's thread, so it must be quick. */
+  readonly onProgress?: ProgressListener | undefined;
+  /** Aborting it is a `stop`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface RunResult extends TaskResult {
+  /** Absent if recording is off, or the disk was full. */
+  readonly recording: string | undefined;
+}
+
+/** A cell, for a program of your own. It runs one task at a time. */
+export class Pawl {
+  readonly #session: Session;
+  readonly #out: string;
+  #started: Promise<void> | undefined;
+  #running: Promise<RunResult> | undefined;
+  #closing: Promise<void> | undefined;
+
+  /** Moves nothing. Rejects with a `Refusal` for bad settings. */
+  static async open({ config, set = {}, out = "runs", ...additions }: PawlOptions = {}): Promise<Pawl> {
+    // A real cell must state its policy, but with a skill there is none to state.
+    const unused: Override[] = additions.skill ? [["policy.preset", additions.skill.name.replace(/\W/g, "-")]] : [];
+    return new Pawl(await Session.open(loadConfig(config, [...unused, ...Object.entries(set)]), additions), out);
+  }
+
+  private constructor(session: Session, out: string) {
+    this.#session = session;
+    this.#out = out;
+  }
+
+  /** The latched stop, if there is one. */
+  get stopped(): Fault | undefined {
+    return this.#session.reflex.stop();
+  }
+
+  /** Resolves with the arm at rest, whatever the outcome. Rejects with a `Refusal`, before any motion, for bad input. */
+  async run(instruction: string, options: RunOptions = {}): Promise<RunResult> {
+    if (this.#closing) throw new Refusal("closing", "This cell is closed. Open another.");
+    if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call stop().");
+    if (this.stopped) throw new Refusal("stopped", `A stop is latched (${this.stopped.code}). Call clearStop() first.`);
+    const { signal, onProgress } = options;
+    signal?.throwIfAborted();
+    const stop = (): void => this.stop();
+    this.#running = this.#run(this.#session.plan(instruction), onProgress);
+    signal?.addEventListener("abort", stop);
+    try {
+      return await this.#running;
+    } finally {
+      signal?.removeEventListener("abort", stop);
+      this.#running = undefined;
+    }
+  }
+
+  /** Brakes, keeps the grip and latches. A running task ends `stopped`. */
+  stop(): void {
+    this.#session.reflex.raise("interrupted", "the program called stop()");
+  }
+
+  /** Unlatches once the stopped task has ended, and moves nothing. A fault whose cause remains latches again. */
+  async clearStop(): Promise<void> {
+    if (this.#running) throw new Refusal("busy", "The task has not ended. Wait for its result.");
+    this.#session.reflex.clearStop();
+    if (this.#started && !this.#closing) await sleep(this.#session.cell.clock, 0.05);
+  }
+
+  /** Stops a running task, waits for the arm to be at rest and lets go of the cell. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    if (this.#running) this.stop();
+    await Promise.allSettled([this.#running]);
+    await this.#session.close();
+  }
+
+  async #run(task: Task, onProgress: ProgressListener | undefined): Promise<RunResult> {
+    const session = this.#session;
+    const recorder = await session.record(this.#out);
+    const listener: ProgressListener = (progress) => {
+      try {
+        onProgress?.(progress);
+      } catch (error) {
+        session.reflex.raise("internalError", `onProgress threw: ${messageOf(error)}`);
+        onProgress = undefined;
+      }
+    };
+    try {
+      this.#started ??= session.start();
+      await this.#started;
+      const result = await session.runTask(task, listener);
+      await recorder?.close();
+      return { ...result, recording: recorder?.file };
+    } catch (error) {
+      await (error instanceof Refusal ? recorder?.discard() : recorder?.close());
+      throw error;
+    }
+  }
+}

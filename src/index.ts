@@ -1,0 +1,17 @@
+// The package's API. docs/api.md describes it, and nothing else in dist/ is promised.
+export type { Opinion, Skill, SkillInput, Witness, WitnessLook } from "./app/additions.js";
+export { Pawl, type PawlOptions, type RunOptions, type RunResult } from "./app/pawl.js";
+export type { Claim, Grant, Stance, Verdict } from "./core/claims.js";
+export type { Effect, Subgoal } from "./core/effects.js";
+export { Refusal } from "./core/errors.js";
+export type { Fault } from "./core/faults.js";
+export type { Camera, Frame } from "./core/frames.js";
+export type { Pose, Quaternion, Vec3 } from "./core/geometry.js";
+export type { Actions } from "./core/policy.js";
+export type { Outcome, Progress } from "./core/progress.js";
+export type { Body, ChunkRow } from "./core/reflex.js";
+export type { Strip, Subject } from "./evidence/look.js";
+export { backProject, project, type View } from "./perception/view.js";
+export type { Driver, DriverLink, Reading } from "./robot/driver/driver.js";
+export type { Command } from "./robot/reflex/buffers.js";
+export type { OutputSettings } from "./robot/reflex/settings.js";
