@@ -14,11 +14,15 @@ export interface Bookmark {
   readonly placements: readonly { readonly subgoal: number; readonly tool: Pose }[];
   readonly retries: readonly { readonly subgoal: number; readonly spent: number }[];
   readonly fingersClosed: boolean;
-  /** Where they last closed. */
+  /** Where they stopped when they closed. */
+  readonly gripMetres: number | undefined;
+  /** Where the tool was then. */
   readonly graspedAt: Pose | undefined;
   /** Where they let go of something that is not judged yet. */
   readonly letGoAt: Pose | undefined;
 }
+
+const SAME_GRIP_METRES = 0.002;
 
 /** Regains after a restart, by new looks, what a bookmark says was earned. */
 export class Recheck {
@@ -57,7 +61,7 @@ export class Recheck {
     for (let next = this.#next(); next; next = this.#next()) {
       const { subgoal: index, tool } = next;
       if (this.#movedAgain(index)) {
-        recovery.askPerson("cannotSee", "it was done before the restart, but the thing has been moved since", index);
+        recovery.askPerson("movedSince", "it was done before the restart, but the thing has been moved since", index);
       }
       if (this.mayMove && !this.#gripped()) {
         await recovery.liftClear();
@@ -106,7 +110,11 @@ export class Recheck {
   }
 
   #gripped(): boolean {
-    return this.#bookmark.fingersClosed && gapOf(this.pace.body(), this.parts.settings.gripper) !== "wide";
+    const { fingersClosed, gripMetres = 0 } = this.#bookmark;
+    const body = this.pace.body();
+    // A thing can be nearly as wide as the fingers open.
+    const asBefore = (body.openingMetres ?? 0) < gripMetres + SAME_GRIP_METRES;
+    return fingersClosed && (asBefore || gapOf(body, this.parts.settings.gripper) !== "wide");
   }
 
   /** The old place under today's time, so that only new pictures count. */

@@ -55,6 +55,7 @@ export class Course {
         placements: [...judge.placed].map(([subgoal, { tool }]) => ({ subgoal, tool })),
         retries: [...this.#recovery.retries].map(([subgoal, spent]) => ({ subgoal, spent })),
         fingersClosed: this.pace.body().gripperCommand === "closed",
+        gripMetres: hand.phase.kind === "closed" ? hand.phase.since.openingMetres : undefined,
         graspedAt: hand.graspedAt,
         letGoAt: judge.placement()?.act.since.tool,
       }
@@ -167,6 +168,7 @@ export class Course {
     const hold = judge.hold();
     if (hold && judge.pointer > hold.index && hand.phase.seenCarried) await judge.answer(hold);
     await this.#recovery.goOn();
+    await judge.reviewGrasp();
   }
 
   async #checkSkill(): Promise<void> {

@@ -20,13 +20,14 @@ function topicAtPointer(judge: Judge, { gripperCommand }: Body): Topic {
   return judge.pointer + 1 < judge.subgoals.length ? judge.pointer + 1 : "cell";
 }
 
-export function inquiryOf({ why, topic: given }: Doubt, judge: Judge, body: Body): Inquiry {
+export function inquiryOf({ code, why, topic: given }: Doubt, judge: Judge, body: Body): Inquiry {
   const topic = given ?? topicAtPointer(judge, body);
   if (topic === "cell") return { topic, why, text: "Is the cell ready for another try?", answers: () => ["retry"] };
   if (topic === "fingers") return { topic, why, text: "Are the fingers empty?", answers: () => ["confirm", "retry"] };
 
   const { kind, subject, target } = judge.subgoal(topic).effect;
-  const text = kind === "held" ? `Do the fingers hold the ${subject}?` : `Is the ${subject} ${kind} the ${target}?`;
+  const is = code === "movedSince" ? "Was" : "Is";
+  const text = kind === "held" ? `Do the fingers hold the ${subject}?` : `${is} the ${subject} ${kind} the ${target}?`;
   const carried = topic === judge.pointer;
   const possible = ({ gripperCommand, grip }: Body): boolean =>
     kind === "held" ? gripperCommand === "closed" : !(carried && grip === "holding");

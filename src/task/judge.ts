@@ -36,6 +36,8 @@ export class Judge {
   #epochAt = Number.NEGATIVE_INFINITY;
   /** The grasp that a person confirmed in this epoch. */
   #vouched: Act | undefined;
+  /** The earned grasp that no placement has consumed. */
+  #held: number | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -143,6 +145,14 @@ export class Judge {
     }
   }
 
+  /** After a rollback past an earned grasp: once the thing is let go, the gate must not count it still. */
+  async reviewGrasp(): Promise<void> {
+    const { phase } = this.hand;
+    if (this.#held === undefined || this.#held < this.pointer) return;
+    await this.#look({ index: this.#held, act: phase });
+    Object.assign(phase, unjudged(phase.since));
+  }
+
   /** Takes a person's word to the gate, and gives whether it was heard. */
   async hear(index: number, isSo: boolean, by: string): Promise<boolean> {
     const { hand } = this;
@@ -213,6 +223,9 @@ export class Judge {
     const before = this.done ? undefined : this.grasp;
     this.pointer = pointer;
     this.enter(epoch);
+    if (change !== "none" && (this.#isGrasp(index) || index - 1 === this.#held)) {
+      this.#held = change === "advanced" && this.#isGrasp(index) ? index : undefined;
+    }
     const turned = !this.done && this.grasp !== before;
     if (this.#isGrasp(index)) {
       hand.phase.seenCarried ||= said(act, "sceneTracks", "supports") || said(act, "wristTracks", "supports");

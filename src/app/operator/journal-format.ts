@@ -2,7 +2,7 @@ import { FAULT_CODES, type Fault } from "../../core/faults.js";
 import type { Pose } from "../../core/geometry.js";
 import { MAX_SUBGOALS } from "../../core/reflex.js";
 import type { Bookmark } from "../../task/bookmark.js";
-import { boolean, choice, integer, isMap, list, quaternion, text, vector } from "../config/fields.js";
+import { boolean, choice, integer, isMap, list, number, optional, quaternion, text, vector } from "../config/fields.js";
 import { formatProblem } from "../config/load.js";
 import { type Problem, readSection } from "../config/read-section.js";
 
@@ -33,6 +33,7 @@ const TASK = {
   pointer: index,
   begun: boolean({ doc: "The arm had reached the start pose." }),
   fingersClosed: boolean({ doc: "They were told to close." }),
+  gripMetres: optional(number({ doc: "Where they stopped.", min: -1, max: 1 })),
   placements: list("Those earned.", { subgoal: index, tool: POSE }),
   retries: list("Those spent.", { subgoal: index, spent: integer({ doc: "How many.", min: 0, max: 1000 }) }),
 };

@@ -79,12 +79,15 @@ function describe({ event, state, task, error, stop }: Status): string {
   return `${event.padEnd(8)} (${state}) ${detail}`;
 }
 
-/** Gives the number of runs that came to a result. */
+/** Closes the session, and gives the number of runs that came to a result. */
 async function serve(session: Session, flags: CellFlags): Promise<number> {
   const { cell, config, log } = session;
   const terminal = new Terminal(screenOf(flags), () => undefined);
   const warn = warner(session, terminal);
-  const journal = await openJournal(session, flags.out, warn);
+  const journal = await openJournal(session, flags.out, warn).catch(async (error) => {
+    await session.close();
+    throw error;
+  });
   const operator = new Operator(session, { out: flags.out, journal, openFiles: () => openFiles(session, flags, warn) });
   let results = 0;
   operator.onRun(({ event }) => (results += event === "result" ? 1 : 0));
@@ -128,11 +131,7 @@ export function addDaemon(program: Command): void {
   addCellFlags(command).action(async (flags: CellFlags) => {
     const config = watched(cellConfigFrom(flags));
     requireFolder(flags.out);
-    const session = await Session.open(config);
-    const tasks = await serve(session, flags).catch(async (error) => {
-      await session.close();
-      throw error;
-    });
+    const tasks = await serve(await Session.open(config), flags);
     finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);
   });
 }

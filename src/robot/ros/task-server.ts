@@ -100,7 +100,8 @@ export class TaskServer {
 
   async #clearStop(): Promise<TriggerReply> {
     try {
-      return { success: true, message: await this.#operator.give({ order: "clear" }, "~/clear_stop") };
+      await this.#operator.give({ order: "clear" }, "~/clear_stop");
+      return { success: true, message: "The stop is cleared. Nothing moves until the next task." };
     } catch (error) {
       const { code, message } = this.#causeOf(error);
       return { success: code === "noStop", message };
