@@ -22,10 +22,10 @@ async function storyOf(file) {
 
 t.test("a daemon records each run apart, and a restart keeps a stop but not the shutdown's", async (t) => {
   const folder = t.testdir();
-  const meet = () => Attended.meet(t, start(["daemon", ...QUICK], folder));
+  const meet = (flags = FREE_PORT) => Attended.meet(t, start(["daemon", ...flags], folder));
   const first = await meet();
   await first.give("task", { task: SORT });
-  await first.wait(1);
+  await first.wait(0.5);
   await first.give("pause");
   await first.give("resume");
   const stopped = await first.give("stop");
@@ -38,7 +38,7 @@ t.test("a daemon records each run apart, and a restart keeps a stop but not the 
   await second.wait(0.5);
   t.same(await second.exit("SIGTERM"), { status: 0, json: { tasks: 1 } });
 
-  const third = await meet();
+  const third = await meet(QUICK);
   t.has(third.status, { state: "paused", task: { instruction: SORT } });
   const { task } = await third.follow("resume");
   t.same(await storyOf(task.recording), ["resume", "achieved"]);
@@ -52,7 +52,7 @@ t.test("a daemon that can write nothing says so, and still does its task", async
   t.has(await daemon.follow("task", { task: "pick up the red cube" }), { task: { outcome: "achieved" } });
   t.match((await daemon.remote.stop()).message, /a restart would clear it/);
   t.match(daemon.stderr, /Cannot write the journal.*EFBIG/);
-  t.match(daemon.stderr, /record.*EFBIG/i);
+  t.match(daemon.stderr, /this run is not recorded/);
   t.has(await daemon.exit("SIGTERM"), { status: 0 });
 });
 

@@ -107,12 +107,10 @@ t.test("what a person took out of the fingers during a pause is picked up again"
   await desk.carry("red cube", home);
   await desk.give("resume");
   t.match(await desk.ended(), { task: { outcome: "achieved" } });
-  t.same(desk.verdicts.map(({ ruling }) => ruling.change).filter((change) => change !== "none"), [
-    "advanced",
-    "rolledBack",
-    "advanced",
-    "advanced",
-  ]);
+  t.same(
+    desk.verdicts.map(({ ruling }) => ruling.change).filter((change) => change !== "none"),
+    ["advanced", "rolledBack", "advanced", "advanced"],
+  );
   t.has(await desk.close(), FLAWLESS);
 });
 
@@ -127,7 +125,9 @@ t.test("a placement undone during a pause is seen, and what is held goes back be
   await desk.until(({ task }) => task.pointer === 0);
   t.match(await desk.ended(), { task: { outcome: "achieved" } });
   t.same([desk.rungs.includes("putBack"), desk.drops], [true, 0]);
-  const pointers = desk.verdicts.filter(({ ruling }) => ruling.change === "advanced").map(({ ruling }) => ruling.pointer);
+  const pointers = desk.verdicts
+    .filter(({ ruling }) => ruling.change === "advanced")
+    .map(({ ruling }) => ruling.pointer);
   t.same(pointers, [1, 2, 3, 1, 2, 3, 4], "the grasp that was given up is earned again");
   t.has(await desk.close(BOTH), FLAWLESS);
 });

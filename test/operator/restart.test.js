@@ -86,7 +86,10 @@ t.test("a let-go that was never judged is not gained by the restart, only after 
   t.match(desk.status, { state: "paused", task: { pointer: 0, journalPointer: 1 } });
   await desk.give("resume");
   t.match(await desk.ended(), { task: { outcome: "achieved" } });
-  t.notOk(desk.news.some(({ trigger }) => trigger === "closed"), "the cube was not picked up again");
+  t.notOk(
+    desk.news.some(({ trigger }) => trigger === "closed"),
+    "the cube was not picked up again",
+  );
   t.has(await desk.close(), FLAWLESS);
 });
 

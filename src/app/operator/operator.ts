@@ -100,6 +100,7 @@ export class Operator implements Controls {
     this.#life = "closing";
     this.#cancelRefresh();
     await this.#job?.settled();
+    this.#job?.supervisor.close();
     return this.result;
   }
 

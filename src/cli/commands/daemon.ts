@@ -120,6 +120,7 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
     server?.close();
     return results;
   } finally {
+    await (closing ?? operator.close("the daemon cannot go on"));
     await Promise.all([served?.close(), journal?.close()]);
     await session.close();
     release();

@@ -82,6 +82,7 @@ def run_episode(world: World, cameras: Cameras, folder: Path, disturbance: str, 
         write_cell(world, cameras, folder, url, setup.output)
         client = DaemonClient(robot.node, TASK) if setup.command == "daemon" else None
         arguments = [f"--set=task.maxSeconds={BUDGET_SECONDS}", "--set=log.level=info", *([] if client else [TASK])]
+        arguments.append("--set=console.port=0")
         with Pawl(setup.command, folder, [*arguments, "--ros-args", "-p", "use_sim_time:=true"]) as pawl:
             terminated = False
             while not pawl.ended() and time.monotonic() < deadline:

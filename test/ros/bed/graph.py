@@ -3,9 +3,10 @@
 import fcntl
 import json
 import os
+import re
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,19 @@ class Pawl:
 
     def ended(self) -> bool:
         return self.process.poll() is not None
+
+    def console(self) -> str | None:
+        """Its address, once it has printed one."""
+        found = re.search(r"^console  (http:\S+)\n", self.log.read_text(), re.MULTILINE)
+        return found[1] if found else None
+
+    def ctl(self, *words: str, tick: Callable[[], object]) -> dict[str, Any]:
+        """What `pawl ctl` prints. The robot lives on meanwhile, through `tick`."""
+        command = ["node", str(ROOT / "bin/pawl.js"), "ctl", *words, "--json", f"--url={self.console()}"]
+        with subprocess.Popen([*command, "--timeout-seconds=60"], stdout=subprocess.PIPE, text=True) as process:
+            while process.poll() is None:
+                tick()
+            return dict(json.loads(process.communicate()[0]))
 
     def result(self) -> dict[str, Any]:
         return dict(json.loads(self._result.read_text()))

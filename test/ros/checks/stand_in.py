@@ -138,6 +138,7 @@ class WithArm(TestCase):
     def start(self, command: str, *arguments: str) -> Pawl:
         # The checks share their machine, and this arm stalls with it.
         flags = ["--policy-url", self._url, "--set=task.allowUnverified=true", "--set=limits.sampleAgeSeconds=1"]
+        flags.append("--set=console.port=0")
         return self.enterContext(Pawl(command, self._folder, [*flags, *arguments]))
 
     def wait_for_motion(self, pawl: Pawl) -> None:

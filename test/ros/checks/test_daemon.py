@@ -5,6 +5,8 @@ from typing import Any
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
+from bed.graph import Pawl
+
 from .stand_in import WithArm
 
 TASK = "pick up the red cube"
@@ -52,6 +54,41 @@ class Daemon(WithArm):
         pawl.process.terminate()
         self.assertEqual(self.wait_for_exit(pawl, 0), {"tasks": 2})
         self.assertEqual(self.hear("result")["result"]["cause"]["code"], "interrupted")
+        self.assert_last_trajectory_is_a_stop()
+
+    def ctl(self, pawl: Pawl, *words: str) -> dict[str, Any]:
+        return pawl.ctl(*words, tick=lambda: self.arm.run_for(0.01))
+
+    def restart(self, pawl: Pawl) -> Pawl:
+        pawl.process.kill()
+        self.arm.run_for(1)
+        self.arm.statuses.clear()
+        # The killed node stays listed for a while.
+        return self.start("daemon", "--set=ros.arm.allowOtherPublishers=true")
+
+    def test_a_killed_daemon_comes_back_still_and_keeps_its_stop(self) -> None:
+        arm, pawl = self.arm, self.start("daemon")
+        self.hear("ready")
+        self.ctl(pawl, "task", TASK)
+        self.assertEqual(self.hear("accepted")["task"], TASK)
+        self.wait_for_motion(pawl)
+        pawl = self.restart(pawl)
+        sent = (len(arm.trajectories), len(arm.grips))
+        self.assertEqual(self.hear("ready")["state"], "idle")
+        status = self.ctl(pawl, "status")
+        self.assertEqual((status["state"], status["task"]["instruction"]), ("paused", TASK))
+
+        self.assertEqual(self.ctl(pawl, "stop")["state"], "stopped")
+        pawl = self.restart(pawl)
+        self.assertEqual(self.hear("ready")["state"], "stopped")
+        self.assertEqual((len(arm.trajectories), len(arm.grips)), sent)
+
+        self.ctl(pawl, "resume")
+        self.wait_for_motion(pawl)
+        self.assertEqual(self.ctl(pawl, "pause")["state"], "paused")
+        self.assertEqual(self.refusal_of(TASK), "busy")
+        self.assertTrue(arm.call("/pawl/stop"))
+        self.assertEqual(self.hear("result")["result"]["outcome"], "stopped")
         self.assert_last_trajectory_is_a_stop()
 
     def test_a_task_on_a_silent_arm_moves_nothing(self) -> None:
