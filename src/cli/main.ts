@@ -13,6 +13,7 @@ const COMMANDS = {
   describe: async () => (await import("./commands/describe.js")).addDescribe,
   replay: async () => (await import("./commands/replay.js")).addReplay,
   mend: async () => (await import("./commands/mend.js")).addMend,
+  report: async () => (await import("./commands/report.js")).addReport,
   bench: async () => (await import("./commands/bench.js")).addBench,
 };
 

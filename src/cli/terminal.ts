@@ -1,39 +1,14 @@
 import { styleText } from "node:util";
-import type { Claim, Ruling } from "../core/claims.js";
+import type { Ruling } from "../core/claims.js";
 import { formatEffect } from "../core/effects.js";
-import type { Progress, Rung } from "../core/progress.js";
-import type { Trigger } from "../core/reflex.js";
+import type { Progress } from "../core/progress.js";
+import { printable, RUNG_WORDS, STANCE_WORDS, TRIGGER_WORDS } from "../core/words.js";
 
 type Style = Parameters<typeof styleText>[0];
 
-const TRIGGERS: Record<Trigger, string> = {
-  closed: "the fingers are closed and still",
-  release: "the fingers have let go",
-  slip: "slip: the fingers have lost what they held",
-  contact: "the tool touches something",
-  torqueSpike: "a joint's torque has jumped",
-  noProgress: "the arm stands still",
-  budgetSpent: "this try's time is spent",
-};
-
-const RUNGS: Record<Rung, string> = {
-  lookAgain: "look again",
-  policyRetries: "let the policy retry by itself",
-  betterLook: "move for a better look",
-  putBack: "put it back",
-  retry: "lift clear and retry",
-  askPerson: "ask a person",
-};
-
-const STANCES: Record<Claim["stance"], string> = {
-  supports: "supports",
-  refutes: "refutes",
-  cannotTell: "cannot tell",
-};
 const VERDICT_STYLES: Record<Ruling["verdict"], Style> = { achieved: "green", failed: "red", unknown: "yellow" };
 
-/** Names come from users and messages from servers; neither may steer the terminal. */
-export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+export { printable };
 
 /** Tells a person what is happening, one line an event. */
 export class Terminal {
@@ -57,14 +32,14 @@ export class Terminal {
       this.stream.write(`${time}  ${this.stream.hasColors?.() ? styleText(style, body) : body}\n`);
     };
     if (progress.type === "subgoal") line("subgoal", `${progress.index + 1}. ${progress.subgoal.text}`, "bold");
-    else if (progress.type === "trigger") line("trigger", TRIGGERS[progress.trigger], "cyan");
+    else if (progress.type === "trigger") line("trigger", TRIGGER_WORDS[progress.trigger], "cyan");
     else if (progress.type === "fault") line("fault", `${progress.fault.code}: ${progress.fault.message}`, "red");
-    else if (progress.type === "recovery") line("recovery", `${RUNGS[progress.rung]}: ${progress.why}`, "magenta");
+    else if (progress.type === "recovery") line("recovery", `${RUNG_WORDS[progress.rung]}: ${progress.why}`, "magenta");
     else if (progress.type === "note") line("note", progress.text, "yellow");
     else {
       const { verdict, basis, change, pointer } = progress.ruling;
       for (const { witness, stance, reason } of progress.claims)
-        line("claim", `${witness} ${STANCES[stance]}: ${reason}`, "dim");
+        line("claim", `${witness} ${STANCE_WORDS[stance]}: ${reason}`, "dim");
       const why = basis === "disagreement" ? ", since the witnesses disagree" : "";
       const moved = change === "rolledBack" ? `; back to subgoal ${pointer + 1}` : "";
       line("verdict", `${formatEffect(progress.subgoal.effect)}: ${verdict}${why}${moved}`, VERDICT_STYLES[verdict]);

@@ -1,0 +1,78 @@
+import type { Digest, Moment, MomentOf } from "./digest.js";
+import { byPerson } from "./lines.js";
+
+/** The part of a recording that fits on a page. */
+export interface Selection {
+  readonly timeline: readonly Moment[];
+  /** Where the run left its plan, for the summary at the top. */
+  readonly turns: readonly Moment[];
+  readonly turnCount: number;
+  /** The moment whose pictures stand beside the summary. */
+  readonly key: Moment | undefined;
+  /** The verdicts, stops and abrupt ends that are shown with pictures. */
+  readonly pictured: readonly Moment[];
+}
+
+const MOST = { timeline: 600, turns: 6, pictured: 40 } as const;
+
+/** 0 for what goes wrong or is a person's doing, 1 for progress, and 2 for what passes by itself. */
+export function rankOf(moment: Moment): 0 | 1 | 2 {
+  switch (moment.type) {
+    case "verdict":
+      if (moment.ruling.verdict === "failed" || moment.ruling.basis === "disagreement" || byPerson(moment)) return 0;
+      return moment.ruling.verdict === "achieved" ? 1 : 2;
+    case "recovery":
+      return moment.rung === "lookAgain" ? 2 : 0;
+    case "fault":
+      return moment.fault.response === "stop" ? 0 : 1;
+    case "result":
+      return moment.outcome === "achieved" ? 1 : 0;
+    case "order":
+      return moment.order.order === "task" ? 1 : 0;
+    case "gap":
+      return 0;
+    case "trigger":
+    case "prompt":
+      return 2;
+    default:
+      return 1;
+  }
+}
+
+/** The first and the last: how a thing began, and how it ended. */
+export function ends<T>(all: readonly T[], most: number): readonly T[] {
+  if (all.length <= most) return all;
+  return [...all.slice(0, Math.floor(most / 2)), ...all.slice(all.length - Math.ceil(most / 2))];
+}
+
+/** At most so many, in their order. The lowest rank is served first. */
+export function weightiest(moments: readonly Moment[], most: number): Moment[] {
+  const kept: Moment[] = [];
+  for (const rank of [0, 1, 2]) {
+    const peers = moments.filter((moment) => rankOf(moment) === rank);
+    kept.push(...ends(peers, most - kept.length));
+  }
+  return kept.sort((a, b) => a.serial - b.serial);
+}
+
+const isStop = (moment: Moment): moment is MomentOf<"fault" | "gap"> =>
+  (moment.type === "fault" && moment.fault.response === "stop") ||
+  (moment.type === "gap" && moment.kind === "cutShort");
+
+export function select({ moments, result }: Digest): Selection {
+  const timeline = weightiest(moments, MOST.timeline);
+  const shown = timeline.filter((moment) => moment.type === "verdict" || isStop(moment));
+  const pictured = weightiest(shown, MOST.pictured);
+  // A hold passes by itself, but it is why the arm hesitated.
+  const turns = moments.filter(
+    (moment) => moment.type === "fault" || (rankOf(moment) === 0 && moment.type !== "result"),
+  );
+  const setback = pictured.find((moment) => rankOf(moment) === 0);
+  return {
+    timeline,
+    turns: ends(turns, MOST.turns),
+    turnCount: turns.length,
+    key: (result?.outcome === "achieved" ? setback : undefined) ?? pictured.at(-1),
+    pictured,
+  };
+}
