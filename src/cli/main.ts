@@ -14,6 +14,7 @@ const COMMANDS = {
   replay: async () => (await import("./commands/replay.js")).addReplay,
   mend: async () => (await import("./commands/mend.js")).addMend,
   report: async () => (await import("./commands/report.js")).addReport,
+  diff: async () => (await import("./commands/diff.js")).addDiff,
   bench: async () => (await import("./commands/bench.js")).addBench,
 };
 

@@ -25,7 +25,10 @@ for (const [name, says] of Object.entries({
 })) {
   t.test(`the example ${name} works`, async (t) => {
     const options = { cwd: out, env: { ...process.env, NODE_OPTIONS: "" } };
-    t.match((await promisify(execFile)(process.execPath, [here(`../../dist/examples/${name}.js`)], options)).stdout, says);
+    t.match(
+      (await promisify(execFile)(process.execPath, [here(`../../dist/examples/${name}.js`)], options)).stdout,
+      says,
+    );
   });
 }
 
@@ -33,7 +36,10 @@ const saying = (grant, testify) => ({ name: "mine", grant, able: () => true, tes
 const brief = { "recovery.intervene": "stop", "task.maxSeconds": 8 };
 
 t.test("an added witness can veto, and its claim is replayed as recorded", async (t) => {
-  const veto = saying("vetoes", async (look) => ({ stance: await look.wait(Promise.resolve("refutes")), reason: "no" }));
+  const veto = saying("vetoes", async (look) => ({
+    stance: await look.wait(Promise.resolve("refutes")),
+    reason: "no",
+  }));
   const result = await (await opened(t, { witnesses: [veto], set: brief })).run(PICK);
   t.has(result, { outcome: "needs_person", pointer: 0 });
   t.has(await replayRecording(result.recording), { identical: true, claimsChanged: 0 });
@@ -57,7 +63,10 @@ t.test("one that throws or talks nonsense cannot tell, and none may pose as a pe
   const claims = [];
   const onProgress = (progress) => claims.push(...(progress.claims ?? []));
   t.has(await (await opened(t, { witnesses })).run(PICK, { onProgress }), { outcome: "achieved" });
-  t.match(claims.slice(-2), [{ stance: "cannotTell", reason: /must be one of/ }, { stance: "cannotTell", reason: "broken" }]);
+  t.match(claims.slice(-2), [
+    { stance: "cannotTell", reason: /must be one of/ },
+    { stance: "cannotTell", reason: "broken" },
+  ]);
   await t.rejects(Pawl.open({ witnesses: [{ ...witnesses[0], name: "person" }] }), { code: "badWitness" });
   await t.rejects(Pawl.open({ witnesses: [{ ...witnesses[0], grant: undefined }] }), { code: "badWitness" });
 });
@@ -89,11 +98,22 @@ t.test("a skill that fails or gives nonsense ends the task with its cause", asyn
 
 t.test("a driver", async (t) => {
   const config = here("../../examples/driver.yaml");
-  const skill = { name: "far", act: ({ body }) => ({ space: "joint", stepSeconds: 1, rows: [{ values: body.joints.with(0, body.joints[0] + 0.2) }] }) };
+  const skill = {
+    name: "far",
+    act: ({ body }) => ({
+      space: "joint",
+      stepSeconds: 1,
+      rows: [{ values: body.joints.with(0, body.joints[0] + 0.2) }],
+    }),
+  };
   const driverThat = (onSend, signals = {}) => {
     let joints = [0, 0.309, 0, 1.961, 0, 0.8716, 0];
     let timer;
-    const output = { kind: "trajectory", followingTolerance: 0.3, signals: { opening: false, effort: false, wrench: "none", ...signals } };
+    const output = {
+      kind: "trajectory",
+      followingTolerance: 0.3,
+      signals: { opening: false, effort: false, wrench: "none", ...signals },
+    };
     const driver = { output, sent: 0, close: () => clearInterval(timer) };
     driver.start = (link) => {
       timer = setInterval(() => link.sense({ positions: joints }), 10);
@@ -112,13 +132,19 @@ t.test("a driver", async (t) => {
     });
     const result = await (await opened(t, { config, driver, skill })).run("turn");
     t.match(result, { outcome: "stopped", cause: { message: /its driver failed: cable out/ } });
-    t.ok(driver.last.every((speed) => Math.abs(speed) < 1e-9), "its last command ends at rest");
+    t.ok(
+      driver.last.every((speed) => Math.abs(speed) < 1e-9),
+      "its last command ends at rest",
+    );
     t.has(await replayRecording(result.recording), { identical: true, driftRadians: 0 });
   });
 
   t.test("that lacks a signal which it declares is refused, and is sent nothing", async (t) => {
     const driver = driverThat(() => {}, { effort: true });
-    await t.rejects((await opened(t, { config, driver, skill })).run("turn"), { code: "signalMissing", message: /efforts/ });
+    await t.rejects((await opened(t, { config, driver, skill })).run("turn"), {
+      code: "signalMissing",
+      message: /efforts/,
+    });
     t.equal(driver.sent, 0);
   });
 

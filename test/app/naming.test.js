@@ -42,7 +42,10 @@ for (const depth of [true, false]) {
       t.ok(Math.abs(brick.sizeMetres - 0.04) < 0.012, `the cube of 0.04 m is ${brick.sizeMetres} m`);
       const { minMetres, maxMetres } = session.config.places.bin;
       for (const axis of [0, 1]) {
-        t.ok(Math.abs(tray.minMetres[axis] - minMetres[axis]) < 0.025 && Math.abs(tray.maxMetres[axis] - maxMetres[axis]) < 0.025);
+        t.ok(
+          Math.abs(tray.minMetres[axis] - minMetres[axis]) < 0.025 &&
+            Math.abs(tray.maxMetres[axis] - maxMetres[axis]) < 0.025,
+        );
       }
       t.has(session.names(), { objects: { 4: "brick" }, places: ["bin", "tray"] });
       const kept = loadConfig(/copy (.+) into/.exec(said)[1], [["cell.kind", "embedded"]]);

@@ -33,7 +33,8 @@ async function readByIndex(file) {
   const handle = await open(file);
   const readable = {
     size: async () => BigInt((await handle.stat()).size),
-    read: async (offset, size) => (await handle.read(Buffer.alloc(Number(size)), 0, Number(size), Number(offset))).buffer,
+    read: async (offset, size) =>
+      (await handle.read(Buffer.alloc(Number(size)), 0, Number(size), Number(offset))).buffer,
   };
   const reader = await McapIndexedReader.Initialize({ readable, decompressHandlers });
   let count = 0n;
@@ -121,17 +122,25 @@ t.test("a nearly full disk keeps the decisions and leaves the frames out", async
   const run = await recorded(scratch(t), { "recording.minFreeMegabytes": 1e9 }, PICK);
   t.has(run, { outcome: "achieved", seconds: whole.seconds });
   t.match(run.notes, [/nearly full.*no witness used/, /that a witness used/]);
-  t.has(await replayRecording(run.file), { identical: false, gaps: [{ kind: "frames" }], verdicts: [{ replayed: null }] });
+  t.has(await replayRecording(run.file), {
+    identical: false,
+    gaps: [{ kind: "frames" }],
+    verdicts: [{ replayed: null }],
+  });
   t.ok((await itemsOf(run.file)).at(-1).dropped.evidence > 0);
 });
 
 t.test("writes that fail are survived, reported and taken back", async (t) => {
   const out = scratch(t);
   const limited = (blocks) =>
-    spawnSync("bash", ["-c", `ulimit -f ${blocks}; exec "$@"`, "-", process.execPath, BIN, "run", "--json", "--out", out], {
-      encoding: "utf8",
-      env: { ...process.env, NODE_OPTIONS: "" },
-    });
+    spawnSync(
+      "bash",
+      ["-c", `ulimit -f ${blocks}; exec "$@"`, "-", process.execPath, BIN, "run", "--json", "--out", out],
+      {
+        encoding: "utf8",
+        env: { ...process.env, NODE_OPTIONS: "" },
+      },
+    );
   const { status, stdout, stderr } = limited(1500);
   const { outcome, recording } = JSON.parse(stdout);
   t.same([status, outcome], [0, "achieved"]);
@@ -147,32 +156,50 @@ t.test("writes that fail are survived, reported and taken back", async (t) => {
 const small = join(folder, "small");
 mkdirSync(small);
 const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=16m", "tmpfs", small]).status === 0;
-t.test("a disk that fills and is then freed", { skip: !mounted && "it takes root to mount a small disk" }, async (t) => {
-  t.teardown(() => spawnSync("umount", ["-l", small]));
-  const filler = join(small, "filler");
-  const play = async (session, task) => {
-    t.throws(() => writeFileSync(filler, Buffer.alloc(17e6)), { code: "ENOSPC" });
-    const told = new Promise((resolve) => session.onNews(({ text }) => /has a gap/.test(text) && resolve()));
-    await told;
-    rmSync(filler);
-    return session.runTask(task);
-  };
-  const run = await recorded(small, { "recording.minFreeMegabytes": 8, "embedded.speed": 4 }, { ...PICK, play });
-  t.equal(run.outcome, "achieved");
-  t.match(run.notes.join("\n"), /ENOSPC/);
-  t.ok(isValid(run.file));
-  const items = await itemsOf(run.file);
-  t.has(items.find(({ type }) => type === "gap"), { kind: "dropped" });
-  t.has(items.find(({ type }) => type === "result"), { outcome: "achieved" }, "it records again when there is room");
-  t.has(await replayRecording(run.file), { identical: false, gaps: [{ kind: "dropped" }], verdicts: { length: 0 } });
-});
+t.test(
+  "a disk that fills and is then freed",
+  { skip: !mounted && "it takes root to mount a small disk" },
+  async (t) => {
+    t.teardown(() => spawnSync("umount", ["-l", small]));
+    const filler = join(small, "filler");
+    const play = async (session, task) => {
+      t.throws(() => writeFileSync(filler, Buffer.alloc(17e6)), { code: "ENOSPC" });
+      const told = new Promise((resolve) => session.onNews(({ text }) => /has a gap/.test(text) && resolve()));
+      await told;
+      rmSync(filler);
+      return session.runTask(task);
+    };
+    const run = await recorded(small, { "recording.minFreeMegabytes": 8, "embedded.speed": 4 }, { ...PICK, play });
+    t.equal(run.outcome, "achieved");
+    t.match(run.notes.join("\n"), /ENOSPC/);
+    t.ok(isValid(run.file));
+    const items = await itemsOf(run.file);
+    t.has(
+      items.find(({ type }) => type === "gap"),
+      { kind: "dropped" },
+    );
+    t.has(
+      items.find(({ type }) => type === "result"),
+      { outcome: "achieved" },
+      "it records again when there is room",
+    );
+    t.has(await replayRecording(run.file), { identical: false, gaps: [{ kind: "dropped" }], verdicts: { length: 0 } });
+  },
+);
 
 t.test("only a cap prunes, oldest first, and only Pawl's own recordings", async (t) => {
   const out = scratch(t);
   const bytes = readFileSync(whole.file);
   const foreign = Buffer.from(bytes);
   foreign.write("ros2", foreign.indexOf("pawl"));
-  const files = { "bag.mcap": foreign, "notes.mcap": "text", "copy.bak": bytes, "a.mcap": bytes, "c.mcap": bytes, "b.mcap": bytes };
+  const files = {
+    "bag.mcap": foreign,
+    "notes.mcap": "text",
+    "copy.bak": bytes,
+    "a.mcap": bytes,
+    "c.mcap": bytes,
+    "b.mcap": bytes,
+  };
   for (const [i, [name, content]] of Object.entries(files).entries()) {
     writeFileSync(join(out, name), content);
     utimesSync(join(out, name), 1000 + i, 1000 + i);

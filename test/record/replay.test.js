@@ -70,17 +70,25 @@ t.test("other settings", async (t) => {
     t.notMatch(JSON.stringify([header, items.filter(({ data, tape }) => !data && !tape)]), /hush/);
     t.has(header.config, { embedded: { disturb: "miss" }, evidence: { liftMetres: 0.03 } });
     const types = new Set(items.map(({ type, request }) => request?.call ?? type));
-    for (const type of "tape preview follow trigger testimony verdict policyRequest policyPicture policyReply signals task result end".split(" ")) {
+    for (const type of "tape preview follow trigger testimony verdict policyRequest policyPicture policyReply signals task result end".split(
+      " ",
+    )) {
       t.ok(types.has(type), type);
     }
     const grasp = items.find(({ type, ruling }) => type === "verdict" && ruling.verdict === "achieved");
-    t.ok(grasp.pictures.every(({ tracks }) => tracks.length > 10), "a grasp's pictures have their tracks");
+    t.ok(
+      grasp.pictures.every(({ tracks }) => tracks.length > 10),
+      "a grasp's pictures have their tracks",
+    );
   });
 
   t.test("a threshold changes a verdict, and the replay says which and ends there", async (t) => {
     const replayed = await whatIf(file, { "evidence.marginMetres": 0.05 });
     t.has(replayed, { identical: false, difference: { kind: "verdict" } });
-    t.same(replayed.verdicts.map(({ identical }) => identical), [true, true, false]);
+    t.same(
+      replayed.verdicts.map(({ identical }) => identical),
+      [true, true, false],
+    );
     t.has(replayed.verdicts[2], { effect: "in(red cube, bin)", recorded: "achieved", replayed: "unknown" });
     t.match(replayed.verdicts[2].claims.at(-1).reason, /too near the edge/);
   });
@@ -100,14 +108,20 @@ t.test("other settings", async (t) => {
     const blue = await whatIf(file, { "objects.red cube.colour": "purple" });
     t.has(blue.verdicts.at(-1), { effect: "held(red cube)", recorded: "achieved", replayed: "unknown" });
     const cell = join(folder, "moved.yaml");
-    writeFileSync(cell, "cell: {kind: embedded}\nplaces:\n  bin: {minMetres: [0.4, -0.3, 0], maxMetres: [0.5, -0.2, 0.05]}\n");
+    writeFileSync(
+      cell,
+      "cell: {kind: embedded}\nplaces:\n  bin: {minMetres: [0.4, -0.3, 0], maxMetres: [0.5, -0.2, 0.05]}\n",
+    );
     t.has((await replayRecording(file, { file: cell })).verdicts.at(-1), { recorded: "achieved", replayed: "failed" });
   });
 
   t.test("the command", async (t) => {
     t.has(await pawl(["replay", file, "--json"]), { status: 0, json: { identical: true, verdicts: { length: 3 } } });
     const changed = await pawl(["replay", file, "--set", "evidence.liftMetres=0.05"]);
-    t.match(changed, { status: 1, stdout: /held\(red cube\): achieved, now unknown[\s\S]*first decision that changes is a verdict/ });
+    t.match(changed, {
+      status: 1,
+      stdout: /held\(red cube\): achieved, now unknown[\s\S]*first decision that changes is a verdict/,
+    });
     for (const [set, code] of [
       ["recovery.retries=1", "notReplayable"],
       ["robot={urdf: other.urdf}", "notReplayable"],

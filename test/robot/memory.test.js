@@ -51,11 +51,22 @@ function play(seed) {
     () => each((reflex) => reflex.carry(0.02)),
     () => chance(0.3) && each((reflex) => reflex.plan(EFFECTS)),
     () => {
-      const claims = [{ witness: chance(0.3) ? "person" : "geometry", stance: chance(0.7) ? "supports" : "refutes", observedAt: now - 0.3 }];
+      const claims = [
+        {
+          witness: chance(0.3) ? "person" : "geometry",
+          stance: chance(0.7) ? "supports" : "refutes",
+          observedAt: now - 0.3,
+        },
+      ];
       const subgoal = chance(0.5) ? 0 : 1;
       each((reflex) => reflex.judge(subgoal, epoch, claims));
     },
-    () => Object.assign(arm, { force: chance(0.5) ? 0 : random.between(0, 35), width: chance(0.5) ? 0 : 0.03, blocked: chance(0.1) }),
+    () =>
+      Object.assign(arm, {
+        force: chance(0.5) ? 0 : random.between(0, 35),
+        width: chance(0.5) ? 0 : 0.03,
+        blocked: chance(0.1),
+      }),
     () => {
       leased = chance(0.7);
     },

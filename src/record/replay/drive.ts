@@ -42,7 +42,10 @@ export function step(reflex: NativeReflex, row: Extract<Row, { kind: "step" }>):
 }
 
 /** The joint on which the reflex's latest command is farthest from the recorded one. */
-export function drift(reflex: NativeReflex, row: Extract<Row, { kind: "command" }>): { radians: number; joint: number } {
+export function drift(
+  reflex: NativeReflex,
+  row: Extract<Row, { kind: "command" }>,
+): { radians: number; joint: number } {
   const gaps = reflex.command.positions.map((position, i) => Math.abs(position - (row.positions[i] as number)));
   const radians = Math.max(...gaps);
   return { radians, joint: gaps.indexOf(radians) };

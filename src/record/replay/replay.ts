@@ -165,7 +165,8 @@ class Replay {
     const opening = (metres: number | undefined): string => `the fingers to ${metres} m`;
     this.#compared.commands++;
     this.#driftRadians = Math.max(this.#driftRadians, radians);
-    if (!(radians <= SAME_MOTION_RADIANS)) this.#changedCommand = [position(row.positions), position(command.positions)];
+    if (!(radians <= SAME_MOTION_RADIANS))
+      this.#changedCommand = [position(row.positions), position(command.positions)];
     else if (Math.abs(row.openingMetres - (command.openingMetres ?? Number.NaN)) > 0) {
       this.#changedCommand = [opening(row.openingMetres), opening(command.openingMetres)];
     }

@@ -51,7 +51,9 @@ class Darkroom {
 
   pass(item: Item): void {
     if (item.type === "policyRequest") this.#sent = [];
-    if ((item.type !== "preview" && item.type !== "policyPicture") || typeof item.camera !== "string") return;
+    if (item.type !== "preview" && item.type !== "policyPicture") return;
+    // An entry can give itself a picture's type.
+    if (!(item.data instanceof Uint8Array)) return;
     if (item.type === "policyPicture") this.#sent = [...this.#sent, item].slice(-MAX_CAMERAS);
     else if (this.#previews.size < MAX_CAMERAS || this.#previews.has(item.camera))
       this.#previews.set(item.camera, item);
@@ -70,7 +72,7 @@ class Darkroom {
     }
     if (shots.length > 0) return shots;
     for (const picture of item.type === "policyRequest" ? this.#sent : this.#previews.values()) {
-      if (typeof item.at !== "number" || !(Math.abs(item.at - picture.at) < FRESH_SECONDS)) continue;
+      if (typeof item.at !== "number" || Math.abs(item.at - picture.at) > FRESH_SECONDS) continue;
       shots.push(this.#shot(picture.type, picture.camera, picture.at, await this.#develop(() => decoded(picture))));
     }
     return shots;

@@ -82,8 +82,10 @@ function row(kind: string, label: Content, drawing: Content): Markup {
 }
 
 function subgoalBands(axis: Axis, { digest, moments, shift }: Trace): Markup[] {
-  const edges = [digest.opening ?? [], digest.all("subgoal"), digest.all("result")].flat();
-  edges.sort((a, b) => a.serial - b.serial);
+  const all = [digest.opening ?? [], digest.all("subgoal"), digest.all("result")].flat();
+  const indices = all.sort((a, b) => a.serial - b.serial).map((edge) => (edge.type === "subgoal" ? edge.index : -1));
+  // A retry names its subgoal again, and stays in its band.
+  const edges = all.filter((_, i) => indices[i] !== indices[i - 1]);
   const listed = new Set([digest.opening, ...moments]);
   return edges.flatMap((edge, i) => {
     if (edge.type !== "subgoal" || !listed.has(edge)) return [];

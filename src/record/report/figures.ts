@@ -47,13 +47,13 @@ function claims({ claims: all }: MomentOf<"verdict">): Markup {
 }
 
 /** A moment with its pictures, and a verdict with every claim. */
-export function card(moment: Moment, shots: readonly Shot[] | undefined): Markup {
+export function card(moment: Moment, shots: readonly Shot[] | undefined, side?: "a" | "b"): Markup {
   const { text, detail, tone } = lineOf(moment);
   const isVerdict = moment.type === "verdict";
   const cameras = shots?.some(({ role }) => role === "preview") && isVerdict;
-  const whose = isVerdict && byPerson(moment) ? "A person answered, and no witness looked" : "No witness had frames";
-  return html`<article class="card panel ${tone}" id="card-${moment.serial}">
-    <header><time>${seconds(moment.at)}</time><h3>${text}</h3>
+  const whose = isVerdict && byPerson(moment) ? "A person answered" : "No witness had frames";
+  return html`<article class="card panel ${tone}" id="card-${side}${moment.serial}">
+    <header>${side && html`<span class="side ${side}">${side}</span>`}<time>${seconds(moment.at)}</time><h3>${text}</h3>
       <span class="faint">${isVerdict ? consequenceOf(moment) : detail}</span></header>
     ${figures(shots)}${cameras && html`<p class="faint">${whose}. These are the cameras' latest previews.</p>`}
     ${isVerdict && claims(moment)}</article>`;

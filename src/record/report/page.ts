@@ -18,17 +18,16 @@ const DROPPED: Record<Cargo, readonly [one: string, many: string]> = {
   entries: ["entry of joints or decisions", "entries of joints or decisions"],
 };
 
-export const stemOf = (file: string): string => basename(file, ".mcap").slice(0, 50);
+export const stemOf = (file: string): string => basename(file, ".mcap").slice(0, 40);
 
 /** How a recording's last task ended. */
 export function endingOf(digest: Digest): { text: string; tone: Tone; why: string } {
-  const { task, result, pointer } = digest;
+  const { task, result } = digest;
   if (result === undefined) {
     const why = task ? "The recording ends before the task does." : "The recording holds no task.";
     return { text: "No result", tone: "quiet", why };
   }
-  const earned = pointer === 1 ? "Its subgoal was earned." : `All ${pointer} subgoals were earned.`;
-  return { ...OUTCOMES[result.outcome], why: result.cause?.message ?? earned };
+  return { ...OUTCOMES[result.outcome], why: result.cause?.message ?? "Every subgoal was earned." };
 }
 
 /** What the recording itself lacks, in sentences. */

@@ -8,18 +8,33 @@ import { leftOutOf, reportPage } from "./report-page.js";
 import { select } from "./selection.js";
 import { openSource } from "./source.js";
 
-export interface ReportResult {
-  /** The page's path. */
-  readonly report: string;
+export interface Summary {
   readonly recording: string;
   /** Null where the recording has none. */
   readonly task: string | null;
   readonly outcome: Outcome | null;
   readonly cause: { readonly code: string; readonly message: string } | null;
   readonly seconds: number;
-  /** What the recording lacks, and what the page lacks of the recording, in sentences. */
+  /** What the recording lacks, in sentences. */
   readonly missing: readonly string[];
+}
+
+export interface ReportResult extends Summary {
+  /** The page's path. */
+  readonly report: string;
+  /** What the page lacks of the recording, in sentences. */
   readonly leftOut: readonly string[];
+}
+
+export function summaryOf(digest: Digest): Summary {
+  return {
+    recording: digest.source.file,
+    task: digest.task?.instruction ?? null,
+    outcome: digest.result?.outcome ?? null,
+    cause: digest.result?.cause ?? null,
+    seconds: +digest.seconds.toFixed(3),
+    missing: lacksOf(digest),
+  };
 }
 
 /** Draws a recording as a new page in the folder. Throws a `Refusal`. */
@@ -34,12 +49,7 @@ export async function writeReport(file: string, folder: string, span: Span = WHO
   const album = await albumOf(source, [...selection.pictured, ...digest.calls.sample]);
   return {
     report: await savePage(folder, stemOf(file), reportPage(digest, selection, album)),
-    recording: file,
-    task: digest.task?.instruction ?? null,
-    outcome: digest.result?.outcome ?? null,
-    cause: digest.result?.cause ?? null,
-    seconds: +digest.seconds.toFixed(3),
-    missing: lacksOf(digest),
+    ...summaryOf(digest),
     leftOut: leftOutOf(digest, selection),
   };
 }

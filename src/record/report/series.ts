@@ -9,8 +9,8 @@ interface Bucket {
 
 /** About one to a pixel of a wide plot. */
 const MAX_BUCKETS = 1200;
-/** A line is not drawn across a longer silence. */
-const SILENCE_SECONDS = 0.5;
+/** Nothing is drawn or interpolated across a longer silence. */
+export const SILENCE_SECONDS = 0.5;
 
 function merge(buckets: Map<number, Bucket>, slot: number, added: Bucket): void {
   const held = buckets.get(slot) ?? added;

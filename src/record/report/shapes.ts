@@ -39,7 +39,10 @@ const subgoal = v.object({
 
 export const HEADER = v.object({
   release: name,
-  startedAt: name,
+  startedAt: v.pipe(
+    name,
+    v.check((text) => !Number.isNaN(Date.parse(text))),
+  ),
   origin: number,
   config: v.record(v.string(), v.unknown()),
   policy: name,

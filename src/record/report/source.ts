@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { Refusal } from "../../core/errors.js";
+import { readHeader } from "../opening.js";
 import { type Gap, Recording } from "../recording.js";
 import { type Checked, clip, ENTRY, HEADER } from "./shapes.js";
 
@@ -26,8 +27,7 @@ const MAX_SECONDS = 3.2e7;
 
 /** Throws a `Refusal`. */
 export async function openSource(file: string): Promise<Source> {
-  const { header } = await Recording.open(file);
-  const { success, output, issues } = v.safeParse(HEADER, header);
+  const { success, output, issues } = v.safeParse(HEADER, await readHeader(file));
   if (success) return { file, header: output };
   const where = v.getDotPath(issues[0]) ?? "its start";
   throw new Refusal("unreadableFile", `The header of ${file} is damaged at ${where}. Use another copy of the file.`);

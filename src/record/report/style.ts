@@ -66,8 +66,8 @@ export const STYLE = html`<style>
   .moments .skip, .pair.skip { display: block; padding: 5px; color: var(--faint); text-align: center; }
   .words b { font-weight: 600; }
   .words.quiet b { color: var(--faint); font-weight: 400; }
-  .words span { color: #414c5b; }
-  .story .words span, .pair .words span { display: block; }
+  .words span { margin-left: 6px; color: #414c5b; }
+  .story .words span, .pair .words span { display: block; margin: 0; }
 
   .chart { padding: 12px 24px 4px 16px; break-inside: avoid; }
   .row { display: grid; grid-template-columns: 186px 1fr; }
@@ -92,7 +92,7 @@ export const STYLE = html`<style>
   .middle { text-anchor: middle; }
   path { stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
   .curve { fill: none; stroke: var(--tone); stroke-width: 1.5; }
-  .curve.a:has(+ .b) { stroke-width: 2.5; }
+  .curve.a:has(+ .b) { stroke-width: 3; opacity: 0.6; }
   .curve.dots { stroke-width: 4; }
   .curve.a.dots:has(+ .b) { stroke-width: 6; }
 
@@ -105,9 +105,9 @@ export const STYLE = html`<style>
   .missing { display: grid; place-items: center; aspect-ratio: 4 / 3; padding: 12px; border: 1px dashed #aab4c2;
     border-radius: 6px; color: var(--faint); font-size: 12px; text-align: center; }
   .trail { stroke: #4ff0ff; stroke-width: 1; opacity: 0.7; }
-  .halo { stroke: #10161f; stroke-width: 5; opacity: 0.7; }
-  .point { stroke: #4ff0ff; stroke-width: 3; }
-  .lost { stroke: #ffc21a; stroke-width: 3; }
+  .halo { stroke: #10161f; stroke-width: 4; opacity: 0.6; }
+  .point { stroke: #4ff0ff; stroke-width: 2.4; }
+  .lost { stroke: #ffc21a; stroke-width: 2.4; }
   .dot { display: inline-block; width: 9px; height: 9px; margin-left: 10px; border: 1px solid #10161f; border-radius: 50%; }
   .kept { background: #4ff0ff; }
   .gone { background: #ffc21a; }
@@ -137,6 +137,7 @@ export const STYLE = html`<style>
   .run > p { margin: 4px 0; }
   .run .provenance { display: block; font-size: 13px; }
   .changes { padding: 6px 16px; }
+  .changes table { table-layout: fixed; }
   .changes tr:first-child > * { border: 0; }
   .pair { display: grid; grid-template-columns: 1fr 1fr; break-inside: avoid; }
   .pair > div { align-content: start; }
@@ -144,7 +145,8 @@ export const STYLE = html`<style>
   .pair.heads > div { display: block; padding: 8px 14px; }
   .pair.apart { background: #fffaeb; }
   .pair.parting { box-shadow: inset 0 2px var(--ink); }
-  .pair.passing { opacity: 0.7; }
+  .pair.passing b { color: var(--faint); font-weight: 400; }
+  .pair.passing .tag { background: none; }
 
   @media (max-width: 860px) {
     main { padding: 20px 16px 40px; }
