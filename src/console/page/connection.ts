@@ -43,6 +43,7 @@ export class Connection {
   #beat = 0;
   #ids = 0;
   #tries = 0;
+  #stopsHeard = 0;
   #silence: number | undefined;
   #retry: number | undefined;
 
@@ -77,11 +78,14 @@ export class Connection {
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
 
-  /** Goes by a request of its own too, unless the socket answers at once. */
+  /** Goes by a request of its own too, unless the socket shows at once that it has arrived. */
   async stop(): Promise<Answered> {
     const waited = new Promise<undefined>((resolve) => setTimeout(resolve, SECOND_STOP_MS));
-    const quick = await Promise.race([this.give({ order: "stop" }), waited]);
-    if (quick?.ok) return quick;
+    const [stops, answer] = [this.#stopsHeard, this.give({ order: "stop" })];
+    await Promise.race([answer, waited]);
+    // The reply waits for the arm to be at rest, but the news of the order does not.
+    const first = await (this.#stopsHeard > stops ? answer : Promise.race([answer, waited]));
+    if (first?.ok) return first;
     const reply = await this.#fetch<Answered>("POST", "stop", STOP_MS);
     return reply?.ok ? reply : failed("notSent", "The stop was NOT confirmed. Use the robot's own emergency stop.");
   }
@@ -117,6 +121,8 @@ export class Connection {
       this.#waiting.get(message.id ?? 0)?.(message);
       this.#waiting.delete(message.id ?? 0);
     }
+    if (message.type === "news" && message.news.type === "order" && message.news.order.order === "stop")
+      this.#stopsHeard++;
     this.#ears.message(message);
     if (message.type !== "pulse") return;
     this.#beat = message.beat;

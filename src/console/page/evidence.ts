@@ -56,7 +56,7 @@ export class Evidence {
     for (const { camera, tracks } of verdict?.pictures ?? []) {
       for (const role of ["before", "after"] as const) {
         const followed = tracks.filter(({ to }) => to).length;
-        const count = role === "after" && tracks.length > 0 ? ` · ${followed} of ${tracks.length} tracks` : "";
+        const count = role === "after" && tracks.length > 0 ? `\n${followed} of ${tracks.length} tracks` : "";
         const picture = new Picture(`${camera} ${role}${count}`, `Camera ${camera}, ${role}`, tracksOn(role, tracks));
         this.#pictures.set(`${role}/${camera}`, picture);
       }

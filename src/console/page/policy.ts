@@ -24,7 +24,7 @@ export class PolicyView {
 
   show(header: Extract<PictureHeader, { role: "policy" }>, file: Blob): void {
     const picture = this.#pictureOf(header.key);
-    write(picture.caption, `${header.key} · ${header.width}×${header.height}`);
+    write(picture.caption, `${header.key}\n${header.width}×${header.height}, lossless`);
     void picture.show(header, file);
   }
 

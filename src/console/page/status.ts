@@ -64,7 +64,7 @@ function endingOf({ task, question, stop }: CellStatus): string {
     task?.subgoals.length === 0 && "It has no subgoals: it runs under the guard alone, and nothing verifies it.",
     earlier !== undefined && `Before the restart, ${earlier} of ${task?.subgoals.length} subgoals were earned.`,
     !question && !stop && task?.cause?.message,
-    task?.recording && `Recording: ${task.recording}`,
+    task?.recording && `Recording: ${task.recording.split("/").at(-1)}`,
   ];
   return lines.filter(Boolean).join("\n");
 }

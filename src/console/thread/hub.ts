@@ -44,6 +44,8 @@ export class Hub {
       this.metrics.report(message.report);
       this.#tell(this.present.pulse(message.report));
     } else if (message.type === "news") {
+      // A resting arm fires noProgress for ever, which would push all else out of the news.
+      if (message.news.type === "trigger" && this.present.status.state !== "running") return;
       this.metrics.hear(message.news);
       this.present.hear(message.news);
       this.#tell(message);
