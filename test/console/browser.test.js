@@ -5,7 +5,8 @@ import { CHROMIUM, daemon, launch } from "./daemon.js";
 import { http, join, rig, TOKEN } from "./rig.js";
 
 const HOSTILE = `<script>window.ran = 1</script><img src=x onerror="window.ran = 1">`;
-const SLOW = { timeout: 200_000 };
+const GREY = { width: 100, height: 100, encoding: "mono8", stride: 100, data: new Uint8Array(1e4).fill(90) };
+const slow = () => ({ timeout: 200_000 });
 
 if (CHROMIUM === undefined) {
   t.plan(0, "The console's page is tested in Chromium, and there is none on PATH.");
@@ -50,7 +51,7 @@ const boundsOn = (canvas, colour) =>
     return xs.length > 0 && { left: Math.min(...xs), top: ys[0], right: Math.max(...xs), bottom: ys.at(-1) };
   }, colour);
 
-t.test("a task, a stop, a resume, a call for a person and a drawn box, on the real daemon", SLOW, async (t) => {
+t.test("a task, a stop, a resume, a call for a person and a drawn box, on the real daemon", slow(), async (t) => {
   const { url } = await daemon(
     t,
     ["recovery.retries=0", "recovery.ownTries=0", "embedded.speed=2"],
@@ -105,7 +106,7 @@ t.test("a task, a stop, a resume, a call for a person and a drawn box, on the re
   t.same(page.troubles, [], "no error, and nothing from elsewhere");
 });
 
-t.test("a tablet signs in, a hostile task stays text, and Stop stays in reach", SLOW, async (t) => {
+t.test("a tablet signs in, a hostile task stays text, and Stop stays in reach", slow(), async (t) => {
   const served = await daemon(t, [`console.token=${TOKEN}`, "task.allowUnverified=true"]);
   const page = await open(t, served.url, { viewport: { width: 820, height: 1180 }, hasTouch: true });
   for (const token of ["not-the-token-at-all", TOKEN]) {
@@ -138,7 +139,7 @@ t.test("a tablet signs in, a hostile task stays text, and Stop stays in reach", 
   t.same(page.troubles, []);
 });
 
-t.test("a page on another port of this computer can neither give an order nor frame the console", SLOW, async (t) => {
+t.test("a page on another port of this computer can neither give an order nor frame the console", slow(), async (t) => {
   const { url } = await daemon(t);
   const other = createServer((_request, response) => response.setHeader("Content-Type", "text/html").end("<p>Hello"));
   await once(other.listen(0, "127.0.0.1"), "listening");
@@ -160,7 +161,7 @@ t.test("a page on another port of this computer can neither give an order nor fr
   await t.rejects(join(url, { headers: { Host: "other.example" } }), /403/);
 });
 
-t.test("no stray key gives an order, an answer names its question, and a finger draws", SLOW, async (t) => {
+t.test("no stray key gives an order, an answer names its question, and a finger draws", slow(), async (t) => {
   const cell = await rig(t);
   const allowed = ["task", "resume", "stop", "confirm", "name"];
   cell.become({ state: "needs_person", allowed, question: { id: 41, why: HOSTILE, text: "Is it?" } });
@@ -179,6 +180,12 @@ t.test("no stray key gives an order, an answer names its question, and a finger 
   t.equal(cell.orders.length, 2);
   t.ok(await page.button("Retry").isDisabled(), "what is not allowed is not offered");
 
+  // A picture that is not live cannot be drawn on.
+  let frames = 0;
+  const live = setInterval(() => cell.show({ ...GREY, data: GREY.data.with(0, ++frames % 256) }), 100);
+  t.teardown(() => clearInterval(live));
+  await page.locator("#cameras canvas[data-at]").waitFor();
+  await page.locator("#cameras .stale").waitFor({ state: "hidden" });
   await page.button("Name a thing").tap();
   const { x, y, width, height } = await page.locator("#cameras canvas").boundingBox();
   const touch = await page.context().newCDPSession(page);
@@ -200,11 +207,10 @@ t.test("no stray key gives an order, an answer names its question, and a finger 
   t.same(cell.orders.at(-1).box, { left: 0.25, top: 0.5, right: 0.5, bottom: 1 });
 });
 
-t.test("tracks are drawn, a stale camera and a lost link are shown, and nothing is sent later", SLOW, async (t) => {
+t.test("tracks are drawn, a stale camera and a lost link are shown, and nothing is sent later", slow(), async (t) => {
   const cell = await rig(t);
   const page = await open(t, cell.url);
-  const grey = { camera: "scene", observedAt: 0, width: 100, height: 100, encoding: "mono8", stride: 100 };
-  const frame = { ...grey, data: new Uint8Array(1e4).fill(90) };
+  const frame = { ...GREY, camera: "scene", observedAt: 0 };
   const pictures = [{ before: frame, after: frame, tracks: [{ from: [20, 30], to: [60, 80] }] }];
   const subgoal = { text: "", effect: { kind: "held", subject: "cup" } };
   cell.tell({ type: "verdict", at: 0, lookedAt: 0, subgoal, claims: [], ruling: { verdict: "failed" }, pictures });
@@ -232,7 +238,7 @@ t.test("tracks are drawn, a stale camera and a lost link are shown, and nothing 
   t.same(next.orders, []);
 });
 
-t.test("a daemon that hangs is shown as silent, and a page with no seat can still stop", SLOW, async (t) => {
+t.test("a daemon that hangs is shown as silent, and a page with no seat can still stop", slow(), async (t) => {
   const { url, child } = await daemon(t);
   const page = await open(t, url);
   await page.shows("#state", "Idle");
