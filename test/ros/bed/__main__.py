@@ -25,6 +25,7 @@ COLUMNS: dict[str, Callable[[Score], int]] = {
     "falseHolds": lambda score: score.false_holds,
     "overLimit": lambda score: score.over_limit,
     "overWhenLate": lambda score: score.over_when_late,
+    "replayed": lambda score: score.replayed,
     "errors": lambda score: score.outcome.startswith("error"),
 }
 
@@ -43,6 +44,7 @@ def shortfalls(scores: list[Score]) -> list[str]:
         for name in ("successes", "achieved")
         if total[name] * OUT_OF < LEAST_SUCCESSES * len(scores)
     ]
+    found += [f"{score.disturbance}-{score.seed} does not replay" for score in scores if not score.replayed]
     found += [
         f"{score.disturbance} never took effect on seed {score.seed}"
         for score in scores

@@ -13,7 +13,7 @@ from .cameras import Cameras
 from .cell_file import write_cell
 from .daemon_client import DaemonClient
 from .disturbances import DISTURBANCES
-from .graph import Pawl
+from .graph import Pawl, replays_exactly
 from .policy import ScriptedPolicy
 from .policy_server import policy_server
 from .robot import TICK_SECONDS, Robot
@@ -44,6 +44,8 @@ class Score:
     false_holds: int
     over_limit: int
     over_when_late: int
+    # Whether its recording replays to the same decisions.
+    replayed: bool
     seconds: float
 
 
@@ -119,5 +121,6 @@ def run_episode(world: World, cameras: Cameras, folder: Path, disturbance: str, 
         false_holds=count_false_holds(pawl.log.read_text(), history),
         over_limit=robot.limits.over,
         over_when_late=robot.limits.over_when_late,
+        replayed="recording" in result and replays_exactly(result["recording"]),
         seconds=len(history) * TICK_SECONDS,
     )

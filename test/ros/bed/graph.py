@@ -76,3 +76,9 @@ class Pawl:
 
     def result(self) -> dict[str, Any]:
         return dict(json.loads(self._result.read_text()))
+
+
+def replays_exactly(recording: str) -> bool:
+    command = ["node", str(ROOT / "bin/pawl.js"), "replay", recording, "--json"]
+    replay = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    return bool(replay.get("identical")) and replay["driftRadians"] == 0 and replay["claimsChanged"] == 0
