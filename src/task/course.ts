@@ -111,6 +111,9 @@ export class Course {
     else if (gap === undefined) await this.#goOn();
     if (gap === undefined) return this.#supervise();
 
+    // With no witness, a grip from before a restart cannot be judged.
+    if (this.#recheck) await this.#emptyFingers();
+    this.#recheck = undefined;
     reflex.watch(settings.task.maxSeconds);
     skill.run(instruction, judge.epoch);
     await onlyGuard(this.parts, this.pace, () => this.#checkSkill());

@@ -103,11 +103,12 @@ export class Hand {
     for (const letGo of this.letGos) Object.assign(letGo, unjudged(letGo.since), { dismissed: false });
   }
 
-  /** Fingers that a person opened while the arm was idle fired no trigger. */
+  /** With the fingers at rest after a wait. Those that a person opened while the arm was idle fired no trigger. */
   catchUp(body: Body): void {
     const { kind } = this.phase;
     if ((kind === "closed" || kind === "slipped") && body.grip === "open") this.feel("release", body);
     this.puttingBack = false;
+    this.takingOver = false;
   }
 
   /** Only a failed verdict in which nothing was felt, and nothing ever seen, shows that opening drops nothing. */

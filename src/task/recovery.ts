@@ -136,9 +136,10 @@ export class Recovery {
   /** Without a topic, the question is about the pointer's subgoal. */
   askPerson(code: string, why: string, topic?: Topic): never {
     const index = typeof topic === "number" ? topic : this.judge.pointer;
-    this.#tell("askPerson", why, index);
-    const { text } = this.judge.subgoal(index);
-    throw new Doubt(code, `"${text}" needs a person: ${why}.`, "Check the cell, then run the task again.", topic);
+    const subgoal = this.judge.subgoals[index];
+    if (subgoal) this.#tell("askPerson", why, index);
+    const who = subgoal ? `"${subgoal.text}"` : "The task";
+    throw new Doubt(code, `${who} needs a person: ${why}.`, "Check the cell, then run the task again.", topic);
   }
 
   #order(...stopOn: Trigger[]): MoveOrder {

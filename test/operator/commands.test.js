@@ -85,6 +85,15 @@ t.test("run --console ends on a cancel or a signal", async (t) => {
   }
 });
 
+t.test("a damaged journal is told to the console, and a second daemon cannot have the same one", async (t) => {
+  const folder = t.testdir({ "journal.json": '{"version": 1, "ce' });
+  const flags = ["daemon", "--set", "journal.file=journal.json", ...FREE_PORT];
+  const daemon = await Attended.meet(t, start(flags, folder));
+  t.match([daemon.status.state, daemon.notes], ["idle", [/is damaged.*kept as/]]);
+  t.has(await pawl(flags, folder), { status: 2, json: { error: { code: "journalTaken" } } });
+  await daemon.exit("SIGTERM");
+});
+
 t.test("a refused run leaves no recording", async (t) => {
   const folder = t.testdir();
   const refused = await pawl(["run", "put the sponge in the bin", "--console", ...FREE_PORT], folder);

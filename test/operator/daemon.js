@@ -11,6 +11,7 @@ export class Attended {
   stdout = "";
   stderr = "";
   signals = [];
+  notes = [];
 
   /** Resolves once it has started. */
   static async meet(t, child) {
@@ -22,9 +23,10 @@ export class Attended {
     pawl.remote = new Remote({ url: pawl.url, token: undefined, client: "a test", timeoutSeconds: 120 });
     const socket = new WebSocket(new URL(SOCKET_PATH, pawl.url), SUBPROTOCOL).on("error", () => {});
     socket.on("message", (data) => {
-      const { status, signals = [] } = JSON.parse(data);
+      const { status, signals = [], news = [] } = JSON.parse(data);
       pawl.status = status ?? pawl.status;
       pawl.signals.push(...signals);
+      pawl.notes.push(...[news].flat().flatMap(({ text }) => text ?? []));
     });
     await pawl.until(() => pawl.status && !["starting", "checking"].includes(pawl.status.state));
     return pawl;

@@ -83,8 +83,9 @@ export class Operator implements Controls {
     if (this.#life === "closing") return;
     const restored = await this.#restore();
     if (this.#life === "starting") this.#life = "serving";
+    const checking = this.#latch.stop ? undefined : restored?.check();
     this.#keepRefreshing();
-    if (!this.#latch.stop) await restored?.check();
+    await checking;
   }
 
   /** Raises a stop that the journal does not keep, and waits for the result of any run. */

@@ -8,6 +8,7 @@ import { Pictures } from "../../app/pictures.js";
 import { Session } from "../../app/session.js";
 import type { ServedConsole } from "../../console/server.js";
 import { messageOf, Refusal } from "../../core/errors.js";
+import type { News } from "../../core/news.js";
 import { mendRecording } from "../../record/mend.js";
 import { RosCell } from "../../robot/ros/ros-cell.js";
 import { type Status, TaskServer } from "../../robot/ros/task-server.js";
@@ -84,6 +85,8 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
   const { cell, config, log } = session;
   const terminal = new Terminal(screenOf(flags), () => undefined);
   const warn = warner(session, terminal);
+  const early: News[] = [];
+  const stopGathering = session.onNews((news) => early.push(news));
   const journal = await openJournal(session, flags.out, warn).catch(async (error) => {
     await session.close();
     throw error;
@@ -109,6 +112,9 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
     const torn = journal?.found.recording;
     if (torn) await mendRecording(torn).catch((error) => warn(`Cannot mend ${torn}: ${messageOf(error)}`));
     if (config.console.enabled) served = await openConsole(session, operator, terminal);
+    // The console's operators must hear of a journal or a recording that was found damaged.
+    stopGathering();
+    for (const news of early) if (news.type === "note") session.tell(news);
     if (!closing) await Promise.race([operator.start(), interrupted]);
     const heard = (status: Status): void => {
       log.info(status, "status");
