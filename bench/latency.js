@@ -29,7 +29,12 @@ Object.assign(process.env, { ROS_AUTOMATIC_DISCOVERY_RANGE: "LOCALHOST", ROS_STA
 function start(program, args) {
   const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
   const ended = once(child, "close");
-  const end = () => child.kill(program === "python" ? "SIGKILL" : "SIGINT") && ended;
+  async function end() {
+    const last = setTimeout(() => child.kill("SIGKILL"), 20_000);
+    child.kill(program === "python" ? "SIGKILL" : "SIGINT");
+    await ended;
+    clearTimeout(last);
+  }
   return { child, ended, end, lines: createInterface(child.stdout) };
 }
 

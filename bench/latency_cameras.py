@@ -32,6 +32,8 @@ def main() -> None:
 
     due = time.monotonic()
     for frame in cycle(frames):
+        # A fresh last row, or the pictures would repeat like a frozen camera's.
+        frame[-3 * width :] = random.bytes(3 * width)
         for publisher in publishers:
             due = max(due + 1 / (rate_hz * len(TOPICS)), time.monotonic())
             time.sleep(max(0, due - time.monotonic()))
