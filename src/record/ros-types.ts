@@ -49,6 +49,12 @@ export const toStamp = (nanoseconds: bigint): Stamp => ({
 });
 export const fromStamp = ({ sec, nanosec }: Stamp): bigint => BigInt(sec) * BILLION + BigInt(nanosec);
 
+/**
+ * The writer gives a string as many bytes as it has characters, and cuts off the rest. Padded so, it has room for all of
+ * its UTF-8, and only the padding is cut.
+ */
+export const roomy = (text: string): string => text.padEnd(Buffer.byteLength(text));
+
 function definitionsOf(name: TypeName): Definition[] {
   const names = new Set<string>([name]);
   // A set's iterator also visits what is added on the way.

@@ -3,7 +3,7 @@ import type { Frame, Image } from "../../core/frames.js";
 import { native } from "../../perception/pixels/native.js";
 import { type Header, type Role, stamper, topicOf } from "../format.js";
 import type { Outgoing } from "../mcap/file.js";
-import { rosType, type TypeName, toStamp } from "../ros-types.js";
+import { roomy, rosType, type TypeName, toStamp } from "../ros-types.js";
 import { rowsOf } from "../tape.js";
 import type { Parcel, RecordingSettings } from "./parcels.js";
 
@@ -24,7 +24,7 @@ export class Encoder {
     private readonly settings: RecordingSettings,
   ) {
     this.#stamp = stamper(header);
-    this.#names = [...header.arm.jointNames, GRIPPER];
+    this.#names = [...header.arm.jointNames, GRIPPER].map(roomy);
   }
 
   async encode(parcel: Parcel): Promise<Outgoing[]> {
@@ -47,11 +47,11 @@ export class Encoder {
         }),
       ];
     }
-    const data = JSON.stringify(parcel.entry);
+    const data = roomy(JSON.stringify(parcel.entry));
     const entry = this.#message(at, topicOf(parcel.entry), "std_msgs/String", { data }, "entry", parcel.sequence);
     if (this.#described) return [entry];
     this.#described = true;
-    return [this.#message(at, "robot_description", "std_msgs/String", { data: this.header.arm.urdf }), entry];
+    return [this.#message(at, "robot_description", "std_msgs/String", { data: roomy(this.header.arm.urdf) }), entry];
   }
 
   #tape({ at, tape, sequence }: Extract<Parcel, { kind: "tape" }>): Outgoing[] {
@@ -144,7 +144,7 @@ export class Encoder {
   }
 
   #head(time: number, frame: string): object {
-    return { stamp: toStamp(this.#stamp(time)), frame_id: frame };
+    return { stamp: toStamp(this.#stamp(time)), frame_id: roomy(frame) };
   }
 
   #message(at: number, topic: string, type: TypeName, value: object, role: Role = "standard", sequence = 0): Outgoing {
