@@ -6,7 +6,7 @@ limits: { speedScale: 1, jointVelocityRadPerS: 2, toolSpeedMetresPerS: 0.5, samp
 workspace: { minMetres: [-0.4, -0.8, 0], maxMetres: [0.9, 0.8, 1.2], tableHeightMetres: 0 }
 policy: { preset: policy.yaml }
 ros:
-  arm: { topic: /arm }
+  arm: { topic: /arm, followingRadians: 1 }
   gripper: { topic: /gripper, joint: finger, openPosition: 0, closedPosition: 0.8 }
 cameras:
   scene: { mount: scene, positionMetres: [0.4, 0, 1], rotation: { w: 0, x: 1, y: 0, z: 0 }, imageTopic: /scene }

@@ -41,6 +41,10 @@ export class NoAnswer extends Error {
 
 const refusalOf = ({ code, message }: Failure): Refusal => new Refusal(code, message);
 
+/** A stop shows before the run that it ends has its outcome. */
+const runs = ({ state, task, allowed }: CellStatus): boolean =>
+  state === "running" || (state === "stopped" && task?.outcome === undefined && !allowed.includes("clear"));
+
 /** A running daemon's console, from another process. Its methods throw a `Refusal` or a `NoAnswer`. */
 export class Remote {
   constructor(private readonly address: Address) {}
@@ -72,7 +76,7 @@ export class Remote {
       else if (message.type === "news") follow?.(message.news);
 
       if (answer?.ok === false) throw refusalOf(answer.error);
-      if (answer && status && !(follow && status.state === "running")) return { message: answer.message, status };
+      if (answer && status && !(follow && runs(status))) return { message: answer.message, status };
       if (!answer && performance.now() - sentAt > 1000 * this.address.timeoutSeconds) throw this.#late();
     }
     throw new NoAnswer("noReply", `The daemon at ${this.address.url.origin} hung up. See its log, and the arm.`);

@@ -37,10 +37,14 @@ t.test("--wait exits with 3 on a stop, and the daemon's words cannot steer the t
   cell.obey = async () => {
     const task = { instruction: "a\u001b[2Jb", pointer: 0, subgoals: [] };
     cell.become({ state: "running", task });
+    setTimeout(() => cell.become({ state: "stopped", task }), 100);
     setTimeout(() => cell.become({ state: "stopped", task: { ...task, outcome: "stopped" } }), 200);
     return "Begun.";
   };
-  t.match(await pawl(["ctl", "task", "x", "--wait", "--url", cell.url]), { status: 3, stdout: /task +a \[2Jb/ });
+  t.match(await pawl(["ctl", "task", "x", "--wait", "--url", cell.url]), {
+    status: 3,
+    stdout: /task +a \[2Jb\noutcome +stopped/,
+  });
   cell.obey = () => Promise.reject(new Refusal("unclearTask", "No \u001b[2J."));
   t.match(await pawl(["ctl", "task", "x", "--url", cell.url]), { status: 2, stderr: "pawl: No  [2J." });
 

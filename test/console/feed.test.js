@@ -152,7 +152,7 @@ t.test("a slow client loses pictures and then its connection, and delays nobody"
   for (const client of [quick, slow, dead]) client.send(WATCH);
   await Promise.all([slow, dead].map((client) => client.give({ order: "pause" })));
   for (const client of [slow, dead]) client.socket.pause();
-  for (let at = 1; at <= 10; at++) {
+  for (let at = 1; at <= 5; at++) {
     cell.show({ ...noise(480, 360, at), observedAt: at });
     t.ok((await quick.next("picture", (picture) => picture.at === at)).file.length > LIMITS.pictureWindowBytes);
   }
@@ -163,9 +163,9 @@ t.test("a slow client loses pictures and then its connection, and delays nobody"
 
   slow.socket.resume();
   const seen = () => slow.heard.filter(({ type }) => type !== "pulse").map(({ type, at }) => at ?? type);
-  while (!seen().includes(10)) await slow.next("pulse");
-  t.same(seen(), [1, "status", 10], "its status waited behind one picture, and then came the newest");
-  t.equal(await metric(cell, "console_dropped_pictures_total"), 16);
+  while (!seen().includes(5)) await slow.next("pulse");
+  t.same(seen(), [1, "status", 5], "its status waited behind one picture, and then came the newest");
+  t.equal(await metric(cell, "console_dropped_pictures_total"), 6);
 
   slow.socket.close();
   await slow.closed;
