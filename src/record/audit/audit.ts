@@ -185,7 +185,11 @@ class Audit {
     this.#unjudged = unjudged(this.#judgingParts, task);
     if (this.#unjudged === undefined || !settled || settings.task.allowUnverified) return;
     const lines = [this.#unjudged, ...cell.camerasMissing()].join("\n  ");
-    throw new Refusal("noWitness", `${lines}\nFor the guard's part alone, add --set task.allowUnverified=true.`);
+    const clocks = lines.includes("is stamped") ? "To go by when messages were logged, add --set audit.time=log. " : "";
+    throw new Refusal(
+      "noWitness",
+      `${lines}\n${clocks}For the guard's part alone, add --set task.allowUnverified=true.`,
+    );
   }
 
   #findings({ judge }: Judging): Omit<AuditResult, "bag" | "notes" | "task" | "startedAt" | "seconds"> {

@@ -42,6 +42,7 @@ const DEPARTED_METRES = 0.003;
 const DEPARTED_RADIANS = 0.01;
 /** A tool that a boundary lets move no further than this was held there. */
 const HELD_METRES = 0.02;
+const FULL_TURN = 2 * Math.PI;
 const STOP_LIMITS: Partial<Record<Fault["code"], string>> = {
   forceLimit: "limits.forceNewtons",
   sustainedClamping: "limits.clampingSeconds",
@@ -67,6 +68,7 @@ export class GuardAudit {
   readonly #spans = new Map<string, Span>();
   readonly #strains: Strains;
   #path: Path | undefined;
+  #joints: readonly number[] = [];
 
   constructor(
     private readonly description: Description,
@@ -78,7 +80,13 @@ export class GuardAudit {
 
   add(moment: Moment): void {
     this.#path ??= this.#begin();
-    this.#path.add(moment);
+    // A driver may wrap a continuous joint to one turn.
+    const joints = moment.joints.map((value, joint) => {
+      const turns = Math.round((value - (this.#joints[joint] ?? value)) / FULL_TURN);
+      return Number.isFinite(this.description.joints[joint]?.upper) ? value : value - turns * FULL_TURN;
+    });
+    this.#joints = joints;
+    this.#path.add({ ...moment, joints });
   }
 
   /** The next moment begins a new path, as after a gap. */
@@ -123,6 +131,7 @@ export class GuardAudit {
     if (strains.length + this.#spans.size === 0) return;
     const recorded = path.jointsAt(0);
     const tool = this.#strains.centres(guarded)[0] as Vec3;
+    const crossed = [...this.#strains.boundariesCrossed(guarded)];
     for (const strain of strains) {
       const key = `${strain.limit} ${strain.allowed > 0}`;
       const fresh = { from: at, to: at, worst: strain, alteredMetres: 0, departed: false };
@@ -130,13 +139,16 @@ export class GuardAudit {
       this.#spans.set(key, span);
       span.to = at;
       span.guardedMetres = Math.max(span.guardedMetres, distance(tool, span.guardedFrom));
+      // An arm that starts outside may stay there, so a boundary binds only if the guarded arm is less far beyond it.
+      const tolerated = crossed.find(({ limit, subject }) => limit === strain.limit && subject === strain.subject);
+      span.departed ||= strain.allowed === 0 && strain.value - (tolerated?.value ?? 0) > DEPARTED_METRES;
       if (severity(strain) > severity(span.worst)) span.worst = strain;
     }
     const metres = distance(tool, this.#strains.centres(recorded)[0] as Vec3);
     const turned = guarded.some((value, joint) => Math.abs(value - (recorded[joint] as number)) > DEPARTED_RADIANS);
     for (const span of this.#spans.values()) {
       span.alteredMetres = Math.max(span.alteredMetres, metres);
-      span.departed ||= turned || metres > DEPARTED_METRES;
+      span.departed ||= span.worst.allowed > 0 && (turned || metres > DEPARTED_METRES);
     }
     this.#close(at - JOIN_SECONDS);
   }

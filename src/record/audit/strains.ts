@@ -51,14 +51,16 @@ function distanceTo({ minMetres, maxMetres }: Box, point: Vec3): number {
 export class Strains {
   readonly #spheres: ReturnType<typeof spheres>;
   readonly #centres = new WeakMap<readonly number[], Vec3[]>();
-  /** How far the held thing reaches below the tool. */
-  #heldDepth: number | undefined;
+  readonly #floor: number;
+  /** `depth` is how far it reaches below the tool. */
+  #held: { readonly radius: number; readonly depth: number } | undefined;
 
   constructor(
     private readonly description: Description,
     private readonly settings: ReflexSettings,
   ) {
     this.#spheres = spheres(description, settings.robot, toolOf(description, settings.robot));
+    this.#floor = Math.max(settings.workspace.minMetres[2], settings.workspace.tableHeightMetres);
   }
 
   /** Of the guard's parts, with the tool's first. */
@@ -81,16 +83,19 @@ export class Strains {
 
   /** At the path's present; one limit may come several times. */
   of(path: Path): Strain[] {
-    return [...this.#ofJoints(path), ...this.#ofSpeed(path), ...this.#ofBoundaries(path)];
+    const { holding, radiusMetres } = path.present;
+    const joints = path.jointsAt(0);
+    const height = (this.centres(joints)[0] as Vec3)[2] - this.#floor;
+    const depth = Math.max(0, Math.min(height, radiusMetres / 2));
+    this.#held = holding ? (this.#held ?? { radius: radiusMetres, depth }) : undefined;
+    return [...this.#ofJoints(path), ...this.#ofSpeed(path), ...this.boundariesCrossed(joints)];
   }
 
   *#ofJoints(path: Path): Generator<Strain> {
     const { speedScale, jointVelocityRadPerS, jointAccelerationRadPerS2 } = this.settings.limits;
-    for (const [joint, { name: subject, lower, upper, maxVelocity, prismatic }] of this.description.joints.entries()) {
+    for (const [joint, { name: subject, maxVelocity, prismatic }] of this.description.joints.entries()) {
       const at = (steps: number): number => path.jointsAt(steps)[joint] as number;
       const unit = prismatic ? "m" : "rad";
-      const beyond = Math.max(lower - at(0), at(0) - upper);
-      if (beyond > 0) yield { limit: "robot.urdf", subject, value: beyond, allowed: 0, unit };
       const speed = Math.abs(at(SPEED_STEPS) - at(-SPEED_STEPS)) / (2 * SPEED_STEPS * STEP_SECONDS);
       const allowed = speedScale * Math.min(jointVelocityRadPerS, maxVelocity);
       if (speed > CRUISE_SHARE * allowed) {
@@ -117,18 +122,20 @@ export class Strains {
     }
   }
 
-  *#ofBoundaries(path: Path): Generator<Strain> {
+  *boundariesCrossed(joints: readonly number[]): Generator<Strain> {
+    for (const [joint, { name: subject, lower, upper, prismatic }] of this.description.joints.entries()) {
+      const value = Math.max(lower - (joints[joint] as number), (joints[joint] as number) - upper);
+      if (value > 0) yield { limit: "robot.urdf", subject, value, allowed: 0, unit: prismatic ? "m" : "rad" };
+    }
     const { minMetres, maxMetres, tableHeightMetres, keepOut } = this.settings.workspace;
-    const { holding, radiusMetres } = path.present;
-    const centres = this.centres(path.jointsAt(0));
-    const floor = Math.max(minMetres[2], tableHeightMetres);
-    const height = (centres[0] as Vec3)[2] - floor;
-    this.#heldDepth = holding ? (this.#heldDepth ?? Math.max(0, Math.min(height, radiusMetres / 2))) : undefined;
+    const centres = this.centres(joints);
+    const floor = this.#floor;
     for (const [part, subject] of PARTS.entries()) {
-      if (part === HELD && !holding) continue;
+      const held = part === HELD ? this.#held : undefined;
+      if (part === HELD && held === undefined) continue;
       const [x, y, z] = centres[part] as Vec3;
-      const radius = part === HELD ? radiusMetres : (this.#spheres[part]?.radius ?? 0);
-      const depth = part === HELD ? (this.#heldDepth ?? 0) : radius;
+      const radius = held?.radius ?? this.#spheres[part]?.radius ?? 0;
+      const depth = held?.depth ?? radius;
       const beyond: [string, number][] = [
         [tableHeightMetres < floor ? "workspace.minMetres" : "workspace.tableHeightMetres", floor - z + depth],
         ["workspace.minMetres", Math.max(minMetres[0] - x, minMetres[1] - y) + radius],

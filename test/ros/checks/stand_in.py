@@ -44,6 +44,7 @@ def sideways(_observation: dict[str, Any]) -> Array:
 class StandInArm:
     def __init__(self) -> None:
         self.joints = START
+        self.sent: list[Array] = []
         self.trajectories: list[JointTrajectory] = []
         self.poses: list[Array] = []
         self.grips: list[float] = []
@@ -112,6 +113,7 @@ class StandInArm:
             self._clock.publish(Clock(clock=state.header.stamp))
         if not self.silent:
             self._state.publish(state)
+            self.sent.append(self.joints)
         while (left := due - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
 
