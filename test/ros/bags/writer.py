@@ -38,7 +38,7 @@ HABITS = [
 ]
 
 
-def build(kind: str, **fields: object) -> Any:  # noqa: ANN401
+def build(kind: str, **fields: Any) -> Any:  # noqa: ANN401
     return TYPES.types[kind.replace("/", "/msg/")](**fields)
 
 

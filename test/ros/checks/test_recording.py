@@ -130,7 +130,9 @@ class Embedded(TestCase):
         self.assertGreater(len(saved), 6)
         for topics in readings(Path(result["recording"])):
             images = [*topics["cameras/scene/evidence/image"], *topics["cameras/wrist/evidence/image"]]
-            self.assertEqual({(one.encoding, one.width, one.height, one.step) for one in images}, {("rgb8", 224, 224, 672)})
+            self.assertEqual(
+                {(one.encoding, one.width, one.height, one.step) for one in images}, {("rgb8", 224, 224, 672)}
+            )
             self.assertTrue(saved <= {bytes(image.data) for image in images})
             verdicts = [json.loads(message.data)["ruling"]["verdict"] for message in topics["verdicts"]]
             self.assertCountEqual(verdicts, [one for subgoal in result["subgoals"] for one in subgoal["verdicts"]])
