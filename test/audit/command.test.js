@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { pawl } from "../support/cli.js";
@@ -24,6 +24,7 @@ await writeBag(
   path("no-wrist.mcap"),
   messages.slice(0, 200).filter(({ topic }) => topic !== "/wrist/image"),
 );
+symlinkSync(path(""), path("round"));
 writeFileSync(path("junk\u001b[2J.mcap"), "junk");
 for (const [name, file] of Object.entries({ old: "old_0.db3", packed: "packed_0.mcap.zstd" })) {
   mkdirSync(path(name));

@@ -26,7 +26,7 @@ const swing = (radians, seconds) => (at) => {
 async function guard(jointsAt, settings = {}, { seconds = 6, hertz = 100, noise = 0, forceAt, stamp } = {}) {
   const random = new Random(1, "encoders");
   const messages = Array.from({ length: seconds * hertz }, (_, index) => index / hertz).flatMap((at) => [
-    ...(forceAt
+    ...(forceAt && at > 0.05
       ? [
           {
             topic: "/wrench",

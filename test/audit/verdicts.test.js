@@ -37,6 +37,16 @@ t.test("how the bag is stored changes nothing", async (t) => {
   t.same(story(await audited(byTopic, { chunks: "zstd" })), WHOLE, "zstd, written one topic after another");
 });
 
+t.test("a damaged chunk ends its own bag, and no other", async (t) => {
+  const start = messages.filter(({ at }) => at < 2);
+  const whole = await audited(start, { chunks: "lz4" });
+  const bytes = readFileSync(file);
+  const frame = bytes.indexOf("04224d18607073", bytes.length >> 1, "hex");
+  writeFileSync(file, bytes.fill(0x7f, frame + 7, frame + 11));
+  t.match(await audit(file, cell), { outcome: "unverified", gaps: [{ source: "file" }] });
+  t.same(await audited(start, { chunks: "lz4" }), whole);
+});
+
 t.test("time comes from the stamps, or from the log where they are of no use", async (t) => {
   const slow = await audited(messages, { stamp: ({ at }) => 1 + at, logged: ({ at }) => 1e9 + 7 * at });
   t.same([story(slow), slow.seconds, slow.gaps], [WHOLE, plain.seconds, []], "a slow simulator");

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { MCAP_MAGIC } from "@mcap/core";
 import { parse } from "yaml";
@@ -50,6 +50,7 @@ export const isOneBag = (path: string): boolean =>
   !isFolder(path) || existsSync(join(path, METADATA)) || leftByCrash(path) !== undefined;
 
 export function bagsUnder(folder: string): string[] {
+  const folders = new Set<string>();
   let entries = 0;
   const walk = (path: string, depth: number): string[] => {
     if (++entries > MAX_ENTRIES) {
@@ -57,6 +58,9 @@ export function bagsUnder(folder: string): string[] {
     }
     try {
       if (!isFolder(path)) return BAG_ENDING.test(path) ? [path] : [];
+      // A link such as `latest` names a folder twice.
+      if (folders.has(realpathSync(path))) return [];
+      folders.add(realpathSync(path));
       if (isOneBag(path)) return [path];
     } catch {
       // It becomes a row, which says why it cannot be read.

@@ -120,7 +120,8 @@ export class GuardAudit {
       this.#compare(path, joints);
       if (stop) this.#stopped(at, stop);
       const pressed = forceNewtons === undefined ? undefined : force.step(path).stop;
-      if (pressed) this.#stopped(at, pressed);
+      // A force that is missing is a gap.
+      if (pressed?.code === "forceLimit") this.#stopped(at, pressed);
     });
     return path;
   }

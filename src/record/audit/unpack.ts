@@ -1,10 +1,13 @@
-import lz4 from "@foxglove/wasm-lz4";
+import { createRequire } from "node:module";
+import type Lz4 from "@foxglove/wasm-lz4";
 import zstd from "@foxglove/wasm-zstd";
 import type { DecompressHandlers } from "@mcap/core";
 
 /** rosbag2 writes chunks of under a megabyte, or of one message. */
 export const MAX_RECORD_BYTES = 256 * 2 ** 20;
 const ZSTD_MAGIC = 0xfd2fb528;
+const LZ4 = "@foxglove/wasm-lz4";
+const require = createRequire(import.meta.url);
 
 export function bounded(size: number): number {
   if (size > MAX_RECORD_BYTES) throw new Error(`a record has ${size} bytes, and the limit is ${MAX_RECORD_BYTES}`);
@@ -12,10 +15,19 @@ export function bounded(size: number): number {
 }
 
 export async function chunkUnpackers(): Promise<DecompressHandlers> {
+  const lz4: typeof Lz4 = require(LZ4);
   await Promise.all([zstd.isLoaded, lz4.isLoaded]);
   return {
     zstd: (bytes, size) => zstd.decompress(bytes, bounded(Number(size))),
-    lz4: (bytes, size) => lz4(bytes, bounded(Number(size))),
+    lz4: (bytes, size) => {
+      try {
+        return lz4(bytes, bounded(Number(size)));
+      } catch (error) {
+        // The library keeps one context, which a bad chunk spoils for every later bag.
+        delete require.cache[require.resolve(LZ4)];
+        throw error;
+      }
+    },
   };
 }
 
