@@ -29,7 +29,7 @@ export interface Shot {
 export type Album = ReadonlyMap<number, readonly Shot[]>;
 
 const SIDE_PIXELS = 512;
-export const MAX_PHOTO_BYTES = 12e6;
+const MAX_PHOTO_BYTES = 12e6;
 const MAX_TRACKS = 200;
 /** An older preview does not show the moment. */
 const FRESH_SECONDS = 3;

@@ -16,7 +16,7 @@ const MAX_KEPT = 64;
 const MAX_FIGURES = 32;
 
 function figures(values: readonly (number | null | undefined)[]): string {
-  const shown = values.slice(0, MAX_FIGURES).map((value) => (typeof value === "number" ? +value.toFixed(3) : "NaN"));
+  const shown = values.slice(0, MAX_FIGURES).map((value) => (typeof value === "number" ? +value.toFixed(3) : "?"));
   return `${shown.join(" ")}${values.length > MAX_FIGURES ? " …" : ""}`;
 }
 

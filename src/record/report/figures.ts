@@ -51,7 +51,7 @@ export function card(moment: Moment, shots: readonly Shot[] | undefined, side?: 
   const { text, detail, tone } = lineOf(moment);
   const isVerdict = moment.type === "verdict";
   const cameras = shots?.some(({ role }) => role === "preview") && isVerdict;
-  const whose = isVerdict && byPerson(moment) ? "A person answered" : "No witness had frames";
+  const whose = isVerdict && byPerson(moment) ? "A person answered" : "This look has no frames on record";
   return html`<article class="card panel ${tone}" id="card-${side}${moment.serial}">
     <header>${side && html`<span class="side ${side}">${side}</span>`}<time>${seconds(moment.at)}</time><h3>${text}</h3>
       <span class="faint">${isVerdict ? consequenceOf(moment) : detail}</span></header>

@@ -48,7 +48,7 @@ function verdictLine(moment: Verdict): Line {
   const { verdict, change } = moment.ruling;
   const decisive = { achieved: "supports", failed: "refutes", unknown: undefined }[verdict];
   const reasons = moment.claims.filter(({ stance }) => stance === decisive).map(({ reason }) => reason);
-  const back = change === "rolledBack" ? ", and undone" : "";
+  const back = change === "rolledBack" ? ", after it was earned" : "";
   return {
     label: "verdict",
     text: `${formatEffect(moment.subgoal.effect)}: ${verdict}${byPerson(moment) ? ", by a person's answer" : back}`,

@@ -47,7 +47,9 @@ export function provenanceOf({ source, settings }: Digest): Markup {
   const simulated = settings.get("cell.kind") === '"embedded"';
   const scene = ["scene", "seed", "disturb"].map((key) => `${key} ${settings.get(`embedded.${key}`) ?? "unknown"}`);
   const cell = simulated ? `the embedded simulator: ${scene.join(", ").replaceAll('"', "")}` : "a ROS 2 cell";
-  return html`<dl class="provenance"><div><dt>Policy</dt><dd>${source.header.policy}</dd></div>
+  const { policy } = source.header;
+  return html`<dl class="provenance">
+    <div><dt>Policy</dt><dd class="${policy.includes("stand-in") && "stand-in warn"}">${policy}</dd></div>
     <div><dt>Cell</dt><dd>${cell}</dd></div></dl>`;
 }
 

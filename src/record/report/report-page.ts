@@ -59,7 +59,7 @@ function glance(digest: Digest, selection: Selection, album: Album): Markup {
     <div class="ending"><strong>${text}</strong><p>${why} ${code && html`<code class="faint">${code}</code>`}</p>
       <time>${digest.seconds.toFixed(1)} s</time></div>
     <div class="story"><div>${plan(digest)}<h2>What went off plan</h2>
-      ${rows.length > 0 ? html`<ol class="moments">${rows}</ol>` : html`<p class="faint">No verdict failed, no fault was raised and nobody stepped in.</p>`}
+      ${rows.length > 0 ? html`<ol class="moments">${rows}</ol>` : html`<p class="faint">Nothing shown here: no failed verdict, no fault and no order from an operator.</p>`}
     </div>${pictures}</div></div>`;
 }
 

@@ -1,5 +1,7 @@
-import type { Digest, Moment, MomentOf } from "./digest.js";
+import { clamp } from "../../core/geometry.js";
+import type { Digest, Moment } from "./digest.js";
 import { byPerson } from "./lines.js";
+import { MAX_CAMERAS } from "./shapes.js";
 
 /** The part of a recording that fits on a page. */
 export interface Selection {
@@ -13,7 +15,9 @@ export interface Selection {
   readonly pictured: readonly Moment[];
 }
 
-const MOST = { timeline: 600, turns: 6, pictured: 40 } as const;
+/** `pairs` counts one camera's before and after pictures. */
+const MOST = { timeline: 600, turns: 8, pairs: 80 } as const;
+const CONTACT_SECONDS = 2;
 
 /** 0 for what goes wrong or is a person's doing, 1 for progress, and 2 for what passes by itself. */
 export function rankOf(moment: Moment): 0 | 1 | 2 {
@@ -32,6 +36,7 @@ export function rankOf(moment: Moment): 0 | 1 | 2 {
     case "gap":
       return 0;
     case "trigger":
+      return moment.trigger === "slip" ? 0 : 2;
     case "prompt":
       return 2;
     default:
@@ -55,18 +60,35 @@ export function weightiest(moments: readonly Moment[], most: number): Moment[] {
   return kept.sort((a, b) => a.serial - b.serial);
 }
 
-const isStop = (moment: Moment): moment is MomentOf<"fault" | "gap"> =>
+/** Where the run was cut off or left to a person, it helps to see how things stood. */
+const isHalt = (moment: Moment): boolean =>
   (moment.type === "fault" && moment.fault.response === "stop") ||
-  (moment.type === "gap" && moment.kind === "cutShort");
+  (moment.type === "gap" && moment.kind === "cutShort") ||
+  (moment.type === "result" && (moment.outcome === "needs_person" || moment.outcome === "unverified"));
 
-export function select({ moments, result }: Digest): Selection {
+/** A hold passes by itself, but it is why the arm hesitated. */
+const isTurn = (moment: Moment): boolean =>
+  moment.type === "fault" || (rankOf(moment) === 0 && moment.type !== "result");
+
+/** Touching things is the arm's job, so a contact counts only just before something goes wrong. */
+function turnsOf(moments: readonly Moment[]): Moment[] {
+  const turns: Moment[] = [];
+  let contact: Moment | undefined;
+  for (const moment of moments) {
+    if (moment.type === "trigger" && moment.trigger === "contact") contact = moment;
+    if (!isTurn(moment)) continue;
+    if (contact && moment.at - contact.at < CONTACT_SECONDS) turns.push(contact);
+    contact = undefined;
+    turns.push(moment);
+  }
+  return turns;
+}
+
+export function select({ moments, result, source }: Digest): Selection {
   const timeline = weightiest(moments, MOST.timeline);
-  const shown = timeline.filter((moment) => moment.type === "verdict" || isStop(moment));
-  const pictured = weightiest(shown, MOST.pictured);
-  // A hold passes by itself, but it is why the arm hesitated.
-  const turns = moments.filter(
-    (moment) => moment.type === "fault" || (rankOf(moment) === 0 && moment.type !== "result"),
-  );
+  const shown = timeline.filter((moment) => moment.type === "verdict" || isHalt(moment));
+  const pictured = weightiest(shown, Math.floor(MOST.pairs / clamp(source.header.cameras, 2, MAX_CAMERAS)));
+  const turns = turnsOf(moments);
   const setback = pictured.find((moment) => rankOf(moment) === 0);
   return {
     timeline,

@@ -46,6 +46,10 @@ export const HEADER = v.object({
   origin: number,
   config: v.record(v.string(), v.unknown()),
   policy: name,
+  cameras: v.pipe(
+    v.array(v.unknown()),
+    v.transform(({ length }) => length),
+  ),
 });
 
 export const ENTRY = v.variant("type", [

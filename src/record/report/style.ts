@@ -39,6 +39,7 @@ export const STYLE = html`<style>
   .eyebrow b { color: var(--ink); letter-spacing: 0.08em; text-transform: uppercase; }
   .provenance div { display: flex; gap: 6px; }
   .provenance dt { flex: none; }
+  .stand-in { padding: 0 6px; border-radius: 5px; background: var(--wash); color: var(--tone); }
   .tag { display: inline-block; padding: 1px 8px; border-radius: 10px; background: var(--wash); color: var(--tone);
     font-size: 12px; font-weight: 600; text-align: center; white-space: nowrap; }
   .notice { margin: 14px 0; padding: 10px 16px; border-left: 4px solid var(--tone); border-radius: 6px; background: var(--wash); }
@@ -151,14 +152,19 @@ export const STYLE = html`<style>
   @media (max-width: 860px) {
     main { padding: 20px 16px 40px; }
     h1 { font-size: 23px; }
-    .story { flex-direction: column; gap: 14px; }
-    .key { flex: none; max-width: 480px; }
+    .story { gap: 20px; }
+    .key { flex-basis: 26%; }
+    .key .figures { grid-template-columns: 1fr; gap: 2px; }
     .row { grid-template-columns: 150px 1fr; }
     .pair > div { grid-template-columns: auto 1fr; justify-items: start; gap: 2px 8px; }
     .pair .words { grid-column: 1 / -1; }
   }
   @media (max-width: 560px) {
-    .ending { flex-direction: column; }
+    .ending, .story { flex-direction: column; }
+    .key .figures { grid-template-columns: 1fr 1fr; }
+    .moments li { grid-template-columns: auto 1fr; justify-items: start; gap: 2px 8px; }
+    .moments .words { grid-column: 1 / -1; }
+    .claims th, .claims th + td { width: 96px; }
     .row { grid-template-columns: 104px 1fr; }
     .legend { font-size: 11px; }
     .sides { grid-template-columns: 1fr; }
@@ -170,8 +176,6 @@ export const STYLE = html`<style>
     main { padding: 0; }
     a { text-decoration: none; }
     section { margin-top: 20px; }
-    .story { flex-direction: row; }
-    .key { flex: 0 0 34%; }
     .row.plot > svg { height: 48px; }
     .calls { grid-template-columns: repeat(3, 1fr); }
     .settings { columns: 2; font-size: 9px; }
