@@ -1,7 +1,6 @@
 // The writer's thread: encodes each batch, appends it to the file and answers with a receipt.
 import { on } from "node:events";
 import { fdatasyncSync, statfsSync } from "node:fs";
-import { constants, getPriority, setPriority } from "node:os";
 import { dirname } from "node:path";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import zstd from "@foxglove/wasm-zstd";
@@ -88,7 +87,5 @@ async function take({ parcels, last }: Batch): Promise<Receipt> {
   return { freeBytes, failure, pruned: pruned ?? [] };
 }
 
-// On Linux this lowers the one thread, so the reflex's never waits for a core behind it.
-setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 await zstd.isLoaded;
 for await (const [batch] of batches) port.postMessage(await take(batch));

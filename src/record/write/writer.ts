@@ -20,6 +20,7 @@ import { prune } from "./prune.js";
 
 /** A disk that takes no batch for this long is given up on at the end. */
 const HUNG_MS = 20_000;
+const STARTING_MS = 5000;
 
 export interface WriterOrder {
   readonly folder: string;
@@ -71,7 +72,9 @@ export class Writer {
       // The file is whole from its first write on.
       await created.handle.writeFile(Buffer.concat([openingOf(header).bytes, bareEnding()]));
       const { bavail, bsize } = await statfs(folder);
-      return new Writer(created.file, created.handle, bavail * bsize, order);
+      const writer = new Writer(created.file, created.handle, bavail * bsize, order);
+      await writer.#started();
+      return writer;
     } catch (error) {
       await created?.handle.close();
       if (created) await rm(created.file, { force: true });
@@ -144,6 +147,18 @@ export class Writer {
   async discard(): Promise<void> {
     if (!this.#ended) await this.close();
     await rm(this.file, { force: true });
+  }
+
+  /** What happened while the thread was still loading would be lost in a crash. */
+  #started(): Promise<void> {
+    return new Promise((resolve) => {
+      const slow = setTimeout(resolve, STARTING_MS);
+      this.#onReceipt = () => {
+        clearTimeout(slow);
+        resolve();
+      };
+      this.#post(false);
+    });
   }
 
   #post(last: boolean): void {
