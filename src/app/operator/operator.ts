@@ -1,3 +1,4 @@
+import { setTimeout as wallSleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { Listeners } from "../../core/listeners.js";
 import type { News } from "../../core/news.js";
@@ -24,6 +25,8 @@ export interface OperatorSettings {
 
 /** The fingers change the answers on offer, and what the journal must keep, with no order and no verdict. */
 const REFRESH_SECONDS = 0.05;
+/** A disk that hangs on the run's recording must not leave a stop unanswered. */
+const STOP_REPLY_MS = 8000;
 
 /** Takes an operator's orders for one session. Whatever crosses a stop loses to it. */
 export class Operator implements Controls {
@@ -183,7 +186,7 @@ export class Operator implements Controls {
     this.#stopping += 1;
     this.#latch.raise(`by ${by}`);
     this.#tell(news);
-    await this.#cameToRest();
+    await Promise.race([this.#cameToRest(), wallSleep(STOP_REPLY_MS, undefined, { ref: false })]);
     this.#stopping -= 1;
     this.#refresh();
     const unkept = this.#settings.journal?.behind ? " The journal cannot be written, so a restart would clear it." : "";
