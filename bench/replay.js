@@ -14,16 +14,24 @@ const DISTURBANCES = ["miss", "slip", "snatch", "wrong-object", "misplace", "occ
 const STRICTER = "evidence.marginMetres=0.03";
 const MAX_GROWTH = 1.2;
 const BIN = fileURLToPath(new URL("../bin/pawl.js", import.meta.url));
-const PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+// The usual maxRSS starts from the parent's, which here holds a simulator.
+const PEAK = `data:text/javascript,import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(/VmHWM:\\s+(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]));`;
 const out = mkdtempSync(join(tmpdir(), "pawl-replay-"));
 
-async function pawl(...args) {
-  const run = promisify(execFile)(process.execPath, ["--import", PEAK, BIN, ...args, "--json", "--out", out], {
-    maxBuffer: 1e8,
-  });
-  const { stdout, stderr } = await run.catch((failed) => failed);
-  return { ...JSON.parse(stdout), peakMegabytes: Number(stderr.trim().split("\n").at(-1)) / 1000 };
+/** What survives a collection, which the peak's garbage would hide a slow leak in. */
+const LIVE = `data:text/javascript,let most = 0;
+  setInterval(() => { gc(); gc(); const { heapUsed, arrayBuffers } = process.memoryUsage(); most = Math.max(most, heapUsed + arrayBuffers); }, 500).unref();
+  process.on("exit", () => console.error(most / 1000));`;
+
+async function measured(probe, ...args) {
+  const words = ["--expose-gc", "--import", probe, BIN, ...args, "--json", "--out", out];
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, words, { maxBuffer: 1e8 }).catch(
+    (failed) => failed,
+  );
+  return { ...JSON.parse(stdout), megabytes: Number(stderr.trim().split("\n").at(-1)) / 1000 };
 }
+const pawl = (...args) => measured(PEAK, ...args);
 
 async function episodes() {
   const total = { identical: 0, disturbed: 0, verdicts: 0, rulings: 0, commands: 0, changed: 0, bytes: 0, seconds: 0 };
@@ -73,25 +81,22 @@ async function record(seconds) {
 }
 
 async function memory() {
-  const peaks = [];
-  let identical = true;
+  const rows = [];
   for (const seconds of [LONG_SECONDS / 5, LONG_SECONDS]) {
     const file = await record(seconds);
-    const began = performance.now();
-    const again = await pawl("replay", file);
-    const speed = (1000 * again.seconds) / (performance.now() - began);
-    const size = `${(statSync(file).size / 1e6).toFixed(0)} MB, ${again.verdicts.length} verdicts, identical ${again.identical}`;
+    const [again, live] = await Promise.all([pawl("replay", file), measured(LIVE, "replay", file)]);
+    const what = `${again.seconds.toFixed(0)} s, ${(statSync(file).size / 1e6).toFixed(0)} MB, ${again.verdicts.length} verdicts`;
     console.log(
-      `memory     ${again.peakMegabytes.toFixed(0)} MB at most for ${again.seconds.toFixed(0)} s (${size}), at ${speed.toFixed(0)} times real time`,
+      `memory     peak ${again.megabytes.toFixed(0)} MB, live ${live.megabytes.toFixed(0)} MB for ${what}; identical ${again.identical}`,
     );
-    peaks.push(again.peakMegabytes);
-    identical &&= again.identical;
+    rows.push({ peak: again.megabytes, live: live.megabytes, identical: again.identical });
     rmSync(file);
   }
+  const [peak, live] = ["peak", "live"].map((key) => rows[1][key] / rows[0][key]);
   console.log(
-    `growth     ${(peaks[1] / peaks[0]).toFixed(2)} times for five times the length (the target is under ${MAX_GROWTH})`,
+    `growth     peak ${peak.toFixed(2)} and live ${live.toFixed(2)} times for five times the length (the target is under ${MAX_GROWTH})`,
   );
-  return identical && peaks[1] / peaks[0] < MAX_GROWTH;
+  return rows.every(({ identical }) => identical) && Math.max(peak, live) < MAX_GROWTH;
 }
 
 try {
