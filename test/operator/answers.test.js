@@ -97,6 +97,19 @@ t.test("an answer renews the time budget, and what is still carried cannot be co
   t.has(await desk.close(), FLAWLESS);
 });
 
+t.test("where Pawl may not intervene, a resume with an unjudged grasp asks and does not move", async (t) => {
+  const desk = await Desk.open({ "recovery.intervene": "never" });
+  await desk.task();
+  await desk.until(() => desk.body.gripperCommand === "closed");
+  await desk.give("pause");
+  await desk.give("resume");
+  t.ok((await desk.drift(1.5)) < 0.002);
+  t.match(desk.status, { state: "needs_person", question: { text: "Do the fingers hold the red cube?" } });
+  await desk.answer("retry");
+  await desk.until(({ task }) => task.pointer === 1);
+  t.has(await desk.close(), { falseAdvances: 0, limitViolations: 0 });
+});
+
 t.test("a new task asks about fingers that hold something, and retry only feels again", async (t) => {
   const desk = await Desk.open();
   await desk.task("pick up the red cube");

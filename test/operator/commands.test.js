@@ -1,7 +1,10 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import t from "tap";
+import { DEFAULT_PORT } from "#pawl/console/settings.js";
 import { Recording } from "#pawl/record/recording.js";
 import { pawl, start } from "../support/cli.js";
 import { Attended, FREE_PORT } from "./daemon.js";
@@ -85,10 +88,15 @@ t.test("run --console ends on a cancel or a signal", async (t) => {
   }
 });
 
-t.test("a damaged journal is told to the console, and a second daemon cannot have the same one", async (t) => {
+t.test("a daemon outlives a taken default port and a damaged journal, and shares no journal", async (t) => {
   const folder = t.testdir({ "journal.json": '{"version": 1, "ce' });
-  const flags = ["daemon", "--set", "journal.file=journal.json", ...FREE_PORT];
+  const flags = ["daemon", "--set", "journal.file=journal.json", "--json"];
+  // If something else on this computer has the port already, that serves as well.
+  const squatter = createServer().listen(DEFAULT_PORT, "127.0.0.1");
+  await once(squatter, "listening").catch(() => {});
+  t.teardown(() => squatter.close());
   const daemon = await Attended.meet(t, start(flags, folder));
+  t.match(daemon.stderr, `Port ${DEFAULT_PORT} is taken`);
   t.match([daemon.status.state, daemon.notes], ["idle", [/is damaged.*kept as/]]);
   t.has(await pawl(flags, folder), { status: 2, json: { error: { code: "journalTaken" } } });
   await daemon.exit("SIGTERM");
