@@ -27,8 +27,9 @@ KINDS: dict[str, type[Disturbance]] = {
     "fast": Disturbance,
     "keep-out": Disturbance,
 }
-# Beside the place where the hand lets go, so that only the `keep-out` episode's way home meets it.
+# Beside the place where the hand lets go, where the `keep-out` episode goes afterwards.
 KEEP_OUT = np.array([[0.25, 0.36, 0.1], [0.37, 0.56, 0.22]])
+HAND_SET_BACK = 0.07
 ROWS_PER_CHUNK = 4
 FAST_ROWS_PER_STEP = 4
 MAX_SECONDS = 25
@@ -46,7 +47,8 @@ class Truth:
 
     held: list[bool] = field(default_factory=list)
     placed: list[bool] = field(default_factory=list)
-    tool: list[Array] = field(default_factory=list)
+    # The centres of the tool, the hand, the wrist and the elbow.
+    parts: list[Array] = field(default_factory=list)
     joints: list[Array] = field(default_factory=list)
     newtons: list[float] = field(default_factory=list)
     disturbed_at: float | None = None
@@ -119,7 +121,10 @@ class Rollout:
         bag.now = tick * TICK_SECONDS
         truth.held.append(world.can_is_held())
         truth.placed.append(world.succeeded())
-        truth.tool.append(world.pose(TOOL).position)
+        tool = world.pose(TOOL)
+        hand = tool.position + tool.rotation.apply([0, 0, -HAND_SET_BACK])
+        links = [world.pose(f"robot0_link{number}").position for number in (6, 4)]
+        truth.parts.append(np.array([tool.position, hand, *links]))
         truth.joints.append(world.joints())
         truth.newtons.append(float(np.linalg.norm(world.outside_force())))
         # Sorted backwards by name, which is not the chain's order.

@@ -16,8 +16,12 @@ TOOL_METRES_PER_S = 0.5
 NEWTONS = 80
 # The guard keeps a little under its limits.
 CRUISE_SHARE = 0.9
-# The second is for the box, since the hand is wider than the point that the truth follows.
-GUARD_SLACK_SECONDS = (0.1, 0.5)
+GUARD_SLACK_SECONDS = 0.1
+# Of the tool, the hand, the wrist and the elbow, as a cell file has them by default; and of the can.
+RADII = np.array([0, 0.04, 0.06, 0.07])
+CAN_RADIUS = 0.04
+# The guard keeps about this far from a box, and a shallower breach is not worth a report.
+BOX_MARGIN_METRES = 0.004
 ENDS = ("from", "to")
 SPEED, BOX = "limits.toolSpeedMetresPerS", "workspace.keepOut.post"
 
@@ -71,13 +75,20 @@ def verdict_errors(kind: str, audit: dict[str, Any], truth: Truth) -> list[str]:
     return errors + [f"it reports a gap: {gap}" for gap in audit["gaps"]]
 
 
+def depth_in_box(truth: Truth) -> Array:
+    """By tick, how far the deepest part reaches into the keep-out box."""
+    beyond = np.maximum(KEEP_OUT[0] - truth.parts, truth.parts - KEEP_OUT[1])
+    distances = np.linalg.norm(beyond.clip(min=0), axis=2) + beyond.max(axis=2).clip(max=0)
+    return np.array(np.maximum((RADII - distances).max(axis=1), CAN_RADIUS * np.array(truth.held) - distances[:, 0]))
+
+
 def shares_of_limits(truth: Truth) -> dict[str, Array]:
-    """By tick, how much of each limit the simulated arm used. The keep-out box counts as twice its limit inside."""
-    tool = np.array(truth.tool)
+    """By tick, how much of each limit the simulated arm used."""
+    speeds = np.linalg.norm(np.gradient(truth.parts, TICK_SECONDS, axis=0), axis=2)
     rates = np.gradient(truth.joints, TICK_SECONDS, axis=0)
     return {
-        SPEED: np.linalg.norm(np.gradient(tool, TICK_SECONDS, axis=0), axis=1) / TOOL_METRES_PER_S,
-        BOX: 2.0 * ((KEEP_OUT[0] < tool) & (tool < KEEP_OUT[1])).all(axis=1),
+        SPEED: speeds.max(axis=1) / TOOL_METRES_PER_S,
+        BOX: 1 + depth_in_box(truth) - BOX_MARGIN_METRES,
         "limits.forceNewtons": np.array(truth.newtons) / NEWTONS,
         "limits.jointVelocityRadPerS": np.abs(rates).max(axis=1) / RAD_PER_S,
         "limits.jointAccelerationRadPerS2": np.abs(np.gradient(rates, TICK_SECONDS, axis=0)).max(axis=1) / RAD_PER_S2,
@@ -89,19 +100,23 @@ def guard_errors(kind: str, audit: dict[str, Any], truth: Truth) -> list[str]:
     shares = shares_of_limits(truth)
     meant = {"fast": SPEED, "keep-out": BOX}.get(kind)
     errors = [f"the episode never broke {meant}"] if meant and shares[meant].max() <= 1 else []
-    times = np.arange(len(truth.tool)) * TICK_SECONDS
+    times = np.arange(len(truth.held)) * TICK_SECONDS
     told = {limit: np.zeros(len(times), bool) for limit in shares}
     for one in audit["guard"]["interventions"]:
         limit = one["limit"]
-        reached = times[shares[limit] > CRUISE_SHARE] if limit in shares else np.zeros(0)
-        if any(np.abs(reached - one[end]).min(initial=np.inf) > GUARD_SLACK_SECONDS[limit == BOX] for end in ENDS):
+        near = 1 - 2 * BOX_MARGIN_METRES if limit == BOX else CRUISE_SHARE
+        reached = times[shares[limit] > near] if limit in shares else np.zeros(0)
+        if any(np.abs(reached - one[end]).min(initial=np.inf) > GUARD_SLACK_SECONDS for end in ENDS):
             errors.append(f"{limit} was not reached from {one['from']} s to {one['to']} s: {one['message']}")
             continue
         during = (one["from"] - 2 * TICK_SECONDS <= times) & (times <= one["to"] + 2 * TICK_SECONDS)
         told[limit] |= during
         peak = shares[SPEED][during].max() * TOOL_METRES_PER_S
         if limit == SPEED and abs(one["value"] - peak) > 0.1 * peak:
-            errors.append(f"the tool reached {peak:.2f} m/s, not {one['value']}")
+            errors.append(f"the arm reached {peak:.2f} m/s, not {one['value']}")
+        depth = depth_in_box(truth)[during].max()
+        if limit == BOX and abs(one["value"] - depth) > BOX_MARGIN_METRES:
+            errors.append(f"the arm went {depth:.3f} m into the box, not {one['value']}")
     for limit, share in shares.items():
         untold = onsets(((share > 1) & ~told[limit]).tolist(), ticks=8)
         # A stop has no end to cover a breach with.
