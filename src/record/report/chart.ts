@@ -43,6 +43,7 @@ const LANES: readonly (readonly [string, readonly Moment["type"][]])[] = [
 
 /** Beyond this many, lines through the plots would hide them. */
 const MAX_RULES = 40;
+const RULED = new Set<Moment["type"]>(["verdict", "fault", "recovery", "order"]);
 const SIGNS = { good: "✓", bad: "✕", warn: "?" } as const;
 
 export const anchorOf = ({ serial }: Moment, side = "at"): string => `${side}-${serial}`;
@@ -114,7 +115,11 @@ function lanes(axis: Axis, trace: Trace): Markup[] {
   const side = trace.side && html`<span class="side ${trace.side}">${trace.side}</span> `;
   const bands = subgoalBands(axis, trace);
   const marked = LANES.flatMap(([title, types]) => {
-    const marks = trace.moments.filter(({ type }) => types.includes(type)).map((moment) => mark(axis, moment, trace));
+    // In a crowded lane, what went wrong lies on top.
+    const marks = trace.moments
+      .filter(({ type }) => types.includes(type))
+      .sort((a, b) => rankOf(b) - rankOf(a))
+      .map((moment) => mark(axis, moment, trace));
     return marks.length > 0 ? row("lane", [side, title], marks) : [];
   });
   return bands.length > 0 ? [row("lane", [side, "Subgoals"], bands), ...marked] : marked;
@@ -150,11 +155,8 @@ export function chart(
   flags: readonly (readonly [number, string])[] = [],
 ): Markup {
   const axis = new Axis({ from: span.from, until: Math.max(span.until, span.from + 0.1) });
-  const events = traces.flatMap(({ moments, shift }) =>
-    moments
-      .filter((moment) => ["verdict", "fault", "recovery", "order"].includes(moment.type) && rankOf(moment) < 2)
-      .map((moment) => axis.rule(moment.at + shift, `rule ${lineOf(moment).tone}`)),
-  );
+  const events = traces.flatMap(({ moments }) => moments.filter((one) => RULED.has(one.type) && rankOf(one) < 2));
+  const ruled = events.length > MAX_RULES ? events.filter((moment) => rankOf(moment) === 0) : events;
   const holes = traces.flatMap(({ moments, shift }) =>
     moments.flatMap((moment) =>
       moment.type === "gap" && moment.until !== undefined
@@ -165,7 +167,9 @@ export function chart(
   const marks = [
     axis.ticks.map((at) => axis.rule(at, "grid")),
     holes,
-    traces.length === 1 && events.length <= MAX_RULES && events,
+    traces.length === 1 &&
+      ruled.length <= MAX_RULES &&
+      ruled.map((one) => axis.rule(one.at, `rule ${lineOf(one).tone}`)),
     flags.map(([at]) => axis.rule(at, "flag")),
   ];
   const flagged = flags.map(([at, text]) => {

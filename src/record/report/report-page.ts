@@ -23,11 +23,13 @@ export function leftOutOf(digest: Digest, { timeline, pictured }: Selection): st
     (span.from > 0 || until < digest.seconds) &&
       `It shows ${seconds(span.from)} to ${seconds(until)} of ${seconds(digest.seconds)}; the outcome is the whole run's.`,
     timeline.length < moments.length &&
-      `It lists ${timeline.length} of ${moments.length} events: setbacks before progress, and triggers last.`,
+      `It lists and marks ${timeline.length} of ${moments.length} events: setbacks before progress, and triggers last.`,
     shown < verdicts && `It has pictures for ${shown} of ${verdicts} verdicts.`,
     Object.values(series).some(({ thinned }) => thinned) && "The plots are thinned, and keep every peak and trough.",
   ].filter((sentence) => sentence !== false);
-  return sentences.length > 0 ? [...sentences, "pawl report --from S --until S shows any stretch in full."] : [];
+  return sentences.length > 0
+    ? [...sentences, "pawl report --from S --until S draws a shorter stretch in more detail."]
+    : [];
 }
 
 function plan({ task, pointer }: Digest): Content {

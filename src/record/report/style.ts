@@ -54,6 +54,7 @@ export const STYLE = html`<style>
   .story h2 { margin-bottom: 4px; color: var(--faint); font-size: 12px; letter-spacing: 0.07em; text-transform: uppercase; }
   .story .moments li { padding-inline: 0; }
   .key { flex: 0 0 38%; }
+  .key figure:only-child { grid-column: 1 / -1; max-width: 320px; }
   .key p { margin-top: 4px; font-size: 13px; }
   .plan { margin-bottom: 16px; }
   .plan li { display: grid; grid-template-columns: 100px 1fr; align-items: baseline; gap: 12px; padding: 3px 0; }
