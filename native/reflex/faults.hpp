@@ -70,7 +70,7 @@ inline constexpr std::array kFaults{
     FaultRow{"policyFailed", Response::Hold, "The policy failed", "Read the server's log."},
     FaultRow{"cameraStale", Response::Hold, "A camera gives no fresh picture", "Check its driver and its cable."},
     FaultRow{"cameraLost", Response::Stop, "A camera did not come back", "Restart its driver, then resume."},
-    FaultRow{"interrupted", Response::Stop, "Pawl was told to stop", "Start the task again when ready."},
+    FaultRow{"interrupted", Response::Stop, "Pawl was told to stop", "Check the cell before it goes on."},
     FaultRow{"internalError", Response::Stop, "Pawl failed", "Restart it, and report this message."},
 };
 static_assert(kFaults.size() == static_cast<std::size_t>(FaultCode::InternalError) + 1);

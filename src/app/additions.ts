@@ -87,7 +87,13 @@ export function adoptWitness(witness: Witness, clock: Clock): AddedWitness {
   return {
     name: witness.name,
     grant: witness.grant,
-    able: (subject) => witness.able(subject),
+    able(subject) {
+      try {
+        return witness.able(subject);
+      } catch (error) {
+        throw new Refusal("badWitness", `The witness "${witness.name}" threw in able(): ${messageOf(error)}`);
+      }
+    },
     async testify(look) {
       const { stance, reason } = await witness.testify({ ...look, wait: (work) => clock.job("pixels", work) });
       if (!STANCES.includes(stance)) throw new Error(`its stance must be one of ${STANCES.join(", ")}`);

@@ -2,14 +2,13 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { messageOf, Refusal } from "../core/errors.js";
-import type { Image } from "../core/frames.js";
+import { CHANNELS, type Image } from "../core/frames.js";
 import type { Vec3 } from "../core/geometry.js";
 import { byName } from "../core/names.js";
 import type { NamedThing } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Blob, Pixels } from "../core/pixels.js";
 import { inPixels, measureObject, measurePlace } from "../perception/measure.js";
-import { CHANNELS } from "../perception/pixels/checks.js";
 import { appearanceOfPicture } from "../perception/pixels/index.js";
 import type { View } from "../perception/view.js";
 import { planTask } from "../task/plan.js";
@@ -58,8 +57,9 @@ function viewOf({ senses, cell }: Session, camera: string): View {
   const outage = feed.outage(cell.clock.now());
   if (outage !== undefined) throw refusal(`Nothing can be named while ${outage}. Check its driver.`);
   const frame = feed.frames.at(-1);
-  const view = frame && senses.view(feed, frame);
-  if (view === undefined) throw refusal(`Camera "${camera}" has no calibration. Draw on one that has.`);
+  if (!frame?.intrinsics) throw refusal(`Camera "${camera}" has no calibration. Draw on one that has.`);
+  const view = senses.view(feed, frame);
+  if (view === undefined) throw refusal(`Camera "${camera}" has only just started. Try again in a moment.`);
   return view;
 }
 

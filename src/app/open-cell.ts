@@ -12,6 +12,8 @@ export interface OpenCell {
   readonly cell: Cell & { readonly reflex: NativeReflex };
   /** The same cell, where it is the embedded one. */
   readonly simulator: EmbeddedCell | undefined;
+  /** What tells it from another on the same computer. Journals are kept under it, so limits and thresholds are left out. */
+  readonly identity: string;
 }
 
 /** Each kind is imported only when it is used: MuJoCo is slow to load, and ROS may be absent. */
@@ -23,12 +25,17 @@ export async function openCell(config: Config, log: Logger, driver?: Driver): Pr
     const { urdf, tipLink, rootLink } = config.robot;
     if (urdf === undefined || tipLink === undefined)
       throw new Refusal("badConfig", "State robot.urdf and robot.tipLink in the cell file.");
-    return { cell: new DriverCell(driver, readDescription(urdf, { tipLink, rootLink }), config), simulator: undefined };
+    const cell = new DriverCell(driver, readDescription(urdf, { tipLink, rootLink }), config);
+    return { cell, simulator: undefined, identity: "a program's own driver" };
   }
   if (config.cell.kind === "ros") {
     const { RosCell } = await import("../robot/ros/ros-cell.js");
-    return { cell: await RosCell.create(config, (text) => log.warn(text)), simulator: undefined };
+    const cell = await RosCell.create(config, (text) => log.warn(text));
+    const domain = Number(process.env.ROS_DOMAIN_ID ?? 0);
+    const identity = `ROS domain ${domain}, node ${cell.node.name}, arm ${config.ros.arm.topic}`;
+    return { cell, simulator: undefined, identity };
   }
   const simulator = await (await import("../sim/embedded-cell.js")).EmbeddedCell.create(config);
-  return { cell: simulator, simulator };
+  const { scene, seed } = config.embedded;
+  return { cell: simulator, simulator, identity: `embedded, scene ${scene}, seed ${seed}` };
 }

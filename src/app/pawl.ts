@@ -6,6 +6,7 @@ import type { Task } from "../task/run.js";
 import type { TaskResult } from "../task/supervisor.js";
 import type { Additions } from "./additions.js";
 import { loadConfig, type Override } from "./config/load.js";
+import { Latch } from "./operator/latch.js";
 import { Session } from "./session.js";
 
 export interface PawlOptions extends Additions {
@@ -33,6 +34,7 @@ export interface RunResult extends TaskResult {
 export class Pawl {
   readonly #session: Session;
   readonly #out: string;
+  readonly #latch: Latch;
   #started: Promise<void> | undefined;
   #running: Promise<RunResult> | undefined;
   #closing: Promise<void> | undefined;
@@ -47,11 +49,12 @@ export class Pawl {
   private constructor(session: Session, out: string) {
     this.#session = session;
     this.#out = out;
+    this.#latch = new Latch(session.cell, undefined);
   }
 
   /** The latched stop, if there is one. */
   get stopped(): Fault | undefined {
-    return this.#session.reflex.stop();
+    return this.#latch.stop;
   }
 
   /** Resolves with the arm at rest, whatever the outcome. Rejects with a `Refusal`, before any motion, for bad input. */
@@ -74,13 +77,13 @@ export class Pawl {
 
   /** Brakes, keeps the grip and latches. A running task ends `stopped`. */
   stop(): void {
-    this.#session.reflex.raise("interrupted", "the program called stop()");
+    this.#latch.queue("the program called stop()");
   }
 
   /** Unlatches once the stopped task has ended, and moves nothing. A fault whose cause remains latches again. */
   async clearStop(): Promise<void> {
     if (this.#running) throw new Refusal("busy", "The task has not ended. Wait for its result.");
-    this.#session.reflex.clearStop();
+    this.#latch.lift();
     if (this.#started && !this.#closing) await sleep(this.#session.cell.clock, 0.05);
   }
 

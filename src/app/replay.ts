@@ -9,8 +9,9 @@ import type { Header } from "../record/format.js";
 import { Recording } from "../record/recording.js";
 import { replay } from "../record/replay/replay.js";
 import type { ReplayResult } from "../record/replay/result.js";
+import { type Description, parseDescription, readDescription } from "../robot/description/description.js";
 import { isMap } from "./config/fields.js";
-import { configOver, loadConfig, type Override } from "./config/load.js";
+import { configOver, loadSections, type Override } from "./config/load.js";
 import type { Config } from "./config/schema.js";
 import { Things } from "./things.js";
 
@@ -38,7 +39,19 @@ function keysOf(key: string, value: unknown): string[] {
   return isMap(value) ? Object.entries(value).flatMap(([name, inner]) => keysOf(`${key}.${name}`, inner)) : [key];
 }
 
-function configFor({ config: recorded }: Header, { file, overrides = [] }: WhatIf): Config {
+/** The recorded joints would mean something else on another chain. */
+function refuseOtherArm({ arm }: Header, { robot }: Config, file: string): void {
+  if (robot.urdf === undefined || robot.tipLink === undefined) return;
+  const stated = readDescription(robot.urdf, { tipLink: robot.tipLink, rootLink: robot.rootLink });
+  const chainOf = ({ urdf: _, ...chain }: Description): object => chain;
+  if (isDeepStrictEqual(chainOf(stated), chainOf(parseDescription(arm.urdf, arm)))) return;
+  throw new Refusal(
+    "notReplayable",
+    `${file} describes another arm than the recorded one (${arm.rootLink} to ${arm.tipLink}). Give the same robot.urdf, tipLink and rootLink.`,
+  );
+}
+
+function configFor(header: Header, { file, overrides = [] }: WhatIf): Config {
   for (const key of overrides.flatMap(([name, value]) => keysOf(name, value))) {
     if (SECTIONS.some((section) => key.split(".")[0] === section) && !FIXED.test(key)) continue;
     throw new Refusal(
@@ -46,14 +59,15 @@ function configFor({ config: recorded }: Header, { file, overrides = [] }: WhatI
       `A replay cannot try ${key}: it changes what would have been done or sensed, not what is made of it. Set a key under ${SECTIONS.join(", ")}.`,
     );
   }
-  const fixed = file === undefined ? undefined : loadConfig(file);
-  const stated = { ...recorded, ...(fixed && Object.fromEntries(SECTIONS.map((name) => [name, fixed[name]]))) };
-  return configOver(stated, overrides);
+  const fixed = file === undefined ? undefined : loadSections(file, SECTIONS);
+  if (fixed) refuseOtherArm(header, fixed, String(file));
+  const stated = { ...header.config, ...(fixed && Object.fromEntries(SECTIONS.map((name) => [name, fixed[name]]))) };
+  return configOver(stated, overrides, SECTIONS);
 }
 
 /** The recorded ones stand unless an object's looks were changed, since its picture may be on another computer. */
 async function appearancesFor(header: Header, { objects }: Config): Promise<Record<string, Appearance>> {
-  const before = configOver(header.config, []).objects;
+  const before = configOver(header.config, [], SECTIONS).objects;
   const looks = (all: Config["objects"], name: string) => all[name] && [all[name].colour, all[name].picture];
   const same = (name: string): boolean => isDeepStrictEqual(looks(before, name), looks(objects, name));
   const changed = Object.fromEntries(Object.entries(objects).filter(([name]) => !same(name)));

@@ -36,6 +36,7 @@ import { Things } from "./things.js";
 export class Session implements NewsSource {
   readonly cell: Cell;
   readonly simulator: EmbeddedCell | undefined;
+  readonly identity: string;
   /** For a baseline that stands in for the supervisor. */
   readonly parts: Omit<SupervisorParts, "report">;
   readonly senses: Senses;
@@ -65,7 +66,7 @@ export class Session implements NewsSource {
   private constructor(
     readonly config: Config,
     readonly log: Logger,
-    { cell, simulator }: OpenCell,
+    { cell, simulator, identity }: OpenCell,
     pixels: WorkerPixels,
     mind: Preset | Skill,
     appearances: Readonly<Record<string, Appearance>>,
@@ -78,6 +79,7 @@ export class Session implements NewsSource {
     this.cell = cell;
     this.reflex = reflex;
     this.simulator = simulator;
+    this.identity = identity;
     this.senses = senses;
     this.#pixels = pixels;
     let policy: Policy;

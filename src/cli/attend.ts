@@ -1,8 +1,10 @@
 import type { Operator } from "../app/operator/operator.js";
 import type { Session } from "../app/session.js";
+import { announceDisplaced } from "../console/displaced.js";
 import { type ServedConsole, serveConsole } from "../console/server.js";
 import { DEFAULT_PORT } from "../console/settings.js";
 import { Refusal } from "../core/errors.js";
+import { ANSWER_WARNING } from "../core/operator.js";
 import type { Terminal } from "./terminal.js";
 
 /** Tells both the terminal and whoever follows the news. */
@@ -17,12 +19,14 @@ export function warner(session: Session, terminal: Terminal): (text: string) => 
 export async function openConsole(session: Session, controls: Operator, terminal: Terminal): Promise<ServedConsole> {
   const settings = session.config.console;
   const parts = { cell: session.cell, news: session, controls, warn: (text: string) => session.log.warn(text) };
-  const served = await serveConsole({ ...parts, settings }).catch((error) => {
+  const served = await serveConsole({ ...parts, settings }).catch(async (error): Promise<ServedConsole> => {
     if (!(error instanceof Refusal && error.code === "portTaken" && settings.port === DEFAULT_PORT)) throw error;
     terminal.say(
-      `warning  Port ${DEFAULT_PORT} is taken, so this console takes another. Give pawl ctl its URL, or orders go to whoever has that port.`,
+      `warning  Port ${DEFAULT_PORT} is taken, so this console takes another. Give each cell its own console.port.`,
     );
-    return serveConsole({ ...parts, settings: { ...settings, port: 0 } });
+    const { url, close } = await serveConsole({ ...parts, settings: { ...settings, port: 0 } });
+    const withdraw = await announceDisplaced(url);
+    return { url, close: () => close().finally(withdraw) };
   });
   terminal.say(`console  ${served.url}`);
   return served;
@@ -39,7 +43,8 @@ export function narrate(session: Session, operator: Operator, terminal: Terminal
     last = state;
     const was = task?.journalPointer === undefined ? "" : `, and ${task.journalPointer} before the restart`;
     const where = task && `${task.instruction} (${task.pointer} of ${task.subgoals.length} subgoals earned${was})`;
-    const detail = stop?.message ?? (question ? `${question.why} ${question.text}` : state !== "idle" && where);
+    const detail =
+      stop?.message ?? (question ? `${question.why} ${question.text} ${ANSWER_WARNING}` : state !== "idle" && where);
     terminal.say(`state    ${state}${detail ? `: ${detail}` : ""}`);
   });
 }

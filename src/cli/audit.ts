@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { relative } from "node:path";
 import { formatProblem, inspectConfig, parseOverride } from "../app/config/load.js";
 import type { Config } from "../app/config/schema.js";
@@ -44,16 +45,16 @@ async function auditFolder(folder: string, instruction: string | undefined, flag
   const paths = bagsUnder(folder);
   const own = new Set<string>();
   for (const path of paths) if (await isOwnRecording(path)) own.add(path);
-  const config = own.size < paths.length ? readCell(flags) : undefined;
+  if (own.size === paths.length) return (await import("./replay.js")).replayFolder(folder, paths, instruction, flags);
+  const config = readCell(flags);
   const bags: Row[] = [];
   for (const path of paths) {
     const bag = relative(folder, path);
     process.stderr.write(`${bags.length + 1} of ${paths.length}: ${printable(bag)}\n`);
     try {
-      const row =
-        config === undefined || own.has(path)
-          ? await ownResult(path)
-          : await auditBag(path, config, taskOf(taskBeside(path) ?? instruction, config));
+      const row = own.has(path)
+        ? await ownResult(path)
+        : await auditBag(path, config, taskOf(taskBeside(path) ?? instruction, config));
       bags.push({ ...row, bag });
     } catch (error) {
       bags.push({ bag, error: { code: error instanceof Refusal ? error.code : "badBag", message: messageOf(error) } });
@@ -68,6 +69,9 @@ async function auditFolder(folder: string, instruction: string | undefined, flag
 /** `pawl replay` on a bag that was recorded without Pawl, or on a folder of bags. */
 export async function audit(path: string, instruction: string | undefined, flags: CommonFlags): Promise<void> {
   if (!isOneBag(path)) return auditFolder(path, instruction, flags);
+  if (!statSync(path, { throwIfNoEntry: false })?.size) {
+    throw new Refusal("badBag", `${path} is missing or empty. Name a recording, a bag or a folder of them.`);
+  }
   const config = readCell(flags);
   const result = await auditBag(path, config, taskOf(instruction ?? taskBeside(path), config));
   finish(flags, result, auditText(result), result.outcome === "achieved" ? EXIT.done : EXIT.notAchieved);

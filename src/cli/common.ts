@@ -1,5 +1,6 @@
 // What every command shares, apart from the config's reader, which is too slow to load for `pawl ctl stop`.
 import { type Command, InvalidArgumentError } from "commander";
+import { Refusal } from "../core/errors.js";
 
 export const EXIT = { done: 0, notAchieved: 1, refused: 2, stopped: 3 } as const;
 
@@ -20,6 +21,11 @@ export function addCommand(program: Command, name: string, description: string):
     .option("--set <key=value>", "overrides one config key; may repeat", (v, all: string[] = []) => [...all, v])
     .option("--out <dir>", "where recordings, pictures and reports go", "runs")
     .option("--json", "print exactly one JSON document; progress goes to standard error");
+}
+
+/** For a command that shows a recording as it was, where `--set` would seem to have been tried. */
+export function refuseSettings({ set }: CommonFlags): void {
+  if (set) throw new Refusal("badUsage", "--set changes nothing here. To try other settings, give it to pawl replay.");
 }
 
 /** Prints a command's result as JSON or as text, and sets the exit status. */

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { RELEASE } from "../app/release.js";
 import { messageOf, Refusal } from "../core/errors.js";
+import { printable } from "../core/words.js";
 import { EXIT } from "./common.js";
 
 /** Only the command that is named is loaded, so that `pawl ctl stop` starts at once. */
@@ -30,7 +31,7 @@ function withoutRosArguments(words: readonly string[]): string[] {
 
 function fail(code: string, message: string, status: number): void {
   if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
-  process.stderr.write(`pawl: ${message}\n`);
+  process.stderr.write(`pawl: ${message.split("\n").map(printable).join("\n")}\n`);
   process.exitCode = status;
 }
 

@@ -1,10 +1,8 @@
 // What passes between the reflex's thread and the console's.
-import type { Encoding, Image } from "../core/frames.js";
+import type { Image } from "../core/frames.js";
 import type { CellStatus, Order } from "../core/operator.js";
 import type { Answered, Entry, Failure, Hello, PictureLabel, Pulse } from "./protocol.js";
 import type { ConsoleSettings } from "./settings.js";
-
-export const CHANNELS: Readonly<Record<Encoding, 1 | 3 | 4>> = { rgb8: 3, bgr8: 3, rgba8: 4, bgra8: 4, mono8: 1 };
 
 export interface Start extends Pick<Hello, "cameras" | "status"> {
   readonly settings: Omit<ConsoleSettings, "tokenFile">;

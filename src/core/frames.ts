@@ -43,3 +43,5 @@ export interface Camera {
   /** A renderer with no noise repeats its picture while nothing moves; a real camera that repeats is frozen. */
   readonly noiseFree: boolean;
 }
+
+export const CHANNELS: Readonly<Record<Encoding, 1 | 3 | 4>> = { rgb8: 3, bgr8: 3, rgba8: 4, bgra8: 4, mono8: 1 };

@@ -5,6 +5,9 @@ import type { Outcome } from "./progress.js";
 export const ANSWERS = ["confirm", "reject", "retry"] as const;
 export type Answer = (typeof ANSWERS)[number];
 
+/** Shown beside every question. */
+export const ANSWER_WARNING = "Stand clear: any answer moves the arm.";
+
 export const ORDER_NAMES = ["task", "pause", "resume", "stop", "clear", "cancel", ...ANSWERS, "name"] as const;
 export type OrderName = (typeof ORDER_NAMES)[number];
 
@@ -57,6 +60,8 @@ export interface TaskStatus {
 export interface CellStatus {
   /** `checking`: after a restart, the earned effects are being looked at. The task is then offered as `paused`. */
   readonly state: "starting" | "idle" | "checking" | "running" | "paused" | "needs_person" | "stopped";
+  /** What tells this cell from another on the same computer. */
+  readonly cell: string;
   /** The task in hand, or else the last one. */
   readonly task: TaskStatus | undefined;
   readonly question: OpenQuestion | undefined;

@@ -30,3 +30,5 @@ export const STANCE_WORDS: Record<Stance, string> = {
 
 /** Names come from users and messages from servers; neither may steer a terminal or reorder a line. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

@@ -1,15 +1,19 @@
-import { type FileHandle, open } from "node:fs/promises";
+import { type FileHandle, open, writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { MCAP_MAGIC, type McapTypes, Opcode, type TypedMcapRecord } from "@mcap/core";
 import { messageOf, Refusal } from "../core/errors.js";
-import { outerRecords, type Placed, parseOne, readAt } from "./mcap/records.js";
+import { hasEnding, outerRecords, type Placed, parseOne, readAt } from "./mcap/records.js";
 import { bareEnding, Summary } from "./mcap/summary.js";
 import { decompressHandlers } from "./mcap/zstd.js";
+import { isMarkedOpen } from "./open-mark.js";
 import { readHeader } from "./opening.js";
 
 /** More than one write can leave torn. Damage further from the end is something else, and is not cut off. */
 const MAX_TORN_BYTES = 64 * 2 ** 20;
 const FOOTER_BYTES = 29;
+
+export const stillRecording = (file: string): Refusal =>
+  new Refusal("stillRecording", `${file} is still being written. Wait until its run has ended.`);
 
 /** Whether its writer closed it, or it was mended. */
 export async function isIndexed(handle: FileHandle): Promise<boolean> {
@@ -32,8 +36,17 @@ async function isSound({ compression, records, uncompressedSize, uncompressedCrc
   }
 }
 
+interface Survey {
+  readonly summary: Summary;
+  readonly dataEnd: number;
+  /** Whether the records' lengths lead to the ending. */
+  readonly reachedEnd: boolean;
+  /** Whether all that lies before the ending is sound, too. */
+  readonly ended: boolean;
+}
+
 /** Indexes the records that are whole. */
-async function survey(handle: FileHandle): Promise<{ summary: Summary; dataEnd: number; ended: boolean }> {
+async function survey(handle: FileHandle): Promise<Survey> {
   const summary = new Summary();
   let dataEnd = 0;
   let ended = false;
@@ -54,15 +67,17 @@ async function survey(handle: FileHandle): Promise<{ summary: Summary; dataEnd: 
     latest.push([record, placed]);
   }
   const first = latest[0]?.[0];
-  if (first?.type === "Chunk" && !(await isSound(first))) return { summary, dataEnd, ended: false };
+  if (first?.type === "Chunk" && !(await isSound(first))) return { summary, dataEnd, reachedEnd: ended, ended: false };
   keep();
-  return { summary, dataEnd, ended };
+  return { summary, dataEnd, reachedEnd: ended, ended };
 }
 
-async function mend(handle: FileHandle): Promise<number> {
-  const { summary, dataEnd, ended } = await survey(handle);
+async function mend(file: string, handle: FileHandle): Promise<number> {
+  const { summary, dataEnd, ended, reachedEnd } = await survey(handle);
   const torn = ended ? 0 : (await handle.stat()).size - dataEnd;
   if (torn > MAX_TORN_BYTES) throw new Error(`it is damaged at byte ${dataEnd}, far from its end`);
+  if (!reachedEnd && (await hasEnding(handle))) throw new Error(`it is damaged at byte ${dataEnd}, and not torn`);
+  if (torn > 0) await writeFile(`${file}.torn`, await readAt(handle, dataEnd, torn), { flag: "a", flush: true });
   // The short ending goes first, so that the file is whole even if the index does not fit on the disk.
   for (const ending of [bareEnding(), summary.ending(dataEnd)]) {
     const { bytesWritten } = await handle.write(ending, 0, ending.length, dataEnd);
@@ -77,16 +92,18 @@ async function mend(handle: FileHandle): Promise<number> {
   return torn;
 }
 
-/** Cuts a torn last write off a recording that nothing writes any more, and gives it its index. Throws a `Refusal`. */
+/** Moves a torn last write to FILE.torn, and gives the recording its index. Throws a `Refusal`. */
 export async function mendRecording(file: string): Promise<{ mended: boolean; tornBytes: number }> {
   await readHeader(file);
   let handle: FileHandle | undefined;
   try {
     handle = await open(file, "r+");
+    if (await isMarkedOpen(handle)) throw stillRecording(file);
     return (await isIndexed(handle))
       ? { mended: false, tornBytes: 0 }
-      : { mended: true, tornBytes: await mend(handle) };
+      : { mended: true, tornBytes: await mend(file, handle) };
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new Refusal(
       "badRecording",
       `Cannot mend ${file}: ${messageOf(error)}. Pawl still reads what is whole of it.`,

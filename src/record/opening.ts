@@ -1,4 +1,5 @@
 import { type FileHandle, open } from "node:fs/promises";
+import { crc32 } from "node:zlib";
 import { McapRecordBuilder, Opcode } from "@mcap/core";
 import { messageOf, Refusal } from "../core/errors.js";
 import { FORMAT_VERSION, type Header, LIBRARY } from "./format.js";
@@ -9,9 +10,11 @@ import { Summary } from "./mcap/summary.js";
 export function openingOf(header: Header): { bytes: Uint8Array; summary: Summary } {
   const builder = new McapRecordBuilder();
   const summary = new Summary();
+  const text = JSON.stringify(header);
   const metadata = new Map([
     ["version", String(FORMAT_VERSION)],
-    ["header", JSON.stringify(header)],
+    ["header", text],
+    ["headerCrc", String(crc32(text))],
   ]);
   builder.writeMagic();
   builder.writeHeader({ profile: "ros2", library: LIBRARY });
@@ -48,7 +51,15 @@ export async function readHeader(file: string): Promise<Header> {
         `${file} is in version ${version} of the format, and ${known}. Upgrade Pawl.`,
       );
     }
-    return JSON.parse(metadata.get("header") ?? "") as Header;
+    const text = metadata.get("header") ?? "";
+    const stated = metadata.get("headerCrc");
+    if (stated !== undefined && stated !== String(crc32(text))) {
+      throw new Refusal(
+        "damagedRecording",
+        `${file} has a damaged header, so its settings are unknown. Use another copy.`,
+      );
+    }
+    return JSON.parse(text) as Header;
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(

@@ -20,6 +20,8 @@ export interface RecorderParts {
 }
 
 const SEND_MS = 200;
+/** A paused run may wait for hours, so once the arm has had no command for this long, previews come this seldom. */
+const IDLE_SECONDS = 10;
 
 const storedCamera = ({ camera, views, ...facts }: CameraGlance): StoredCamera => ({
   ...facts,
@@ -44,6 +46,7 @@ export class Recorder {
   /** By camera, when its next preview is due. */
   readonly #previewAt = new Map<string, number>();
   #sequence = 0;
+  #commandedAt: number;
   #closing: Promise<void> | undefined;
 
   /** @param memory the reflex's, as it is at this moment. */
@@ -52,6 +55,7 @@ export class Recorder {
     this.file = writer.file;
     this.#parts = parts;
     this.#writer = writer;
+    this.#commandedAt = cell.clock.now();
     const plain = (numbers: readonly number[]) => numbers.map((n) => (Number.isFinite(n) ? n : String(n)));
     const stored = Object.fromEntries(Object.entries(memory).map(([name, numbers]) => [name, plain(numbers)]));
     this.#enter({ type: "memory", at: cell.clock.now(), memory: stored });
@@ -59,7 +63,10 @@ export class Recorder {
     this.#undo = [
       () => clearInterval(timer),
       reflex.tap({
-        turn: (now, sampled) => this.#room().turn(now, sampled ? reflex.sample : undefined, reflex.command),
+        turn: (now, sampled) => {
+          if (reflex.command.send) this.#commandedAt = now;
+          this.#room().turn(now, sampled ? reflex.sample : undefined, reflex.command);
+        },
         lease: (now) => this.#room().lease(now),
         request: (at, request) => {
           const look = request.call === "judge" ? this.#lookOf.get(request.claims) : undefined;
@@ -84,9 +91,8 @@ export class Recorder {
   }
 
   /** Closes it and deletes its file: for a run that was refused before it began. */
-  async discard(): Promise<void> {
-    await this.close();
-    await this.#writer.discard();
+  discard(): Promise<void> {
+    return this.#writer.discard(() => this.close());
   }
 
   #news(news: News): void {
@@ -141,7 +147,8 @@ export class Recorder {
   #preview(frame: Frame): void {
     const period = 1 / this.#parts.settings.previewHz;
     const due = this.#previewAt.get(frame.camera) ?? Number.NEGATIVE_INFINITY;
-    if (!Number.isFinite(period) || frame.observedAt < due - period / 4) return;
+    const idle = frame.observedAt > this.#commandedAt + IDLE_SECONDS;
+    if (!Number.isFinite(period) || frame.observedAt < due - period / 4 + (idle ? IDLE_SECONDS : 0)) return;
     this.#previewAt.set(frame.camera, Math.max(due, frame.observedAt - period / 4) + period);
     this.#offer({
       kind: "preview",

@@ -1,9 +1,10 @@
 import { open } from "node:fs/promises";
-import { McapStreamReader, type McapTypes } from "@mcap/core";
+import { McapStreamReader, type McapTypes, Opcode } from "@mcap/core";
 import { messageOf } from "../core/errors.js";
 import { type Entry, type Header, type Role, stamper } from "./format.js";
-import { outerRecords } from "./mcap/records.js";
+import { hasEnding, outerRecords } from "./mcap/records.js";
 import { decompressHandlers } from "./mcap/zstd.js";
+import { isMarkedOpen } from "./open-mark.js";
 import { readHeader } from "./opening.js";
 import { fromStamp, rosType, type Stamp } from "./ros-types.js";
 import { Shelf } from "./shelf.js";
@@ -89,7 +90,10 @@ export class Recording {
     const reader = new McapStreamReader({ noMagicPrefix: true, decompressHandlers: await decompressHandlers() });
     const roles = new Map<number, Role>();
     try {
-      for await (const { bytes } of outerRecords(handle)) {
+      // A file that grows meanwhile has an ending that the walk cannot reach.
+      const whole = !(await isMarkedOpen(handle)) && (await hasEnding(handle));
+      for await (const { opcode, bytes } of outerRecords(handle)) {
+        if (opcode === Opcode.DATA_END) return;
         reader.append(bytes);
         for (let record = reader.nextRecord(); record; record = reader.nextRecord()) {
           if (record.type === "Channel") roles.set(record.id, record.metadata.get("pawl") as Role);
@@ -97,6 +101,7 @@ export class Recording {
           if (record.type === "Message" && role !== undefined && role !== "standard") yield [role, record];
         }
       }
+      if (whole) throw new Error("a record's kind or length is wrong");
     } finally {
       await handle.close();
     }

@@ -1,6 +1,6 @@
 import type { Command, Sample } from "../robot/reflex/buffers.js";
 
-/** Each row is its kind, the cell's time, and for the last two a payload. Stored, so never renumbered. */
+/** Each row is its kind, the cell's time, and for the last two a payload. Stored, so a new signal is a new kind. */
 const KINDS = { tick: 0, lease: 1, step: 2, command: 3 } as const;
 const CAPACITY = 16_384;
 

@@ -1,5 +1,6 @@
 import type { Pose } from "../core/geometry.js";
 import type { Body } from "../core/reflex.js";
+import { SAME_GRIP_METRES } from "./former-grip.js";
 import { gapOf, type Hand, unjudged } from "./hand.js";
 import type { Judge } from "./judge.js";
 import type { Recovery } from "./recovery.js";
@@ -21,8 +22,6 @@ export interface Bookmark {
   /** Where they let go of something that is not judged yet. */
   readonly letGoAt: Pose | undefined;
 }
-
-const SAME_GRIP_METRES = 0.002;
 
 /** Regains after a restart, by new looks, what a bookmark says was earned. */
 export class Recheck {

@@ -142,12 +142,17 @@ export class Course {
   /** A policy begins by opening its fingers, and nothing says where what they hold came from. */
   async #emptyFingers(): Promise<void> {
     const { task, gripper } = this.parts.settings;
-    if (this.#toOpen && this.hand.phase.knownEmpty) await this.#recovery.open();
+    const { formerGrip } = this.parts;
+    if (this.#toOpen && this.hand.phase.knownEmpty) {
+      await this.#recovery.open();
+      formerGrip?.forget();
+    }
     this.#toOpen = false;
     if (!task.checkEmptyHand) return;
     const body = this.pace.body();
     const gap = gapOf(body, gripper);
-    if (body.grip === "holding" || gap === undefined ? body.gripperCommand === "closed" : gap === "partial") {
+    const closed = body.grip === "holding" || gap === undefined ? body.gripperCommand === "closed" : gap === "partial";
+    if (closed || formerGrip?.stands(body)) {
       throw new Doubt(
         "handNotEmpty",
         "The fingers are neither open nor closed on nothing, so they may hold something.",

@@ -23,7 +23,13 @@ function topicAtPointer(judge: Judge, { gripperCommand }: Body): Topic {
 export function inquiryOf({ code, why, topic: given }: Doubt, judge: Judge, body: Body): Inquiry {
   const topic = given ?? topicAtPointer(judge, body);
   if (topic === "cell") return { topic, why, text: "Is the cell ready for another try?", answers: () => ["retry"] };
-  if (topic === "fingers") return { topic, why, text: "Are the fingers empty?", answers: () => ["confirm", "retry"] };
+  if (topic === "fingers")
+    return {
+      topic,
+      why,
+      text: "Are the fingers empty? If you confirm, they open.",
+      answers: () => ["confirm", "retry"],
+    };
 
   const { kind, subject, target } = judge.subgoal(topic).effect;
   const is = code === "movedSince" ? "Was" : "Is";

@@ -114,7 +114,8 @@ export class Recovery {
       this.#tell("retry", `${why}; no retry is spent`);
     } else {
       const spent = this.retries.get(judge.grasp) ?? 0;
-      if (spent >= retries) this.askPerson("retriesSpent", `${why}, and ${retries} retries have not helped`);
+      if (spent >= retries)
+        this.askPerson("retriesSpent", `${why}, and no retry is left (recovery.retries is ${retries})`);
       this.retries.set(judge.grasp, spent + 1);
       turn.paid = true;
       this.#tell("retry", `${why}; retry ${spent + 1} of ${retries}`);
@@ -139,7 +140,7 @@ export class Recovery {
     const subgoal = this.judge.subgoals[index];
     if (subgoal) this.#tell("askPerson", why, index);
     const who = subgoal ? `"${subgoal.text}"` : "The task";
-    throw new Doubt(code, `${who} needs a person: ${why}.`, "Check the cell, then run the task again.", topic);
+    throw new Doubt(code, `${who} needs a person: ${why}.`, "Check the cell before it goes on.", topic);
   }
 
   #order(...stopOn: Trigger[]): MoveOrder {

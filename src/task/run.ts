@@ -4,6 +4,7 @@ import type { Evidence } from "../core/evidence.js";
 import type { Outcome, ProgressListener } from "../core/progress.js";
 import type { Body, Reflex } from "../core/reflex.js";
 import type { Mover, Skill } from "../core/skills.js";
+import type { FormerGrip } from "./former-grip.js";
 
 export interface RecoverySettings {
   readonly intervene: "recover" | "stop" | "never";
@@ -30,6 +31,7 @@ export interface SupervisorParts {
   readonly skill: Skill;
   readonly mover: Mover;
   readonly report: ProgressListener;
+  readonly formerGrip?: FormerGrip;
   readonly settings: {
     readonly task: TaskSettings;
     readonly recovery: RecoverySettings;

@@ -6,7 +6,14 @@ import { serveConsole } from "#pawl/console/server.js";
 import { Listeners } from "#pawl/core/listeners.js";
 
 export const TOKEN = "a-token/for+the=tests";
-export const IDLE = { state: "idle", allowed: ["task", "stop", "name"], policy: "stand-in", objects: [], places: [] };
+export const IDLE = {
+  cell: "a stand-in",
+  state: "idle",
+  allowed: ["task", "stop", "name"],
+  policy: "stand-in",
+  objects: [],
+  places: [],
+};
 
 /** The real server on a stand-in cell, which notes the orders that reach it. */
 export async function rig(t, settings = {}) {

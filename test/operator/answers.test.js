@@ -60,7 +60,7 @@ t.test("a rejected grasp that cannot be put back is kept until the fingers are s
   const { id } = desk.status.question;
   await desk.give("reject");
   const status = await desk.ended();
-  t.match(status.question, { id: id + 1, text: "Are the fingers empty?" });
+  t.match(status.question, { id: id + 1, text: "Are the fingers empty? If you confirm, they open." });
   t.same([answersOf(status), desk.body.grip], [["confirm", "retry"], "holding"]);
   await t.rejects(desk.give("confirm"), { code: "staleAnswer" }, "a second tap is not an answer to the next question");
   await desk.wait(2);

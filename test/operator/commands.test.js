@@ -97,7 +97,8 @@ t.test("a daemon outlives a taken default port and a damaged journal, and shares
   t.teardown(() => squatter.close());
   const daemon = await Attended.meet(t, start(flags, folder));
   t.match(daemon.stderr, `Port ${DEFAULT_PORT} is taken`);
-  t.match([daemon.status.state, daemon.notes], ["idle", [/is damaged.*kept as/]]);
+  t.match([daemon.status.state, daemon.notes], ["stopped", [/is damaged.*kept as/]]);
+  t.has(await pawl(["ctl", "resume", "--json"]), { status: 2, json: { error: { code: "whichDaemon" } } });
   t.has(await pawl(flags, folder), { status: 2, json: { error: { code: "journalTaken" } } });
   await daemon.exit("SIGTERM");
 });

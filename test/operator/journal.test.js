@@ -6,6 +6,7 @@ import { defaultJournalFile, Journal } from "#pawl/app/operator/journal.js";
 const TOOL = { position: [0.5, 0.1, 0.03], rotation: { w: 0, x: 1, y: 0, z: 0 } };
 const ENTRY = {
   stop: { code: "forceLimit", message: "The force is over its limit.", response: "stop" },
+  grip: { openingMetres: 0.04 },
   recording: "/runs/a.mcap",
   task: {
     instruction: 'put the "rød" <cube> in the bin',
@@ -62,7 +63,8 @@ t.test("a file that cannot be used is reported and kept aside", async (t) => {
     const file = join(folder, `${i}.json`);
     writeFileSync(file, content);
     const journal = await open(file);
-    t.same(journal.found, {});
+    if (message.source.includes("another cell")) t.same(journal.found, {});
+    else t.has(journal.found, { stop: { response: "stop" }, grip: {}, task: undefined }, "it assumes the worst");
     t.match(journal.warnings, [message]);
     journal.keep(ENTRY);
     await journal.close();

@@ -28,7 +28,7 @@ t.test("a stop wins every race", async (t) => {
   const early = desk.give("stop");
   t.match(desk.status, { state: "starting", stop: { code: "interrupted" }, allowed: ["stop"] });
   await Promise.all([early, ...Array.from({ length: 500 }, () => desk.give("stop")), desk.operator.start()]);
-  t.match(desk.status, { state: "stopped", stop: { code: "interrupted", message: /by Ada/ } });
+  t.match(desk.status, { state: "stopped", stop: { code: "interrupted", message: /from Ada/ } });
   await t.rejects(desk.task(), { code: "stopped" });
   await desk.give("resume");
   t.equal(desk.status.state, "idle", "with no task, resume only clears");

@@ -69,7 +69,7 @@ t.test("a placement that cannot be seen is a question, even after a stop that th
 
   const desk = await open(file, world);
   desk.mute("geometry");
-  t.match(desk.status, { state: "stopped", stop: { message: /by Ada/ }, task: { pointer: 0, journalPointer: 2 } });
+  t.match(desk.status, { state: "stopped", stop: { message: /from Ada/ }, task: { pointer: 0, journalPointer: 2 } });
   t.ok(desk.session.reflex.stop(), "the reflex has it too");
   const drift = desk.drift(2);
   await desk.give("clear");

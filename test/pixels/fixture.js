@@ -4,6 +4,7 @@ import { WorkerPixels } from "#pawl/perception/pixels/index.js";
 export function notingClock() {
   const pending = [];
   return {
+    now: () => 0,
     kinds: [],
     overlaps: [],
     job(kind, work) {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as wallSleep } from "node:timers/promises";
@@ -55,6 +55,7 @@ t.test("an open recording is a valid file", async (t) => {
   const out = scratch(t);
   const play = async (session, task) => {
     t.ok(isValid(join(out, "run.mcap")), "from the start");
+    await t.rejects(mendRecording(join(out, "run.mcap")), { code: "stillRecording" });
     const result = await session.runTask(task);
     await session.cell.close();
     while (!(await itemsOf(join(out, "run.mcap"))).some(({ type }) => type === "result")) await wallSleep(100);
@@ -73,7 +74,9 @@ t.test("a file cut anywhere replays up to the cut, says so, and can be mended", 
     writeFileSync(file, bytes.subarray(0, Math.round(random.between(0.1, 0.9) * bytes.length)));
     const before = await replayRecording(file);
     t.has(before, { identical: false, difference: undefined, gaps: [{ kind: "cutShort" }] });
-    t.has(await mendRecording(file), { mended: true });
+    rmSync(`${file}.torn`, { force: true });
+    const [{ size }, { tornBytes }] = [statSync(file), await mendRecording(file)];
+    t.ok(readFileSync(`${file}.torn`).equals(bytes.subarray(size - tornBytes, size)), "what is cut off is kept");
     const { count, stated } = await readByIndex(file);
     t.equal(count, stated);
     t.same(await replayRecording(file), before, "mending loses nothing");
@@ -89,7 +92,13 @@ t.test("damage is reported", async (t) => {
   writeFileSync(file, bytes.fill(7, bytes.length >> 1, (bytes.length >> 1) + 60_000));
   const { identical, gaps } = await replayRecording(file);
   t.equal(identical, false);
-  t.match(gaps[0].kind, /damaged|cutShort/);
+  t.equal(gaps[0].kind, "damaged");
+  writeFileSync(file, bytes.fill(0, bytes.length - 400, bytes.length - 8));
+  await t.rejects(mendRecording(file), { message: /damaged at byte \d+, and not torn/ });
+  t.ok(readFileSync(file).equals(bytes), "and mending cuts nothing off");
+  bytes.write("4", bytes.indexOf('"liftMetres":0.03') + '"liftMetres":0.0'.length);
+  writeFileSync(file, bytes);
+  await t.rejects(replayRecording(file), { code: "damagedRecording" });
   writeFileSync(file, "not a recording");
   await t.rejects(mendRecording(file), { code: "notARecording" });
   t.equal(readFileSync(file, "utf8"), "not a recording");
@@ -196,6 +205,7 @@ t.test("only a cap prunes, oldest first, and only Pawl's own recordings", async 
     "bag.mcap": foreign,
     "notes.mcap": "text",
     "copy.bak": bytes,
+    "kept.mcap": bytes,
     "a.mcap": bytes,
     "c.mcap": bytes,
     "b.mcap": bytes,
@@ -204,13 +214,25 @@ t.test("only a cap prunes, oldest first, and only Pawl's own recordings", async 
     writeFileSync(join(out, name), content);
     utimesSync(join(out, name), 1000 + i, 1000 + i);
   }
+  chmodSync(join(out, "kept.mcap"), 0o444);
   const brief = { "task.maxSeconds": 0.2 };
   const first = await recorded(out, brief);
-  t.equal(readdirSync(out).length, 7);
-  const cap = (bytes.length + 3 * statSync(first.file).size) / 1e6;
+  t.equal(readdirSync(out).length, 8);
+  const cap = (2 * bytes.length + 3 * statSync(first.file).size) / 1e6;
   const { notes } = await recorded(out, { ...brief, "recording.maxTotalMegabytes": cap });
-  t.same(readdirSync(out).sort(), ["b.mcap", "bag.mcap", "copy.bak", "notes.mcap", "run-2.mcap", "run.mcap"]);
+  t.same(readdirSync(out).sort(), [
+    "b.mcap",
+    "bag.mcap",
+    "copy.bak",
+    "kept.mcap",
+    "notes.mcap",
+    "run-2.mcap",
+    "run.mcap",
+  ]);
   t.match(notes, [/Deleted.*a\.mcap.*c\.mcap/]);
+  const refused = ["run", "put the sponge in the bin", "--out", out, "--set", "recording.maxTotalMegabytes=1"];
+  t.has(await pawl(refused), { status: 2 });
+  t.equal(readdirSync(out).length, 7, "a refused run deletes nothing");
 });
 
 t.test("a folder that cannot be written is refused, and recording can be turned off", async (t) => {

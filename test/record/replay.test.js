@@ -115,6 +115,24 @@ t.test("other settings", async (t) => {
     t.has((await replayRecording(file, { file: cell })).verdicts.at(-1), { recorded: "achieved", replayed: "failed" });
   });
 
+  t.test("null takes a key back, and another arm is refused", async (t) => {
+    t.has(await whatIf(file, { "evidence.liftMetres": null }), { identical: true });
+    t.has(await whatIf(file, { "places.bin": null }), { identical: false });
+    const cell = join(folder, "other-arm.yaml");
+    const urdf = new URL("../robot/arm.urdf", import.meta.url).pathname;
+    writeFileSync(cell, JSON.stringify({ cell: { kind: "embedded" }, robot: { urdf, tipLink: "tool" } }));
+    await t.rejects(replayRecording(file, { file: cell }), { code: "notReplayable" });
+  });
+
+  t.test("a folder of recordings says which runs a setting changes", async (t) => {
+    const runs = t.testdir({ "a.mcap": readFileSync(file) });
+    t.has(await pawl(["replay", runs]), { status: 0, stdout: "a.mcap  identical\n1 of 1 identical.\n" });
+    t.has(await pawl(["replay", runs, "--json", "--set", "evidence.liftMetres=0.05"]), {
+      status: 1,
+      json: { identical: false, recordings: [{ recording: "a.mcap", difference: { kind: "verdict" } }] },
+    });
+  });
+
   t.test("the command", async (t) => {
     t.has(await pawl(["replay", file, "--json"]), { status: 0, json: { identical: true, verdicts: { length: 3 } } });
     const changed = await pawl(["replay", file, "--set", "evidence.liftMetres=0.05"]);
@@ -129,7 +147,10 @@ t.test("other settings", async (t) => {
     ]) {
       t.has(await pawl(["replay", file, "--json", "--set", set]), { status: 2, json: { error: { code } } }, set);
     }
-    t.has(await pawl(["replay", join(folder, "none.mcap"), "--json"]), { status: 2 });
+    t.has(await pawl(["replay", join(folder, "none.mcap"), "--json"]), {
+      status: 2,
+      json: { error: { code: "badBag" } },
+    });
     const bytes = readFileSync(file);
     bytes.write("9", bytes.indexOf("version") + "version".length + 4);
     writeFileSync(join(folder, "newer.mcap"), bytes);

@@ -86,10 +86,34 @@ export function loadConfig(file: string | undefined, overrides: readonly Overrid
   return config;
 }
 
-/** Lays overrides over a config that a recording kept. Keys that are newer than the recording get their defaults. */
-export function configOver(stored: object, overrides: readonly Override[]): Config {
+const within = (sections: readonly string[], problems: readonly Problem[]): Problem[] =>
+  problems.filter(({ where }) => where === "" || sections.includes(where.split(/[.[]/)[0] as string));
+
+/** Only `sections` of it are sound. */
+export function loadSections(file: string, sections: readonly string[]): Config {
+  const { config, problems } = inspectConfig(file);
+  const strangers = problems.filter(({ where }) => !Object.hasOwn(schema, where.split(/[.[]/)[0] as string));
+  refuseAny([...new Set([...strangers, ...within([...sections, "cell"], problems)])], file);
+  return config;
+}
+
+function unset(stated: unknown, [name = "", ...rest]: readonly string[]): unknown {
+  if (!isMap(stated) || !Object.hasOwn(stated, name)) return stated;
+  const { [name]: inner, ...others } = stated;
+  return rest.length === 0 ? others : { ...others, [name]: unset(inner, rest) };
+}
+
+/**
+ * Lays overrides over a config that a recording kept; null takes a key back to its default, as does a recording that
+ * is older than the key. Only `sections` of the result are sound.
+ */
+export function configOver(stored: object, overrides: readonly Override[], sections: readonly string[]): Config {
   const problems: Problem[] = [];
-  const config = readSection(schema, overrides.reduce(overridden, knownPart(stored)), "", problems);
-  refuseAny(problems.length > 0 ? problems : checkThings(config));
+  const apply = (stated: unknown, override: Override): unknown =>
+    override[1] === null ? unset(stated, override[0].split(".")) : stated;
+  const stated = overrides.reduce((all, override) => apply(overridden(all, override), override), knownPart(stored));
+  const config = readSection(schema, stated, "", problems);
+  refuseAny(within(sections, problems));
+  refuseAny(checkThings(config));
   return config;
 }

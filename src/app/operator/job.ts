@@ -4,6 +4,7 @@ import type { TaskStatus } from "../../core/operator.js";
 import type { Progress } from "../../core/progress.js";
 import type { Bookmark } from "../../task/bookmark.js";
 import type { Reply } from "../../task/course.js";
+import type { FormerGrip } from "../../task/former-grip.js";
 import { Ending, type Task } from "../../task/run.js";
 import { Supervisor, type TaskResult } from "../../task/supervisor.js";
 import type { Session } from "../session.js";
@@ -30,6 +31,7 @@ export type RunEvent =
   | { readonly event: "result"; readonly task: string; readonly result: RunResult };
 
 export interface JobHost {
+  readonly formerGrip: FormerGrip;
   openFiles(): Promise<RunFiles | undefined>;
   changed(): void;
   /** Resolves once the journal has what has changed, or has had its time. */
@@ -66,7 +68,7 @@ export class Job {
       this.#files?.show(progress);
       if (progress.type === "verdict") host.changed();
     };
-    this.supervisor = new Supervisor({ ...session.parts, report }, task, bookmark);
+    this.supervisor = new Supervisor({ ...session.parts, report, formerGrip: host.formerGrip }, task, bookmark);
     this.#journalPointer = bookmark?.pointer;
   }
 
@@ -134,7 +136,7 @@ export class Job {
     await this.settled();
     if (this.stage === "paused") this.#endPaused(ending);
     await this.settled();
-    this.result ??= this.#withFiles(this.supervisor.result(ending), undefined);
+    if (this.stage !== undefined) this.result = this.#withFiles(this.supervisor.result(ending), this.result?.pictures);
     this.drop();
   }
 

@@ -2,6 +2,7 @@ import { FAULT_CODES, type Fault } from "../../core/faults.js";
 import type { Pose } from "../../core/geometry.js";
 import { MAX_SUBGOALS } from "../../core/reflex.js";
 import type { Bookmark } from "../../task/bookmark.js";
+import type { KeptGrip } from "../../task/former-grip.js";
 import { boolean, choice, integer, isMap, list, number, optional, quaternion, text, vector } from "../config/fields.js";
 import { formatProblem } from "../config/load.js";
 import { type Problem, readSection } from "../config/read-section.js";
@@ -17,6 +18,8 @@ export interface KeptTask {
 /** What a restart needs to know. */
 export interface Entry {
   readonly stop?: Fault | undefined;
+  /** It outlives its task. */
+  readonly grip?: KeptGrip | undefined;
   /** The recording that is being written. */
   readonly recording?: string | undefined;
   readonly task?: KeptTask | undefined;
@@ -28,6 +31,7 @@ const POSE = {
   rotation: quaternion({ doc: "The tool's turn." }),
 };
 const STOP = { code: choice({ doc: "The fault.", of: FAULT_CODES }), message: text({ doc: "Its words." }) };
+const GRIP = { openingMetres: optional(number({ doc: "Where the fingers stopped.", min: -1, max: 1 })) };
 const TASK = {
   instruction: text({ doc: "As it was given." }),
   pointer: index,
@@ -38,16 +42,20 @@ const TASK = {
   retries: list("Those spent.", { subgoal: index, spent: integer({ doc: "How many.", min: 0, max: 1000 }) }),
 };
 
-export function formatEntry(cell: string, { stop, recording, task }: Entry): string {
+export function formatEntry(cell: string, { stop, grip, recording, task }: Entry): string {
   const entry = {
     version: JOURNAL_VERSION,
     cell,
     stop: stop && { code: stop.code, message: stop.message.slice(0, MAX_MESSAGE_LENGTH) },
+    grip,
     recording,
     task: task && { instruction: task.instruction, ...task.bookmark },
   };
   return `${JSON.stringify(entry)}\n`;
 }
+
+/** A journal that is sound, but says nothing of this cell. */
+export class ForeignJournal extends Error {}
 
 /** Throws an error whose message completes "The journal …". */
 export function parseEntry(cell: string, content: string): Entry {
@@ -56,7 +64,7 @@ export function parseEntry(cell: string, content: string): Entry {
   if (stated.version !== JOURNAL_VERSION) {
     throw new Error(`has version ${stated.version}, and this Pawl reads version ${JOURNAL_VERSION}`);
   }
-  if (stated.cell !== cell) throw new Error(`is another cell's (${String(stated.cell).slice(0, 200)})`);
+  if (stated.cell !== cell) throw new ForeignJournal(`is another cell's (${String(stated.cell).slice(0, 200)})`);
 
   const problems: Problem[] = [];
   const pose = (value: unknown, where: string): Pose | undefined =>
@@ -69,6 +77,7 @@ export function parseEntry(cell: string, content: string): Entry {
   };
   const entry: Entry = {
     stop: stated.stop == null ? undefined : { ...readSection(STOP, stated.stop, "stop", problems), response: "stop" },
+    grip: stated.grip == null ? undefined : readSection(GRIP, stated.grip, "grip", problems),
     recording: typeof stated.recording === "string" ? stated.recording : undefined,
     task: stated.task == null ? undefined : readTask(stated.task),
   };

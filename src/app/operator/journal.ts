@@ -1,18 +1,27 @@
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { createServer, type Server } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as wallSleep } from "node:timers/promises";
+import { claimName, type Release } from "../../core/claimed-names.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
-import { type Entry, formatEntry, parseEntry } from "./journal-format.js";
+import { type Entry, ForeignJournal, formatEntry, parseEntry } from "./journal-format.js";
 
 const MAX_BYTES = 1 << 20;
 const RETRY_MS = 2000;
 /** How long a slow disk may hold up a task's start, or the reply to a stop. It never holds up the stop itself. */
 const PATIENCE_MS = 1000;
+
+/** What stands for a journal that cannot be read: it may have held a stop and a grip. */
+const UNKNOWN: Entry = {
+  stop: {
+    code: "interrupted",
+    response: "stop",
+    message: "The journal cannot be read, so a stop may have been latched. Check the cell before it goes on.",
+  },
+  grip: {},
+};
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
 
@@ -20,20 +29,11 @@ const digest = (text: string): string => createHash("sha256").update(text).diges
 export const defaultJournalFile = (out: string, cell: string): string =>
   join(out, `journal-${digest(cell).slice(0, 8)}.json`);
 
-/** Claims a name in Linux's abstract socket space, which the kernel frees however the process ends. */
-async function lock(file: string): Promise<Server> {
+async function lock(file: string): Promise<Release> {
   const real = join(await realpath(dirname(file)).catch(() => dirname(file)), basename(file));
-  const server = createServer((socket) => socket.destroy()).listen(`\0pawl-journal-${digest(real)}`);
-  try {
-    await once(server, "listening");
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-    throw new Refusal(
-      "journalTaken",
-      `Another daemon keeps its journal in ${file}. Give this one its own journal.file.`,
-    );
-  }
-  return server.unref();
+  const release = await claimName(`journal-${digest(real)}`);
+  if (release) return release;
+  throw new Refusal("journalTaken", `Another daemon keeps its journal in ${file}. Give this one its own journal.file.`);
 }
 
 /** After a power cut the file is either the old one or the new one. */
@@ -54,7 +54,7 @@ async function replace(file: string, content: string): Promise<void> {
 export class Journal {
   /** What the last process left. */
   found: Entry = {};
-  readonly #lock: Server;
+  readonly #unlock: Release;
   #wanted: string;
   #onDisk: string;
   #writing: Promise<void> | undefined;
@@ -81,9 +81,9 @@ export class Journal {
     readonly file: string,
     private readonly cell: string,
     private readonly warn: (text: string) => void,
-    lock: Server,
+    unlock: Release,
   ) {
-    this.#lock = lock;
+    this.#unlock = unlock;
     this.#wanted = this.#onDisk = formatEntry(cell, {});
   }
 
@@ -122,7 +122,7 @@ export class Journal {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#writing;
-    await once(this.#lock.close(), "close");
+    await this.#unlock();
   }
 
   async #read(): Promise<void> {
@@ -130,6 +130,7 @@ export class Journal {
       this.found = parseEntry(this.cell, readUserText(this.file, MAX_BYTES));
       this.#wanted = this.#onDisk = formatEntry(this.cell, this.found);
     } catch (error) {
+      if (!(error instanceof ForeignJournal)) this.found = UNKNOWN;
       await this.setAside(error instanceof Refusal ? "cannot be read as text" : messageOf(error));
     }
   }

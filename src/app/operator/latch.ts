@@ -29,13 +29,20 @@ export class Latch {
     return this.#onlyShutDown ? undefined : this.stop;
   }
 
+  /** Starts the braking at once. Not from inside one of the reflex's own events: there, `queue` it. */
   raise(detail: string): void {
+    this.queue(detail);
+    this.#cell.tick?.();
+  }
+
+  /** The reflex's next turn brakes. */
+  queue(detail: string): void {
     this.#onlyShutDown = false;
     // A reflex that is not stepped yet would let its queue overflow.
     if (this.#raised) return;
-    this.#raised = { code: "interrupted", response: "stop", message: `Pawl was told to stop: ${detail}.` };
+    const message = `Pawl was told to stop: ${detail}. Check the cell before it goes on.`;
+    this.#raised = { code: "interrupted", response: "stop", message };
     this.#cell.reflex.raise("interrupted", detail);
-    this.#cell.tick?.();
   }
 
   shutDown(signal: string): void {
@@ -50,15 +57,20 @@ export class Latch {
     else await sleep(this.#cell.clock, 0);
   }
 
+  /** Queues the clearing, and does not wait for it. */
+  lift(): void {
+    this.#cell.reflex.clearStop();
+    this.#raised = undefined;
+  }
+
   /**
    * Queues the clearing before it returns, so that any later stop lands after it. Rejects if one does, or if the
    * fault latches again.
    * @param toMove has the reflex check its signals, as it does before any motion.
    */
   async clear(toMove: boolean): Promise<void> {
-    const { reflex } = this.#cell;
-    reflex.clearStop();
-    if (toMove) reflex.renewLease();
+    this.lift();
+    if (toMove) this.#cell.reflex.renewLease();
     await this.served();
     this.#restored = undefined;
     if (this.stop) throw new Refusal("stopped", this.stop.message);

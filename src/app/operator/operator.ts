@@ -3,6 +3,8 @@ import { messageOf, Refusal } from "../../core/errors.js";
 import { Listeners } from "../../core/listeners.js";
 import type { News } from "../../core/news.js";
 import { type CellStatus, type Controls, ORDER_NAMES, type Order } from "../../core/operator.js";
+import type { Body } from "../../core/reflex.js";
+import { FormerGrip } from "../../task/former-grip.js";
 import type { Inquiry } from "../../task/inquiry.js";
 import type { Task } from "../../task/run.js";
 import type { Session } from "../session.js";
@@ -56,6 +58,7 @@ export class Operator implements Controls {
     this.#latch = new Latch(cell, journal?.found.stop);
     this.#questions = new Questions(cell.clock);
     this.#host = {
+      formerGrip: new FormerGrip(journal?.found.grip),
       openFiles: async () => settings.openFiles?.(),
       changed: () => this.#refresh(),
       journalled: () => this.#journalled(),
@@ -113,6 +116,7 @@ export class Operator implements Controls {
     const inquiry = this.#inquiry();
     return {
       state: stateOf(now),
+      cell: this.#session.identity,
       task: this.#job?.status(),
       question: inquiry && this.#questions.show(inquiry),
       stop: now.stop,
@@ -156,7 +160,7 @@ export class Operator implements Controls {
         cell.tick?.();
         this.#tell(news);
         await job?.settled();
-        return job?.stage === "paused" ? "Paused. The arm is at rest and keeps its grip." : "The run has ended.";
+        return job?.stage === "paused" ? pausedWords(cell.reflex.body()) : "The run has ended.";
       case "resume":
         return this.#resume(news);
       case "cancel":
@@ -184,7 +188,7 @@ export class Operator implements Controls {
 
   async #stop(news: News, by: string): Promise<string> {
     this.#stopping += 1;
-    this.#latch.raise(`by ${by}`);
+    this.#latch.raise(`the order came from ${by}`);
     this.#tell(news);
     await Promise.race([this.#cameToRest(), wallSleep(STOP_REPLY_MS, undefined, { ref: false })]);
     this.#stopping -= 1;
@@ -206,7 +210,8 @@ export class Operator implements Controls {
     this.#tell(news);
     const job = this.#job;
     if (job?.stage === "restored" && !this.#inquiry()) await job.check();
-    if (!this.#latch.stop) this.#runs.tell({ event: "cleared" });
+    if (this.#latch.stop) throw new Refusal("stopped", this.#latch.stop.message);
+    this.#runs.tell({ event: "cleared" });
     return "The stop is cleared. Nothing moves until the next order.";
   }
 
@@ -287,6 +292,7 @@ export class Operator implements Controls {
     if (stop) job?.stopped(stop);
     this.#settings.journal?.keep({
       stop: this.#latch.lasting,
+      grip: this.#host.formerGrip.toKeep(this.#session.cell.reflex.body()),
       recording: job?.openRecording,
       task: job?.stage ? { instruction: job.task.instruction, bookmark: job.supervisor.bookmark() } : this.#kept,
     });
@@ -302,6 +308,11 @@ export class Operator implements Controls {
     await this.#settings.journal?.written();
   }
 }
+
+const pausedWords = (body: Body | undefined): string =>
+  body?.atRest
+    ? "Paused. The arm is at rest and keeps its grip."
+    : "Paused, but the arm is not yet at rest. Stand clear.";
 
 function stateOf({ life, stop, stage, answers }: Situation): CellStatus["state"] {
   if (life === "starting") return "starting";

@@ -23,7 +23,7 @@ export interface Situation {
 type Objection = readonly [code: string, message: string] | false | undefined;
 
 const NO_TASK: Objection = ["noTask", "No task is unfinished. Give one."];
-const CROSSED: Objection = ["stopped", "A stop has just been given. Check the cell, then resume."];
+const CROSSED: Objection = ["stopped", "A stop has just been given. Check the cell, then try again."];
 const ASKED: Objection = ["questionOpen", "Pawl has asked a question. Answer it, or cancel the task."];
 
 const atWork = ({ stage }: Situation): Objection =>
@@ -64,7 +64,7 @@ const RULES: Record<Exclude<OrderName, "stop">, (now: Situation) => Objection> =
     (now.stopping && CROSSED) ||
     atWork(now) ||
     (!now.stop && ((now.stage === undefined && NO_TASK) || (now.answers && ASKED))),
-  clear: (now) => stillEnding(now) || (!now.stop && ["noStop", "No stop is latched."]),
+  clear: (now) => stillEnding(now) || (now.stopping && CROSSED) || (!now.stop && ["noStop", "No stop is latched."]),
   cancel: (now) => (now.stage === undefined && NO_TASK) || (now.stage === "checking" && atWork(now)),
   confirm: answering("confirm"),
   reject: answering("reject"),

@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { displacedConsoles } from "../../console/displaced.js";
 import type { Entry } from "../../console/protocol.js";
 import { NoAnswer, Remote, type Taken } from "../../console/remote.js";
 import { type ConsoleSettings, DEFAULT_HOST, DEFAULT_PORT, tokenOf, urlOf } from "../../console/settings.js";
 import { messageOf, Refusal } from "../../core/errors.js";
-import { ANSWERS, type CellStatus, type Drawing, type Order } from "../../core/operator.js";
+import { ANSWER_WARNING, ANSWERS, type CellStatus, type Drawing, type Order } from "../../core/operator.js";
 import { addCommand, type CommonFlags, EXIT, finish, parseNumber } from "../common.js";
 import { printable, Terminal } from "../terminal.js";
 
@@ -21,9 +22,9 @@ const PLAIN_ORDERS = {
   cancel: "give the task up; moves nothing",
 } as const;
 const ANSWER_HELP = {
-  confirm: "answer the open question with yes",
-  reject: "answer the open question with no",
-  retry: "let Pawl try again",
+  confirm: "answer the open question with yes; the arm moves",
+  reject: "answer the open question with no; the arm moves",
+  retry: "let Pawl try again; the arm moves",
 } as const;
 
 function parseUrl(text: string): URL {
@@ -58,13 +59,25 @@ async function statedSettings({ config: file, set = [] }: Flags): Promise<Consol
   throw new Refusal("badConfig", `${cause}\nGive --url with the address that the daemon printed.`);
 }
 
-async function remoteFor(flags: Flags): Promise<Remote> {
+/** A stop goes to the default port all the same, since that can only help. */
+function checkSole(stopping: boolean): void {
+  const others = displacedConsoles();
+  if (others.length === 0) return;
+  const cause = `Another Pawl found port ${DEFAULT_PORT} taken, and is at ${printable(others.join(", "))}.`;
+  if (!stopping) throw new Refusal("whichDaemon", `${cause} Say which you mean with --url.`);
+  process.stderr.write(`pawl: ${cause} THIS DOES NOT STOP IT: give --url.\n`);
+  // After the stop's own reply has set it.
+  process.once("beforeExit", () => (process.exitCode ||= EXIT.notAchieved));
+}
+
+async function remoteFor(flags: Flags, stopping: boolean): Promise<Remote> {
   const { url, tokenFile, timeoutSeconds } = flags;
   const reach = (at: URL, token: string | undefined) => new Remote({ url: at, token, client: "ctl", timeoutSeconds });
   if (url === undefined) {
     const settings = await statedSettings(flags);
     if (settings.port === 0)
       throw new Refusal("badUsage", "console.port is 0, so the daemon chose its own. Give --url with its address.");
+    if (settings.port === DEFAULT_PORT) checkSole(stopping);
     return reach(new URL(urlOf(settings)), tokenOf(tokenFile === undefined ? settings : { tokenFile }));
   }
   if (tokenFile !== undefined) return reach(url, tokenOf({ tokenFile }));
@@ -77,15 +90,16 @@ async function remoteFor(flags: Flags): Promise<Remote> {
   return reach(url, token);
 }
 
-function describe({ state, task, question, stop, allowed }: CellStatus): string[] {
+function describe({ cell, state, task, question, stop, allowed }: CellStatus): string[] {
   const mark = (index: number, pointer: number) => (index < pointer ? "earned" : index === pointer ? "pointer" : "");
   const rows: (readonly [string, string | undefined])[] = [
+    ["cell", cell],
     ["state", state],
     ["task", task?.instruction],
     ...(task?.subgoals ?? []).map(({ text }, i) => [`  ${mark(i, task?.pointer ?? 0)}`, `${i + 1}. ${text}`] as const),
     ["outcome", task?.outcome && [task.outcome, task.cause?.message].filter(Boolean).join(": ")],
     ["recording", task?.recording],
-    ["question", question && `${question.id}. ${question.why} ${question.text}`],
+    ["question", question && `${question.id}. ${question.why} ${question.text} ${ANSWER_WARNING}`],
     ["stop", stop && `${stop.code}: ${stop.message}`],
     ["allowed", allowed.join(", ")],
   ];
@@ -98,8 +112,8 @@ function exitOf({ state, task }: CellStatus): number {
 }
 
 /** The daemon's words are another program's, so they may not steer the terminal either. */
-async function talk(flags: Flags, work: (remote: Remote) => Promise<void>): Promise<void> {
-  const remote = await remoteFor(flags);
+async function talk(flags: Flags, work: (remote: Remote) => Promise<void>, stopping = false): Promise<void> {
+  const remote = await remoteFor(flags, stopping);
   try {
     await work(remote);
   } catch (error) {
@@ -151,7 +165,7 @@ export function addCtl(program: Command): void {
     wait(),
   );
   add("stop", "brake, keep the grip and latch", (flags) =>
-    talk(flags, async (remote) => print(flags, await remote.stop())),
+    talk(flags, async (remote) => print(flags, await remote.stop()), true),
   );
   add("resume", "clear a stop, and go on with the task", (flags) => give(flags, { order: "resume" })).addOption(wait());
   for (const order of ["pause", "clear", "cancel"] as const)

@@ -33,14 +33,8 @@ function requireFolder(out: string): void {
   }
 }
 
-/** What tells this cell from another on the same computer. Limits and thresholds may change between restarts. */
-function identityOf({ cell, config }: Session): string {
-  if (!(cell instanceof RosCell)) return `embedded, scene ${config.embedded.scene}, seed ${config.embedded.seed}`;
-  return `ROS domain ${Number(process.env.ROS_DOMAIN_ID ?? 0)}, node ${cell.node.name}, arm ${config.ros.arm.topic}`;
-}
-
 async function openJournal(session: Session, out: string, warn: Warn): Promise<Journal | undefined> {
-  const cell = identityOf(session);
+  const cell = session.identity;
   const { file } = session.config.journal;
   try {
     return await Journal.open(file ?? resolve(defaultJournalFile(out, cell)), cell, warn);

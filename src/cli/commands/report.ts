@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { printable } from "../../core/words.js";
-import { addCommand, type CommonFlags, finish, parseNumber } from "../common.js";
+import { addCommand, type CommonFlags, finish, parseNumber, refuseSettings } from "../common.js";
 
 interface Flags extends CommonFlags {
   readonly from?: number;
@@ -13,6 +13,7 @@ export function addReport(program: Command): void {
     .option("--from <seconds>", "show nothing earlier", parseNumber)
     .option("--until <seconds>", "show nothing later", parseNumber)
     .action(async (file: string, flags: Flags) => {
+      refuseSettings(flags);
       const { writeReport } = await import("../../record/report/report.js");
       const { from = 0, until = Number.POSITIVE_INFINITY } = flags;
       const result = await writeReport(file, flags.out, { from, until });

@@ -1,4 +1,4 @@
-import type { CellStatus, TaskStatus } from "../../core/operator.js";
+import { ANSWER_WARNING, type CellStatus, type TaskStatus } from "../../core/operator.js";
 import type { Link } from "./connection.js";
 import { byId, chip, make, type Tone, words, write } from "./dom.js";
 import { VERDICT_TONES } from "./evidence.js";
@@ -75,10 +75,12 @@ export function showStatus(status: CellStatus): void {
   byId("subgoals").replaceChildren(...(task ? subgoalsOf(task) : []));
   write(byId("ending"), endingOf(status));
   write(byId("policy"), status.policy);
+  write(byId("cell"), status.cell);
 
   byId("question").hidden = question === undefined;
   write(byId("question-text"), question?.text ?? "");
   write(byId("question-why"), question?.why ?? "");
+  write(byId("question-warning"), ANSWER_WARNING);
   const [cause, nextStep] = stop ? partsOf(stop) : ["", ""];
   byId("latched").hidden = stop === undefined;
   byId("latched").replaceChildren(make("strong", {}, cause), make("p", {}, nextStep));

@@ -1,6 +1,6 @@
 import sharp from "sharp";
-import type { Image } from "../../core/frames.js";
-import { CHANNELS, type RawPicture } from "../link.js";
+import { CHANNELS, type Image } from "../../core/frames.js";
+import type { RawPicture } from "../link.js";
 import type { PictureHeader } from "../protocol.js";
 import { LIMITS } from "./limits.js";
 

@@ -1,7 +1,7 @@
 import WebSocket from "ws";
 import { messageOf } from "../../core/errors.js";
 import { type FaultCode, FaultError } from "../../core/faults.js";
-import { serverText } from "../server-text.js";
+import { secretsOf, serverText } from "../server-text.js";
 import { decode, type Message } from "./codec.js";
 
 /** The longest valid chunk takes under 10 kB, and the main thread has to decode whatever comes. */
@@ -15,14 +15,14 @@ export interface Endpoint {
 /** One socket's life. Replies carry no request's number, so after any surprise it is ended and never used again. */
 export class Connection {
   readonly #socket: WebSocket;
-  readonly #apiKey: string | undefined;
+  readonly #secrets: readonly string[];
   /** The URL's other parts may hold secrets. */
   readonly #host: string;
   #waiter: { resolve(message: Message): void; reject(reason: unknown): void } | undefined;
   #ended: { readonly reason: unknown } | undefined;
 
   constructor({ url, apiKey }: Endpoint) {
-    this.#apiKey = apiKey;
+    this.#secrets = secretsOf({ url, apiKey });
     this.#host = new URL(url).host;
     this.#socket = new WebSocket(url, {
       perMessageDeflate: false,
@@ -81,7 +81,7 @@ export class Connection {
   }
 
   #fail(code: FaultCode, what: string, said = ""): void {
-    const detail = said === "" ? "" : `: ${serverText(said, this.#apiKey)}`;
+    const detail = said === "" ? "" : `: ${serverText(said, this.#secrets)}`;
     this.end(new FaultError(code, `${this.#host} ${what}${detail}`));
   }
 }

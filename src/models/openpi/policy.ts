@@ -7,7 +7,7 @@ import type { Actions, Observation, Policy } from "../../core/policy.js";
 import { MAX_CHUNK_ROWS } from "../../core/reflex.js";
 import { actionsOf, columnsOf } from "../actions.js";
 import type { Preset } from "../preset.js";
-import { serverText } from "../server-text.js";
+import { secretsOf, serverText } from "../server-text.js";
 import { stateOf } from "../state.js";
 import { OpenpiClient } from "./client.js";
 import { type Message, NdArray } from "./codec.js";
@@ -117,7 +117,7 @@ export class OpenpiPolicy implements Policy {
 
   #rowsOf({ actions }: Message, columns: number): number[][] {
     const invalid = (detail: string): FaultError =>
-      new FaultError("policyInvalid", serverText(detail, this.#settings.apiKey));
+      new FaultError("policyInvalid", serverText(detail, secretsOf(this.#settings)));
     if (!(actions instanceof NdArray)) throw invalid('the reply has no array under "actions"');
     const { shape, dtype } = actions;
     const [rows = 0] = shape;

@@ -1,10 +1,8 @@
-import type { Encoding, Image } from "../../core/frames.js";
+import { CHANNELS, type Image } from "../../core/frames.js";
 
 export const MAX_SIDE_PIXELS = 8192;
 export const MAX_POINTS = 4096;
 export const MAX_IMAGES = 512;
-
-export const CHANNELS: Readonly<Record<Encoding, number>> = { rgb8: 3, bgr8: 3, rgba8: 4, bgra8: 4, mono8: 1 };
 
 export function checkWhole(name: string, value: number, low: number, high: number): void {
   if (!Number.isInteger(value) || value < low || value > high) {

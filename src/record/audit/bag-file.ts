@@ -8,7 +8,7 @@ import {
 } from "@mcap/core";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { readAt } from "../mcap/records.js";
-import { bounded, chunkUnpackers, MAX_RECORD_BYTES, unpackMessage } from "./unpack.js";
+import { bounded, chunkUnpackers, MAX_BAG_RECORD_BYTES, unpackMessage } from "./unpack.js";
 
 export interface BagMessage {
   readonly topic: string;
@@ -92,7 +92,7 @@ export class BagFile {
     const reader = new McapStreamReader({ decompressHandlers: this.unpackers });
     for (let offset = 0; !reader.done(); offset += READ_BYTES) {
       const bytes = await readAt(this.handle, offset, READ_BYTES);
-      if (bytes.length === 0 || reader.bytesRemaining() > MAX_RECORD_BYTES) throw new Error("it is cut short");
+      if (bytes.length === 0 || reader.bytesRemaining() > MAX_BAG_RECORD_BYTES) throw new Error("it is cut short");
       reader.append(bytes);
       for (let record = reader.nextRecord(); record; record = reader.nextRecord()) yield record;
     }

@@ -108,11 +108,20 @@ export function filesOf(bag: string): string[] {
   return files.map((file) => asMcap(bag, file));
 }
 
-/** The instruction in NAME.txt beside the bag, or in task.txt inside its folder. */
+/** The instruction in NAME.txt beside the bag, or else in task.txt in the folder of its files. */
 export function taskBeside(bag: string): string | undefined {
   const places = isFolder(bag)
     ? [join(bag, "task.txt"), `${resolve(bag)}.txt`]
-    : [`${bag.replace(BAG_ENDING, "")}.txt`];
+    : [`${bag.replace(BAG_ENDING, "")}.txt`, join(dirname(bag), "task.txt")];
   const file = places.find((place) => existsSync(place));
-  return file && readUserText(file, MAX_TASK_BYTES).trim();
+  if (file === undefined) return undefined;
+  const lines = readUserText(file, MAX_TASK_BYTES)
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter((line) => line !== "" && !line.startsWith("#"));
+  if (lines.length <= 1) return lines[0];
+  throw new Refusal(
+    "badBag",
+    `${file} has ${lines.length} lines, so the task is ambiguous. Keep one, and start others with #.`,
+  );
 }

@@ -10,11 +10,11 @@ export type OwnResult = Omit<AuditResult, "triggers" | "guard" | "notes" | "star
   readonly ownRecording: true;
 };
 
-/** One in a newer format counts too, so that its reader says so. */
+/** One in a newer format, or damaged, counts too, so that its reader says so. */
 export function isOwnRecording(path: string): Promise<boolean> {
   return readHeader(path).then(
     () => true,
-    (error) => error instanceof Refusal && error.code === "newerRecording",
+    (error) => error instanceof Refusal && ["newerRecording", "damagedRecording"].includes(error.code),
   );
 }
 

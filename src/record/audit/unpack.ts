@@ -4,13 +4,14 @@ import zstd from "@foxglove/wasm-zstd";
 import type { DecompressHandlers } from "@mcap/core";
 
 /** rosbag2 writes chunks of under a megabyte, or of one message. */
-export const MAX_RECORD_BYTES = 256 * 2 ** 20;
+export const MAX_BAG_RECORD_BYTES = 256 * 2 ** 20;
 const ZSTD_MAGIC = 0xfd2fb528;
 const LZ4 = "@foxglove/wasm-lz4";
 const require = createRequire(import.meta.url);
 
 export function bounded(size: number): number {
-  if (size > MAX_RECORD_BYTES) throw new Error(`a record has ${size} bytes, and the limit is ${MAX_RECORD_BYTES}`);
+  if (size > MAX_BAG_RECORD_BYTES)
+    throw new Error(`a record has ${size} bytes, and the limit is ${MAX_BAG_RECORD_BYTES}`);
   return size;
 }
 

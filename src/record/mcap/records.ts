@@ -17,6 +17,13 @@ export async function readAt(handle: FileHandle, offset: number, length: number)
   return buffer.subarray(0, bytesRead);
 }
 
+/** Whether its last bytes are those of a whole MCAP file. */
+export async function hasEnding(handle: FileHandle): Promise<boolean> {
+  const { length } = MCAP_MAGIC;
+  const end = await readAt(handle, Math.max(length, (await handle.stat()).size - length), length);
+  return end.equals(Buffer.from(MCAP_MAGIC));
+}
+
 /** The outermost records, up to the end of the data or the first that is torn. Nothing, if it is no MCAP file. */
 export async function* outerRecords(handle: FileHandle): AsyncGenerator<Placed> {
   const { size } = await handle.stat();

@@ -2,6 +2,8 @@ import type { Chunk, ReflexRequest } from "../../core/reflex.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import type { Row } from "../tape.js";
 
+export type Commanded = Extract<Row, { kind: "command" }>;
+
 /** JSON wrote each NaN and infinity as null, and the guard refuses them all alike. */
 const revive = (value: number | null): number => value ?? Number.NaN;
 
@@ -42,10 +44,7 @@ export function step(reflex: NativeReflex, row: Extract<Row, { kind: "step" }>):
 }
 
 /** The joint on which the reflex's latest command is farthest from the recorded one. */
-export function drift(
-  reflex: NativeReflex,
-  row: Extract<Row, { kind: "command" }>,
-): { radians: number; joint: number } {
+export function drift(reflex: NativeReflex, row: Commanded): { radians: number; joint: number } {
   const gaps = reflex.command.positions.map((position, i) => Math.abs(position - (row.positions[i] as number)));
   const radians = Math.max(...gaps);
   return { radians, joint: gaps.indexOf(radians) };

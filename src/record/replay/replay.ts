@@ -10,8 +10,8 @@ import { parseDescription } from "../../robot/description/description.js";
 import { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import type { ReflexSettings } from "../../robot/reflex/settings.js";
 import type { Item, Recording } from "../recording.js";
-import { type Row, rowsOf } from "../tape.js";
-import { drift, makeRequest, step } from "./drive.js";
+import { rowsOf } from "../tape.js";
+import { type Commanded, drift, makeRequest, step } from "./drive.js";
 import { glanceOf, rehear } from "./rehear.js";
 import type { Difference, ReplayedVerdict, ReplayResult } from "./result.js";
 
@@ -58,6 +58,10 @@ class Replay {
   readonly #compared = { steps: 0, commands: 0, events: 0, rulings: 0, claims: 0 };
   #driftRadians = 0;
   #changedCommand: [recorded: string, replayed: string] | undefined;
+  /** The replayed reflex has sent a command that the recording has yet to show. */
+  #sent = false;
+  /** The last recorded command. */
+  #commanded: Commanded | undefined;
   #unlisted: ReplayedVerdict | undefined;
   #effects: readonly Effect[] = [];
   #difference: Difference | undefined;
@@ -92,6 +96,7 @@ class Replay {
     }
     return {
       identical: this.#difference === undefined && this.#gaps.length === 0,
+      release: this.recording.header.release,
       verdicts: this.#verdicts,
       difference: this.#difference,
       gaps: this.#gaps,
@@ -132,6 +137,8 @@ class Replay {
     const reflex = this.#reflex;
     for (const row of rowsOf(tape, reflex.jointNames.length)) {
       if (row.kind === "command") {
+        this.#compared.commands++;
+        this.#commanded = row;
         this.#compareCommand(row);
         continue;
       }
@@ -142,11 +149,14 @@ class Replay {
       else if (row.kind === "tick") reflex.tick();
       else reflex.renewLease();
       if (row.kind === "step") this.#compared.steps++;
+      if (row.kind !== "lease") this.#sent = reflex.command.send;
     }
   }
 
   /** Before each turn: all that the last one gave must have been in the recording too. */
   #checkNothingOwed(): void {
+    // Sending no command leaves the arm at the last one.
+    if (this.#sent && this.#commanded) this.#compareCommand(this.#commanded);
     const [event] = this.#events;
     if (event)
       this.#differ(
@@ -158,16 +168,17 @@ class Replay {
   }
 
   /** A change is held back until the next turn, since a fault that caused it says more. */
-  #compareCommand(row: Extract<Row, { kind: "command" }>): void {
+  #compareCommand(row: Commanded): void {
     const { jointNames, command } = this.#reflex;
     const { radians, joint } = drift(this.#reflex, row);
     const position = (all: Float64Array): string => `${jointNames[joint]} to ${all[joint]?.toFixed(3)}`;
-    const opening = (metres: number | undefined): string => `the fingers to ${metres} m`;
-    this.#compared.commands++;
+    const opening = (metres: number | undefined): string =>
+      Number.isFinite(metres) ? `the fingers to ${metres} m` : "the fingers left alone";
+    this.#sent = false;
     this.#driftRadians = Math.max(this.#driftRadians, radians);
     if (!(radians <= SAME_MOTION_RADIANS))
       this.#changedCommand = [position(row.positions), position(command.positions)];
-    else if (Math.abs(row.openingMetres - (command.openingMetres ?? Number.NaN)) > 0) {
+    else if (!Object.is(row.openingMetres, command.openingMetres ?? Number.NaN)) {
       this.#changedCommand = [opening(row.openingMetres), opening(command.openingMetres)];
     }
   }

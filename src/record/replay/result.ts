@@ -26,6 +26,8 @@ export interface Difference {
 export interface ReplayResult {
   /** Nothing differs, and nothing is missing. */
   readonly identical: boolean;
+  /** Of the Pawl that recorded it. */
+  readonly release: string;
   /** Those that the run reported, and any other that differs. */
   readonly verdicts: readonly ReplayedVerdict[];
   readonly difference: Difference | undefined;

@@ -1,7 +1,8 @@
 import { Refusal } from "../../core/errors.js";
+import { counted } from "../../core/words.js";
 import { type Alignment, align } from "./decisions.js";
 import { Digest, type Moment } from "./digest.js";
-import { counted, seconds } from "./lines.js";
+import { seconds } from "./lines.js";
 import { compareMotion, type Motion } from "./motion.js";
 import { unquoted } from "./settings.js";
 import { openSource } from "./source.js";

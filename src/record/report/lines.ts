@@ -34,7 +34,6 @@ const DOUBTS: Record<Verdict["ruling"]["basis"], string> = {
 };
 
 export const seconds = (at: number): string => `${at.toFixed(2)} s`;
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 export const byPerson = ({ claims }: Verdict): boolean => claims.some(({ witness }) => witness === "person");
 
 /** What the gate did with a verdict, or why it could do nothing. */

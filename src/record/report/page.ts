@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { messageOf, Refusal } from "../../core/errors.js";
+import { counted } from "../../core/words.js";
 import type { Cargo } from "../format.js";
 import type { Digest } from "./digest.js";
 import { type Content, html, type Markup } from "./html.js";
-import { counted, OUTCOMES, seconds, type Tone } from "./lines.js";
+import { OUTCOMES, seconds, type Tone } from "./lines.js";
 import { ends } from "./selection.js";
 import { STYLE } from "./style.js";
 
@@ -46,7 +47,9 @@ export function lacksOf(digest: Digest): string[] {
 export function provenanceOf({ source, settings }: Digest): Markup {
   const simulated = settings.get("cell.kind") === '"embedded"';
   const scene = ["scene", "seed", "disturb"].map((key) => `${key} ${settings.get(`embedded.${key}`) ?? "unknown"}`);
-  const cell = simulated ? `the embedded simulator: ${scene.join(", ").replaceAll('"', "")}` : "a ROS 2 cell";
+  const cell = simulated
+    ? `the embedded simulator: ${scene.join(", ").replaceAll('"', "")}`
+    : "a robot behind ROS 2 or a program's own driver";
   const { policy } = source.header;
   return html`<dl class="provenance">
     <div><dt>Policy</dt><dd class="${policy.includes("stand-in") && "stand-in warn"}">${policy}</dd></div>

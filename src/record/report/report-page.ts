@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { formatEffect } from "../../core/effects.js";
+import { counted } from "../../core/words.js";
 import type { Album } from "./album.js";
 import { anchorOf, chart } from "./chart.js";
 import type { Digest, Moment } from "./digest.js";
 import { card, cells, figures, TRACK_KEY } from "./figures.js";
 import { type Content, html, type Markup } from "./html.js";
-import { counted, lineOf, seconds } from "./lines.js";
+import { lineOf, seconds } from "./lines.js";
 import { endingOf, lacksOf, notice, page, provenanceOf, section } from "./page.js";
 import type { Selection } from "./selection.js";
 import { unquoted } from "./settings.js";

@@ -30,6 +30,8 @@ export interface Batch {
   readonly parcels: readonly Parcel[];
   /** Write the index after these. */
   readonly last: boolean;
+  /** The file is about to go, so nothing is pruned for its sake. */
+  readonly discarded: boolean;
 }
 
 /** The writer's answer to each batch, in order. */

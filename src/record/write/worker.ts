@@ -24,7 +24,7 @@ const opening = openingOf(header);
 const mcap = new McapFile(fd, opening.bytes.length, opening.summary);
 const encoder = new Encoder(header, settings);
 let syncedAt = 0;
-let prunedAt = 0;
+let prunedAt = mcap.dataEnd;
 
 function attempt(work: () => void): string | undefined {
   try {
@@ -63,10 +63,10 @@ async function pruneIfDue(last: boolean): Promise<string[]> {
   const cap = settings.maxTotalMegabytes * MEGABYTE;
   if (!last && mcap.dataEnd < prunedAt + PRUNE_SHARE * cap) return [];
   prunedAt = mcap.dataEnd;
-  return prune(dirname(file), cap, file);
+  return prune(dirname(file), cap);
 }
 
-async function take({ parcels, last }: Batch): Promise<Receipt> {
+async function take({ parcels, last, discarded }: Batch): Promise<Receipt> {
   let failure = await write(parcels);
   const failed = (reason: string | undefined): void => {
     if (reason !== undefined) failure ??= { reason, lost: [] };
@@ -76,7 +76,7 @@ async function take({ parcels, last }: Batch): Promise<Receipt> {
     failed(attempt(() => fdatasyncSync(fd)));
     syncedAt = performance.now();
   }
-  const pruned = await pruneIfDue(last).catch((error) => void failed(messageOf(error)));
+  const pruned = discarded ? [] : await pruneIfDue(last).catch((error) => void failed(messageOf(error)));
   let freeBytes = 0;
   failed(
     attempt(() => {

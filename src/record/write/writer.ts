@@ -2,9 +2,11 @@ import { type FileHandle, mkdir, open, rm, statfs } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import type { Release } from "../../core/claimed-names.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Cargo, Header } from "../format.js";
 import { bareEnding } from "../mcap/summary.js";
+import { markOpen } from "../open-mark.js";
 import { openingOf } from "../opening.js";
 import { Backlog } from "./backlog.js";
 import {
@@ -38,6 +40,11 @@ function tellPruned(files: readonly string[], warn: (text: string) => void): voi
   if (files.length > 0) warn(`Deleted under recording.maxTotalMegabytes: ${files.slice(0, 3).join(", ")}${more}.`);
 }
 
+async function freeBytesIn(folder: string): Promise<number> {
+  const { bavail, bsize } = await statfs(folder);
+  return bavail * bsize;
+}
+
 async function createNew(folder: string, name: string): Promise<{ file: string; handle: FileHandle }> {
   for (let count = 1; ; count++) {
     const file = join(folder, `${name}${count > 1 ? `-${count}` : ""}.mcap`);
@@ -57,6 +64,8 @@ export class Writer {
   #unanswered = 0;
   #sending: Promise<void> | undefined;
   #ended = false;
+  #discarded = false;
+  #unmark: Release | undefined;
   #onReceipt = (): void => {};
 
   /** Throws a `Refusal` for a folder that cannot be written. A full disk only warns, and gives no writer. */
@@ -65,14 +74,17 @@ export class Writer {
     let created: { file: string; handle: FileHandle } | undefined;
     try {
       await mkdir(folder, { recursive: true });
-      // Under a cap, old recordings may be what fills the disk.
-      if (settings.maxTotalMegabytes !== undefined)
+      // Under a cap, old recordings may be what fills the disk. Otherwise a run that is then refused deletes nothing.
+      if (
+        settings.maxTotalMegabytes !== undefined &&
+        (await freeBytesIn(folder)) <= settings.minFreeMegabytes * MEGABYTE
+      )
         tellPruned(await prune(folder, settings.maxTotalMegabytes * MEGABYTE), warn);
       created = await createNew(folder, name);
       // The file is whole from its first write on.
       await created.handle.writeFile(Buffer.concat([openingOf(header).bytes, bareEnding()]));
-      const { bavail, bsize } = await statfs(folder);
-      const writer = new Writer(created.file, created.handle, bavail * bsize, order);
+      const writer = new Writer(created.file, created.handle, await freeBytesIn(folder), order);
+      writer.#unmark = await markOpen(created.handle);
       await writer.#started();
       return writer;
     } catch (error) {
@@ -138,14 +150,17 @@ export class Writer {
     // A thread that is stuck in a write cannot be ended, and its descriptor must not be given to another file.
     const released = this.#worker
       .terminate()
+      .then(() => this.#unmark?.())
       .then(() => this.handle.close())
       .catch((error) => this.#giveUp(messageOf(error)));
     if (!this.#ended) await released;
     this.#ended = true;
   }
 
-  async discard(): Promise<void> {
-    if (!this.#ended) await this.close();
+  /** @param closing ends it, where that is more than `close`. */
+  async discard(closing = () => this.close()): Promise<void> {
+    this.#discarded = true;
+    await closing();
     await rm(this.file, { force: true });
   }
 
@@ -163,7 +178,8 @@ export class Writer {
 
   #post(last: boolean): void {
     const moved: ArrayBuffer[] = [];
-    const batch: Batch = { parcels: this.#backlog.take().map((parcel) => forPosting(parcel, moved)), last };
+    const parcels = this.#backlog.take().map((parcel) => forPosting(parcel, moved));
+    const batch: Batch = { parcels, last, discarded: this.#discarded };
     this.#unanswered++;
     try {
       this.#worker.postMessage(batch, moved);

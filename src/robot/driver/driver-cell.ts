@@ -44,17 +44,23 @@ export class DriverCell implements Cell {
     const { clock, reflex, driver } = this;
     const deadline = clock.now() + START_SECONDS;
     this.#ticker = setInterval(() => this.#turn(() => reflex.tick()), 1000 * TICK_SECONDS);
-    await driver.start({
-      jointNames: reflex.jointNames,
-      now: () => clock.now(),
-      sense: (reading) => this.#turn(() => this.#step(reading)),
-      see: (frame) => this.#frames.tell(frame),
-      fail: (cause) => this.#fail(cause),
-    });
-    while (reflex.body() === undefined) {
+    let started = false;
+    const connect = async (): Promise<void> => {
+      await driver.start({
+        jointNames: reflex.jointNames,
+        now: () => clock.now(),
+        sense: (reading) => this.#turn(() => this.#step(reading)),
+        see: (frame) => this.#frames.tell(frame),
+        fail: (cause) => this.#fail(cause),
+      });
+      started = true;
+    };
+    connect().catch((error) => this.#fail(messageOf(error)));
+    while (!started || reflex.body() === undefined) {
       if (this.#problem !== undefined || clock.now() > deadline) {
-        const cause = this.#problem ?? `it gave no fresh reading within ${START_SECONDS} s`;
-        throw new Refusal("signalMissing", `The driver is not ready: ${cause}. Check its calls to link.sense.`);
+        const lack = started ? "it gave link.sense no fresh reading" : "its start() did not end";
+        const cause = this.#problem ?? `${lack} within ${START_SECONDS} s`;
+        throw new Refusal("signalMissing", `The driver is not ready: ${cause}. Close the cell, and open it again.`);
       }
       await sleep(clock, TICK_SECONDS);
     }
@@ -99,7 +105,8 @@ export class DriverCell implements Cell {
     if (this.#closed) return;
     try {
       const command = turn();
-      if (command.send) this.driver.send(command);
+      const sent: unknown = command.send && this.driver.send(command);
+      if (sent instanceof Promise) sent.catch((error) => this.#fail(messageOf(error)));
     } catch (error) {
       this.#fail(messageOf(error));
     }
