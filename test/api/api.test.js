@@ -148,6 +148,17 @@ t.test("a driver", async (t) => {
     t.equal(driver.sent, 0);
   });
 
+  t.test("whose send rejects latches a stop too", async (t) => {
+    const driver = driverThat(() => {});
+    const { send } = driver;
+    driver.send = async (command) => {
+      send(command);
+      if (driver.sent === 60) throw new Error("bus off");
+    };
+    const result = await (await opened(t, { config, driver, skill })).run("turn");
+    t.match(result, { outcome: "stopped", cause: { message: /bus off/ } });
+  });
+
   await t.rejects(Pawl.open({ config, skill }), { code: "badConfig" });
   await t.rejects(Pawl.open({ driver: driverThat(() => {}) }), { code: "badConfig" });
 });

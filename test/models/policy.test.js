@@ -2,6 +2,7 @@ import t from "tap";
 import { loadPreset } from "#pawl/app/config/presets.js";
 import { encode, NdArray } from "#pawl/models/openpi/codec.js";
 import { OpenpiPolicy } from "#pawl/models/openpi/policy.js";
+import { secretsOf, serverText } from "#pawl/models/server-text.js";
 import { notingClock, openPixels } from "../pixels/fixture.js";
 import { draw } from "../pixels/scenes.js";
 import { serve } from "./server.js";
@@ -158,4 +159,10 @@ t.test("a missing frame, a bad URL and a bad key are named", async (t) => {
   await t.rejects(policyAt(server).infer(blind, never), { code: "cameraStale", message: /"wrist"/ });
   t.throws(() => policyAt({ url: "localhost:8000" }), { code: "badPolicyUrl" });
   t.throws(() => policyAt(server, standIn, { apiKey: "two\nlines" }), { code: "badApiKey" });
+});
+
+t.test("a server that echoes its URL's credentials shows none of them", async (t) => {
+  const url = "ws://ada:p%40ssword@127.0.0.1:1/infer?token=hush%2Bhush&v=1";
+  const said = `p@ssword p%40ssword hush+hush ?token=hush%2Bhush&v=1 Basic ${btoa("ada:p@ssword")} line 1`;
+  t.equal(serverText(said, secretsOf({ url })), "[hidden] [hidden] [hidden] ?[hidden] Basic [hidden] line 1");
 });

@@ -6,11 +6,10 @@ import { join } from "node:path";
 import t from "tap";
 import { DEFAULT_PORT } from "#pawl/console/settings.js";
 import { Recording } from "#pawl/record/recording.js";
-import { pawl, start } from "../support/cli.js";
+import { pawl, start, withFilesUpTo } from "../support/cli.js";
 import { Attended, FREE_PORT } from "./daemon.js";
 import { SORT } from "./desk.js";
 
-const BIN = join(import.meta.dirname, "../../bin/pawl.js");
 const QUICK = ["--set", "embedded.speed=4", ...FREE_PORT];
 
 async function storyOf(file) {
@@ -50,8 +49,7 @@ t.test("a daemon records each run apart, and a restart keeps a stop but not the 
 });
 
 t.test("a daemon that can write nothing says so, and still does its task", async (t) => {
-  const words = ["-c", 'ulimit -f 0; exec "$@"', "-", process.execPath, BIN, "daemon", "--out", t.testdir(), ...QUICK];
-  const daemon = await Attended.meet(t, spawn("sh", words, { env: { ...process.env, NODE_OPTIONS: "" } }));
+  const daemon = await Attended.meet(t, spawn(...withFilesUpTo(0, ["daemon", "--out", t.testdir(), ...QUICK])));
   t.has(await daemon.follow("task", { task: "pick up the red cube" }), { task: { outcome: "achieved" } });
   t.match((await daemon.remote.stop()).message, /a restart would clear it/);
   t.match(daemon.stderr, /Cannot write the journal.*EFBIG/);

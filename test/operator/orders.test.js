@@ -44,6 +44,7 @@ t.test("a stop wins every race", async (t) => {
   t.same(await race("resume", "stop"), ["stopped", "taken"]);
   t.same(await race("stop", "resume"), ["taken", "stopped"]);
   t.same(await race("clear", "stop"), ["stopped", "taken"]);
+  t.same(await race("stop", "clear", "stop"), ["taken", "stopped", "taken"]);
   await desk.give("resume");
   await desk.wait(1);
   t.same(await race("pause", "stop", "resume", "clear"), ["taken", "taken", "busy", "busy"]);

@@ -52,6 +52,19 @@ t.test("a placement is regained by a look, and a grasp only by a lift after resu
   t.same(JSON.parse(readFileSync(file, "utf8")), { version: 1, cell: "a cell" }, "a finished task is not kept");
 });
 
+t.test("a grip outlives its cancelled task and a restart, even where the opening does not show it", async (t) => {
+  const { file, world } = await cutOff(t, SORT, at(1));
+  const first = await open(file, world);
+  await first.give("cancel");
+  await first.close();
+  t.match(JSON.parse(readFileSync(file, "utf8")), { grip: { openingMetres: Number }, task: undefined });
+  const desk = await open(file, world, { "gripper.maxOpeningMetres": 0.042 });
+  await desk.task("pick up the blue cube");
+  t.match(await desk.ended(), { question: { text: /Are the fingers empty/ } });
+  t.ok(world.cube("red cube").fingersTouching > 0);
+  await desk.close();
+});
+
 t.test("a placement that is no longer so is not regained, and is done again", async (t) => {
   const { file } = await cutOff(t, BOTH, at(2));
   const desk = await open(file, undefined);

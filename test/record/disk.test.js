@@ -3,7 +3,6 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utim
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as wallSleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import zstd from "@foxglove/wasm-zstd";
 import { McapIndexedReader, McapStreamReader } from "@mcap/core";
 import t from "tap";
@@ -11,12 +10,11 @@ import { replayRecording } from "#pawl/app/replay.js";
 import { Random } from "#pawl/core/random.js";
 import { mendRecording } from "#pawl/record/mend.js";
 import { Backlog } from "#pawl/record/write/backlog.js";
-import { pawl } from "../support/cli.js";
+import { pawl, withFilesUpTo } from "../support/cli.js";
 import { itemsOf, recorded, scratch } from "../support/recorded.js";
 
 await zstd.isLoaded;
 const decompressHandlers = { zstd: (bytes, size) => zstd.decompress(bytes, Number(size)) };
-const BIN = fileURLToPath(new URL("../../bin/pawl.js", import.meta.url));
 const PICK = { instruction: "pick up the red cube" };
 const folder = scratch(t);
 const whole = await recorded(folder, {}, PICK);
@@ -141,15 +139,8 @@ t.test("a nearly full disk keeps the decisions and leaves the frames out", async
 
 t.test("writes that fail are survived, reported and taken back", async (t) => {
   const out = scratch(t);
-  const limited = (blocks) =>
-    spawnSync(
-      "bash",
-      ["-c", `ulimit -f ${blocks}; exec "$@"`, "-", process.execPath, BIN, "run", "--json", "--out", out],
-      {
-        encoding: "utf8",
-        env: { ...process.env, NODE_OPTIONS: "" },
-      },
-    );
+  const limited = (kilobytes) =>
+    spawnSync(...withFilesUpTo(kilobytes, ["run", "--json", "--out", out]), { encoding: "utf8" });
   const { status, stdout, stderr } = limited(1500);
   const { outcome, recording } = JSON.parse(stdout);
   t.same([status, outcome], [0, "achieved"]);

@@ -5,9 +5,16 @@ import { fileURLToPath } from "node:url";
 
 const BIN = fileURLToPath(new URL("../../bin/pawl.js", import.meta.url));
 
-/** The test runner's loaders stay out, so that the command starts as it does for a user. */
-export const start = (args, cwd) =>
-  spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, NODE_OPTIONS: "" } });
+/** The test runner puts its loaders into every child's environment. They catch signals, and a user has none. */
+const plainly = (args) => ["-u", "NODE_OPTIONS", process.execPath, BIN, ...args];
+
+export const start = (args, cwd) => spawn("env", plainly(args), { cwd });
+
+/** What to spawn so that no file of the command's can pass this many kilobytes. */
+export const withFilesUpTo = (kilobytes, args) => [
+  "bash",
+  ["-c", `ulimit -f ${kilobytes}; exec env "$@"`, "-", ...plainly(args)],
+];
 
 export async function pawl(args, cwd) {
   const child = start(args, cwd);
