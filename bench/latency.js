@@ -3,7 +3,7 @@
 // Run it with `npm run bench:latency -- [--rounds 4] [--seconds 5] [--camera 640x480@30]`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -58,6 +58,12 @@ async function servePolicy() {
   return server;
 }
 
+/** In ticks: all the processors' time, and the part that a virtual machine's host gave to others. */
+function processorTime() {
+  const ticks = readFileSync("/proc/stat", "utf8").split(/\s+/).slice(1, 9).map(Number);
+  return { all: ticks.reduce((sum, each) => sum + each), stolen: ticks[7] };
+}
+
 async function measure(on, policyUrl) {
   const out = mkdtempSync(join(tmpdir(), "pawl-latency-"));
   const arm = start("python", [here("latency_arm.py")]);
@@ -87,9 +93,12 @@ async function measure(on, policyUrl) {
     await sleep(WARM_UP_MS);
     pictures = 0;
     const before = said.length;
+    const from = processorTime();
     arm.child.stdin.write(`${Math.round(1000 * seconds)}\n`);
     const timed = await fromArm();
-    const seen = { pictures, troubles: said.slice(before).filter((line) => /fault|note|warning/.test(line)) };
+    const to = processorTime();
+    const stolen = (to.stolen - from.stolen) / (to.all - from.all);
+    const seen = { pictures, stolen, troubles: said.slice(before).filter((line) => /fault|note|warning/.test(line)) };
     await pawl.end();
     const recordings = readdirSync(out).filter((name) => name.endsWith(".mcap"));
     const megabytes = recordings.reduce((sum, name) => sum + statSync(join(out, name)).size / 1e6, 0);
@@ -121,7 +130,7 @@ try {
       timed[side].push(run.micros);
       sent += run.sent;
       const work = side === "on" ? `; ${run.pictures} pictures seen, ${run.megabytes.toFixed(1)} MB recorded` : "";
-      const paired = `${run.micros.length} of ${run.sent} paired at ${run.rateHz.toFixed(0)} Hz`;
+      const paired = `${run.micros.length} of ${run.sent} paired at ${run.rateHz.toFixed(0)} Hz, ${(100 * run.stolen).toFixed(0)}% stolen`;
       console.log(`${`${round} ${side}`.padEnd(9)}${figures(run.micros)}   ${paired}${work}`);
       for (const line of run.troubles) console.log(line);
     }

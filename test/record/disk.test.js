@@ -91,7 +91,8 @@ t.test("damage is reported", async (t) => {
   const { identical, gaps } = await replayRecording(file);
   t.equal(identical, false);
   t.equal(gaps[0].kind, "damaged");
-  writeFileSync(file, bytes.fill(0, bytes.length - 400, bytes.length - 8));
+  // With no index, as a killed run leaves it.
+  writeFileSync(file, bytes.fill(0, bytes.length >> 1, bytes.length - 8));
   await t.rejects(mendRecording(file), { message: /damaged at byte \d+, and not torn/ });
   t.ok(readFileSync(file).equals(bytes), "and mending cuts nothing off");
   bytes.write("4", bytes.indexOf('"liftMetres":0.03') + '"liftMetres":0.0'.length);

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Messages, Publisher, Quality, RosNode, TriggerReply } from "./node.js";
 import { wallSeconds } from "./wall-clock.js";
@@ -182,6 +183,8 @@ function named<T>(topic: string, create: () => T): T {
 /** Joins the ROS graph. Remapping and `use_sim_time` come from the process's `--ros-args`. */
 export async function openRosNode(name: string): Promise<RosNode> {
   const rcl = load();
+  // V8 counts frames against its small heap, and would stall the reflex for a full collection seven times a second.
+  setFlagsFromString("--heap-growing-percent=300");
   // Its SIGINT handler shuts ROS down before the last stop could be sent.
   rcl.removeSignalHandlers();
   try {
