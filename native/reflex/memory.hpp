@@ -11,7 +11,7 @@
 namespace pawl {
 
 /// Carries the reflex's state out as named numbers, or back in. It allocates, so it is no part of a step.
-/// The names are stored in recordings: add to them, but change none.
+/// Recordings store the names, the layout of each value and the order of each enum: add to them, but change none.
 class Memory {
  public:
   Memory() = default;
