@@ -191,8 +191,9 @@ export class Operator implements Controls {
     this.#latch.raise(`the order came from ${by}`);
     this.#tell(news);
     await Promise.race([this.#cameToRest(), wallSleep(STOP_REPLY_MS, undefined, { ref: false })]);
+    // Whoever has seen the run's result may clear the stop, however slow the disk.
     this.#stopping -= 1;
-    this.#refresh();
+    await this.#journalled();
     const unkept = this.#settings.journal?.behind ? " The journal cannot be written, so a restart would clear it." : "";
     return `The stop is latched.${unkept}`;
   }
@@ -202,7 +203,6 @@ export class Operator implements Controls {
     if (this.#started && !this.#session.cell.reflex.stop()) await this.#latch.served();
     this.#refresh();
     await this.#job?.settled();
-    await this.#journalled();
   }
 
   async #clear(news: News): Promise<string> {
