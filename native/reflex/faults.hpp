@@ -27,6 +27,10 @@ enum class FaultCode : std::uint8_t {
   CameraLost,
   Interrupted,
   InternalError,
+  EmergencyStop,
+  RobotStopped,
+  ControllerFault,
+  GripperFault,
 };
 
 /// Both drop the queued motion, brake and keep the grip. A stop also latches.
@@ -72,8 +76,15 @@ inline constexpr std::array kFaults{
     FaultRow{"cameraLost", Response::Stop, "A camera did not come back", "Restart its driver, then resume."},
     FaultRow{"interrupted", Response::Stop, "Pawl was told to stop", "Check the cell before it goes on."},
     FaultRow{"internalError", Response::Stop, "Pawl failed", "Restart it, and report this message."},
+    FaultRow{"emergencyStop", Response::Stop, "The emergency stop is pressed",
+             "Make the cell safe and release it, then resume."},
+    FaultRow{"robotStopped", Response::Stop, "The robot has stopped itself",
+             "Clear the cause at the robot, then resume."},
+    FaultRow{"controllerFault", Response::Stop, "The arm's controller cannot go on", "Read its log, then resume."},
+    FaultRow{"gripperFault", Response::Stop, "The gripper has failed",
+             "Check its power, its cable and what it holds, then resume."},
 };
-static_assert(kFaults.size() == static_cast<std::size_t>(FaultCode::InternalError) + 1);
+static_assert(kFaults.size() == static_cast<std::size_t>(FaultCode::GripperFault) + 1);
 
 constexpr const FaultRow& rowOf(FaultCode code) noexcept { return kFaults[static_cast<std::size_t>(code)]; }
 

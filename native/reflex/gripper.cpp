@@ -62,7 +62,8 @@ Grip Gripper::grip() const noexcept {
   }
 }
 
-std::optional<Trigger> Gripper::observe(double opening, double weight, double now) noexcept {
+std::optional<Trigger> Gripper::observe(const Fingers& fingers, double weight, double now) noexcept {
+  const double opening = fingers.opening;
   opening_ = opening;
   if (std::isnan(opening)) return guess(weight, now);
   widest_ = std::max(widest_, opening);

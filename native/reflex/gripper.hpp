@@ -13,8 +13,8 @@ class Gripper {
   explicit Gripper(const Settings& settings) noexcept;
 
   void command(double openingMetres, double now) noexcept;
-  /// @param opening NaN without the signal, as is `weight`, the downward force on the tool.
-  [[nodiscard]] std::optional<Trigger> observe(double opening, double weight, double now) noexcept;
+  /// @param weight the downward force on the tool; NaN without the signal.
+  [[nodiscard]] std::optional<Trigger> observe(const Fingers& fingers, double weight, double now) noexcept;
 
   /// Sending has ended. The driver keeps its goal, and the command is not repeated.
   void lapse() noexcept { current_ = false; }

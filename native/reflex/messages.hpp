@@ -15,6 +15,16 @@ struct Sample {
   Vec3 force{kNotMeasured, kNotMeasured, kNotMeasured};
   Joints positions{};
   Joints efforts{};
+  /// As `effort` and `detected` of `GripReading` in src/robot/parts.ts.
+  double gripEffort = kNotMeasured;
+  double gripDetected = kNotMeasured;
+};
+
+/// What the gripper has lately said of itself.
+struct Fingers {
+  double opening = kNotMeasured;
+  double effort = kNotMeasured;
+  double detected = kNotMeasured;
 };
 
 struct Motion {

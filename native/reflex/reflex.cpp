@@ -76,7 +76,7 @@ void Reflex::sense(const Sample& sample) noexcept {
   if (!taken) return;
 
   const Pose& tool = senses_.place().tool;
-  if (const auto trigger = gripper_.observe(senses_.opening(), -senses_.force().z, now_)) fire(*trigger);
+  if (const auto trigger = gripper_.observe(senses_.fingers(), -senses_.force().z, now_)) fire(*trigger);
   if (!engaged_) gripper_.yieldToHand(now_);
   if (contact_.crossed(senses_.outsideNewtons(), now_) && everEngaged_) fire(Trigger::Contact);
   if (spike_.crossed(senses_.spikeNewtonMetres(), now_) && everEngaged_) fire(Trigger::TorqueSpike);
@@ -244,7 +244,8 @@ void Reflex::clearStop() noexcept {
 void Reflex::move() noexcept {
   const double seconds = std::isfinite(steppedAt_) ? std::min(now_ - steppedAt_, kLongestPeriodSeconds) : 0;
   period_ = std::max(seconds, kPeriodMemory * period_ + (1 - kPeriodMemory) * seconds);
-  if (wayBack_.active()) wayBack_.drive(follower_, senses_.place(), now_, kPeriodsAhead * period_);
+  const double ahead = std::max(kPeriodsAhead * period_, output_.aheadSeconds);
+  if (wayBack_.active()) wayBack_.drive(follower_, senses_.place(), now_, ahead);
   // A stop that is cleared while it still brakes runs to its end first.
   if (engaged_ && mustRestart_ && ended()) {
     disengage();
@@ -261,7 +262,7 @@ void Reflex::move() noexcept {
   const bool driving = targets_.active() && !mustRestart_ && !leadingIn();
   if (driving) {
     if (const auto opening = targets_.takeOpening(now_)) gripper_.command(*opening, now_);
-    follower_.drive(targets_, kPeriodsAhead * period_);
+    follower_.drive(targets_, ahead);
     if (follower_.settled()) hold();
   }
   if (engaged_) senses_.noteAcceleration(largest(follower_.motion().acceleration));

@@ -30,6 +30,7 @@ class Senses {
   [[nodiscard]] const Frames& frames() const noexcept { return frames_; }
   /// NaN without the signal, as is `force`.
   [[nodiscard]] double opening() const noexcept;
+  [[nodiscard]] Fingers fingers() const noexcept { return {opening()}; }
   /// Filtered and tared, along the base's axes.
   [[nodiscard]] Vec3 force() const noexcept;
   /// The size of `force`, less what the arm's own acceleration could explain; zero without the signal.

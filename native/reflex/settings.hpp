@@ -75,6 +75,8 @@ struct Output {
   bool opening = false;
   bool effort = false;
   WrenchFrame wrench = WrenchFrame::None;
+  /// The least time for which a command drives on before it brakes.
+  double aheadSeconds = 0;
 };
 
 struct Settings {

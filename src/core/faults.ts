@@ -19,6 +19,10 @@ export const FAULT_CODES = [
   "cameraLost",
   "interrupted",
   "internalError",
+  "emergencyStop",
+  "robotStopped",
+  "controllerFault",
+  "gripperFault",
 ] as const;
 export type FaultCode = (typeof FAULT_CODES)[number];
 

@@ -1,12 +1,14 @@
 import { choice, integer, type Values } from "./fields.js";
 import { audit } from "./sections/audit.js";
+import { cameras } from "./sections/cameras.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { journal } from "./sections/journal.js";
 import { policy } from "./sections/policy.js";
 import { recording } from "./sections/recording.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
-import { cameras, ros } from "./sections/ros.js";
+import { ros } from "./sections/ros.js";
+import { serial } from "./sections/serial.js";
 import { evidence, recovery, task } from "./sections/supervision.js";
 import { objects, places } from "./sections/things.js";
 export const schema = {
@@ -24,6 +26,7 @@ export const schema = {
   triggers,
   policy,
   ros,
+  serial,
   cameras,
   objects,
   places,

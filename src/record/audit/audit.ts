@@ -9,7 +9,7 @@ import { WorkerPixels } from "../../perception/pixels/index.js";
 import { Senses } from "../../perception/senses.js";
 import type { Description } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
-import { outputOf } from "../../robot/ros/settings.js";
+import { outputOf } from "../../robot/ros/hardware.js";
 import type { Task } from "../../task/run.js";
 import { Bag } from "./bag.js";
 import { BagCell, type BagCellSettings, type Sensed } from "./bag-cell.js";
@@ -98,7 +98,7 @@ class Audit {
   constructor(private readonly parts: AuditParts) {
     const { cell, senses, evidence, description, settings } = parts;
     const { clock, reflex } = cell;
-    const output = outputOf(settings.ros);
+    const output = outputOf(settings);
     const speedScale = settings.limits.speedScale * (output.kind === "setpoint" ? output.speedScale : 1);
     this.#limits = { ...settings.limits, speedScale };
     this.#guard = new GuardAudit(description, { ...settings, limits: this.#limits }, output.signals);

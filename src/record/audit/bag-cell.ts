@@ -4,11 +4,13 @@ import type { Camera, Frame } from "../../core/frames.js";
 import { Listeners } from "../../core/listeners.js";
 import type { Body } from "../../core/reflex.js";
 import type { Description } from "../../robot/description/description.js";
+import { FingerFeed } from "../../robot/grippers/finger-feed.js";
+import { FingerScale } from "../../robot/grippers/finger-scale.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import { BodyFeed } from "../../robot/ros/body-feed.js";
-import { CameraTopics } from "../../robot/ros/camera-topics.js";
-import { FingerScale } from "../../robot/ros/finger-scale.js";
-import { outputOf, type RosCellSettings } from "../../robot/ros/settings.js";
+import { CameraRig } from "../../robot/ros/camera-rig.js";
+import { outputOf } from "../../robot/ros/hardware.js";
+import type { RosCellSettings } from "../../robot/ros/settings.js";
 import type { Bag } from "./bag.js";
 import { BagClock } from "./bag-clock.js";
 import { BagNode } from "./bag-node.js";
@@ -39,7 +41,7 @@ export class BagCell implements Cell {
   readonly gaps = new Gaps();
   readonly #node: BagNode;
   readonly #body: BodyFeed;
-  readonly #feeds: readonly CameraTopics[];
+  readonly #rig: CameraRig;
   readonly #frames = new Listeners<Frame>();
   #epoch = 0;
   #stepped = false;
@@ -56,25 +58,19 @@ export class BagCell implements Cell {
     this.clock = new BagClock(settings.audit.time === "log", (seconds) =>
       this.#break(`the stamps jump by ${seconds.toFixed(2)} s, as when a clock is set or a simulator reset`),
     );
-    this.reflex = unboundedReflex(description, settings, outputOf(settings.ros).signals, this.clock);
+    this.reflex = unboundedReflex(description, settings, outputOf(settings).signals, this.clock);
     this.reflex.tap({ ruling: ({ epoch }) => this.enter(epoch) });
     this.fingers = new Fingers(settings.gripper);
     const node = new BagNode(bag, this.clock, (topic, why) =>
       note(`${topic} has messages that cannot be read: ${why}. They are dropped.`, topic),
     );
     this.#node = node;
-    this.#body = new BodyFeed(node, settings, this.clock, this.reflex, () => {
+    this.#body = new BodyFeed(node, settings, this.clock, this.reflex, new FingerFeed(settings, this.clock), () => {
       this.#stepped = true;
     });
-    const listeners = { emit: (frame: Frame) => this.#frames.tell(frame), warn: note };
-    const cameras = Object.entries(settings.cameras);
-    this.#feeds = cameras.map(([name, topics]) => new CameraTopics(node, name, topics, this.clock, listeners));
-    this.cameras = cameras.map(([name, { mount, noiseFree, positionMetres, rotation }]) => ({
-      name,
-      mount,
-      noiseFree,
-      pose: { position: positionMetres, rotation },
-    }));
+    const emit = (frame: Frame): void => this.#frames.tell(frame);
+    this.#rig = new CameraRig({ node, settings, description, clock: this.clock, emit, warn: note });
+    this.cameras = this.#rig.cameras;
     this.#hearCommands();
   }
 
@@ -93,7 +89,7 @@ export class BagCell implements Cell {
   }
 
   async close(): Promise<void> {
-    for (const feed of this.#feeds) feed.close();
+    this.#rig.close();
   }
 
   /** The gripper's commands go in as chunks, which need the gate's epoch. */
@@ -110,7 +106,7 @@ export class BagCell implements Cell {
 
   /** A line for each camera topic that has given nothing usable so far. */
   camerasMissing(): string[] {
-    return this.#feeds.flatMap((feed) => feed.missing());
+    return this.#rig.missing();
   }
 
   /** Plays the bag. Time moves on once the caller has taken a sample, and all that it set off has settled. */

@@ -49,7 +49,7 @@ export interface ReflexSettings {
   };
 }
 
-interface Signals {
+export interface Signals {
   readonly opening: boolean;
   /** Joint torques in newton metres, gravity included. */
   readonly effort: boolean;
@@ -73,9 +73,13 @@ interface SetpointOutput {
   readonly speedScale: number;
 }
 
-/** What a cell declares about its arm's driver. */
-export type OutputSettings = (TrajectoryOutput | SetpointOutput) & {
+/** How an arm is commanded and stops. */
+export type Drive = (TrajectoryOutput | SetpointOutput) & {
   /** How far the arm may trail its command: radians, or metres for a Cartesian setpoint. */
   readonly followingTolerance: number;
-  readonly signals: Signals;
+  /** The least time for which a command drives on before it brakes, where commands are sent less often than sensed. */
+  readonly aheadSeconds?: number | undefined;
 };
+
+/** What a cell declares about its arm's driver. */
+export type OutputSettings = Drive & { readonly signals: Signals };

@@ -108,6 +108,7 @@ export function buildSpec(description: Description, settings: ReflexSettings, ou
       cartesian: setpoint?.space === "cartesian",
       maxLead: setpoint?.maxLead ?? Infinity,
       followingTolerance: output.followingTolerance,
+      aheadSeconds: output.aheadSeconds ?? 0,
       opening: output.signals.opening,
       effort: output.signals.effort,
       wrench: ["none", "base", "tool"].indexOf(output.signals.wrench),

@@ -1,6 +1,7 @@
+import type { FingerFeed } from "../grippers/finger-feed.js";
+import type { Feed } from "../parts.js";
 import type { Sample } from "../reflex/buffers.js";
 import { type Cdr, createCdr } from "./cdr.js";
-import { FingerScale } from "./finger-scale.js";
 import type { RosNode } from "./node.js";
 import type { RosCellSettings, RosSettings } from "./settings.js";
 import { SimClock } from "./sim-clock.js";
@@ -9,17 +10,15 @@ import type { RosClock } from "./wall-clock.js";
 /** A quarter of a second at 1 kHz. Anything older is stale by the time it is read. */
 export const QUEUE_DEPTH = 250;
 const BATCH = 32;
-/** Some grippers report at 15 Hz, beside a 1 kHz arm. */
-const OPENING_AGE_SECONDS = 0.5;
 
 /** Merges the joint, gripper and wrench topics into the reflex's sample, and calls `step` for each whole one. */
-export class BodyFeed {
+export class BodyFeed implements Feed {
   readonly #ros: RosSettings;
   readonly #sample: Sample;
   readonly #clock: RosClock;
   readonly #step: () => void;
   readonly #cdr: Cdr;
-  readonly #fingers: FingerScale;
+  readonly #fingers: FingerFeed;
   readonly #forceAgeSeconds: number;
   /** The arm's joints, then the gripper's. */
   readonly #names: readonly string[];
@@ -30,8 +29,6 @@ export class BodyFeed {
   #seen = 0;
   #fresh = 0;
   #oldestAt = Number.POSITIVE_INFINITY;
-  #opening = Number.NaN;
-  #openingAt = Number.NEGATIVE_INFINITY;
   #forceAt = Number.NEGATIVE_INFINITY;
   /** By topic: whether its last message could be read. */
   readonly #readable = new Map<string, boolean>();
@@ -41,24 +38,25 @@ export class BodyFeed {
     settings: RosCellSettings,
     clock: RosClock,
     reflex: { readonly jointNames: readonly string[]; readonly sample: Sample },
+    fingers: FingerFeed,
     step: () => void,
   ) {
-    const { joints, gripper, wrench } = settings.ros;
+    const { joints, wrench } = settings.ros;
     this.#ros = settings.ros;
     this.#sample = reflex.sample;
     this.#clock = clock;
     this.#step = step;
-    this.#fingers = new FingerScale(settings);
+    this.#fingers = fingers;
     this.#forceAgeSeconds = settings.limits.sampleAgeSeconds;
     this.#joints = reflex.jointNames.length;
-    this.#names = [...reflex.jointNames, ...(gripper.joint === undefined ? [] : [gripper.joint])];
+    this.#names = [...reflex.jointNames, ...(fingers.joint === undefined ? [] : [fingers.joint])];
     this.#cdr = createCdr(this.#names);
     this.#decoded = new Float64Array(1 + 2 * this.#names.length);
 
     // Samples carry simulated time forward, and a batch would let it pass with no turn for anything else.
     const batch = clock instanceof SimClock ? 1 : BATCH;
     const quality = { depth: QUEUE_DEPTH, reliable: joints.reliability === "reliable", batch };
-    for (const topic of new Set([joints.topic, gripper.stateTopic ?? joints.topic])) {
+    for (const topic of new Set([joints.topic, fingers.stateTopic ?? joints.topic])) {
       node.subscribeRaw("sensor_msgs/msg/JointState", topic, quality, (bytes) => this.#onJoints(topic, bytes));
     }
     const wrenchTopic = wrench.topic;
@@ -86,7 +84,7 @@ export class BodyFeed {
       lines.push(line("ros.joints.effortIsTorque", joints.topic, "has no effort for some of the arm's joints."));
     }
     const late = "is late, or stamped by another clock than the arm's.";
-    if (gripper.joint !== undefined && !this.#hasOpening()) {
+    if (this.#fingers.joint !== undefined && !this.#fingers.complete) {
       const why = this.#seen >> this.#joints ? late : `has no position for ${gripper.joint}.`;
       lines.push(line("ros.gripper.joint", gripper.stateTopic ?? joints.topic, why));
     }
@@ -96,12 +94,7 @@ export class BodyFeed {
 
   /** Whether the gripper's state and the wrench, where they are declared, are recent. */
   get complete(): boolean {
-    const { gripper, wrench } = this.#ros;
-    return (gripper.joint === undefined || this.#hasOpening()) && (wrench.topic === undefined || this.#hasForce());
-  }
-
-  #hasOpening(): boolean {
-    return this.#clock.now() - this.#openingAt <= OPENING_AGE_SECONDS;
+    return this.#fingers.complete && (this.#ros.wrench.topic === undefined || this.#hasForce());
   }
 
   #hasForce(): boolean {
@@ -126,8 +119,7 @@ export class BodyFeed {
     const at = this.#timeOf(stamp);
     if (present >> joints) {
       this.#seen |= 1 << joints;
-      this.#opening = this.#fingers.openingAt(decoded[1 + joints] as number);
-      this.#openingAt = at;
+      this.#fingers.hear(decoded[1 + joints] as number, decoded[1 + this.#names.length + joints] as number, at);
     }
     if (!arm) return;
 
@@ -144,7 +136,7 @@ export class BodyFeed {
 
     this.#fresh = 0;
     sample.observedAt = this.#oldestAt;
-    sample.openingMetres = this.#hasOpening() ? this.#opening : undefined;
+    this.#fingers.fill(sample);
     if (!this.#hasForce()) sample.force.fill(Number.NaN);
     this.#step();
   }

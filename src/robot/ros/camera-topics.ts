@@ -1,7 +1,7 @@
 import type { Frame, Image } from "../../core/frames.js";
+import type { CameraSettings } from "./camera-settings.js";
 import { BadImage, colourOf, depthOf, intrinsicsOf } from "./images.js";
 import { type CameraInfoMessage, type ImageMessage, type RosNode, secondsOf } from "./node.js";
-import type { CameraSettings } from "./settings.js";
 import type { RosClock } from "./wall-clock.js";
 
 type Topics = Pick<CameraSettings, "imageTopic" | "infoTopic" | "depthTopic" | "reliability">;

@@ -1,3 +1,6 @@
+export const RELIABILITIES = ["reliable", "bestEffort"] as const;
+export type Reliability = (typeof RELIABILITIES)[number];
+
 /** How a subscription or publisher queues. */
 export interface Quality {
   readonly depth: number;
@@ -29,7 +32,7 @@ export interface CameraInfoMessage {
   readonly p: ArrayLike<number>;
 }
 
-/** The slow topics, which rclnodejs decodes. */
+/** The slow topics, which rclnodejs decodes. Whoever reads another type adds it, with `declare module`. */
 export interface Messages {
   "sensor_msgs/msg/Image": ImageMessage;
   "sensor_msgs/msg/CameraInfo": CameraInfoMessage;
@@ -38,7 +41,7 @@ export interface Messages {
 
 export interface Publisher {
   /** A `Buffer` goes out as it is, as CDR. */
-  publish(message: Buffer | Messages["std_msgs/msg/String"]): void;
+  publish(message: Buffer | object): void;
   readonly subscriptionCount: number;
   /** How many others the graph lists on this topic. */
   otherPublishers(): number;
@@ -47,6 +50,42 @@ export interface Publisher {
 export interface TriggerReply {
   readonly success: boolean;
   readonly message: string;
+}
+
+export interface ServiceClient<Request, Response> {
+  readonly available: boolean;
+  /** Rejects if no answer comes in this many of the wall's seconds. */
+  call(request: Request, seconds: number): Promise<Response>;
+}
+
+export interface AcceptedGoal<Result> {
+  /** It may never settle. */
+  readonly ended: Promise<{ readonly status: "succeeded" | "aborted" | "cancelled"; readonly result: Result }>;
+  cancel(): void;
+}
+
+export interface ActionClient<Goal, Result, Feedback = unknown> {
+  readonly available: boolean;
+  /** Undefined if the server rejects the goal. It may never settle. */
+  send(goal: Goal, onFeedback?: (feedback: Feedback) => void): Promise<AcceptedGoal<Result> | undefined>;
+}
+
+export interface Endpoint {
+  /** With its namespace. */
+  readonly node: string;
+  readonly type: string;
+  readonly reliable: boolean;
+  readonly latched: boolean;
+}
+
+/** What discovery has shown so far. The maps give each name's types. */
+export interface Graph {
+  topics(): ReadonlyMap<string, readonly string[]>;
+  services(): ReadonlyMap<string, readonly string[]>;
+  actions(): ReadonlyMap<string, readonly string[]>;
+  /** These two take a name as the cell file gives it, and remap it. Pawl's own node is listed too. */
+  publishers(topic: string): Endpoint[];
+  subscribers(topic: string): Endpoint[];
 }
 
 /** All that Pawl asks of ROS 2. Whatever a callback throws goes to the `onError` listener and never reaches ROS. */
@@ -68,6 +107,12 @@ export interface RosNode {
   advertise(type: string, topic: string, quality: Quality): Publisher;
   /** A `std_srvs/Trigger` service. */
   serve(name: string, answer: () => Promise<TriggerReply>): void;
+  /** A service of any type. */
+  answer<Request>(type: string, name: string, answer: (request: Request) => Promise<object>): void;
+  /** This and `action` throw a `Refusal` if the type's package is not installed. */
+  client<Request, Response>(type: string, name: string): ServiceClient<Request, Response>;
+  action<Goal, Result, Feedback = unknown>(type: string, name: string): ActionClient<Goal, Result, Feedback>;
+  readonly graph: Graph;
   spin(): void;
   /** Gives the last messages a moment to be acknowledged, then leaves the graph. */
   close(): void;

@@ -1,7 +1,26 @@
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { messageOf, Refusal } from "../../core/errors.js";
-import type { Messages, Publisher, Quality, RosNode, TriggerReply } from "./node.js";
+import type {
+  ActionClient,
+  Graph,
+  Messages,
+  Publisher,
+  Quality,
+  RosNode,
+  ServiceClient,
+  TriggerReply,
+} from "./node.js";
+import {
+  actionClientOf,
+  graphOf,
+  type NamesAndTypes,
+  type RclActionClient,
+  type RclClient,
+  type RclGraph,
+  RMW,
+  serviceClientOf,
+} from "./rcl-peers.js";
 import { wallSeconds } from "./wall-clock.js";
 
 /** The part of rclnodejs 2.2 in use. Its own typings exist only once it is installed beside a ROS. */
@@ -9,6 +28,9 @@ interface Rcl {
   init(): Promise<void>;
   shutdown(): void;
   removeSignalHandlers(): void;
+  require(type: string): unknown;
+  getActionNamesAndTypes(node: RclNode): NamesAndTypes;
+  ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
   Node: new (name: string, namespace: string, context: undefined, options: object) => RclNode;
   NodeOptions: new (startParameterServices: boolean) => object;
   Parameter: new (name: string, type: number, value: boolean) => object;
@@ -22,7 +44,7 @@ interface RclPublisher extends Omit<Publisher, "otherPublishers"> {
   waitForAllAcked(nanoseconds: bigint): boolean;
 }
 
-interface RclNode {
+interface RclNode extends RclGraph {
   getFullyQualifiedName(): string;
   getParameter(name: string): { value: unknown };
   setParameter(parameter: object): void;
@@ -39,13 +61,12 @@ interface RclNode {
   createService(
     type: string,
     name: string,
-    callback: (request: unknown, response: { send(reply: TriggerReply): void }) => void,
+    callback: (request: never, response: { send(reply: object): void }) => void,
   ): void;
+  createClient(type: string, name: string): RclClient;
   spin(): void;
 }
 
-/** The values of rmw's policy enums. */
-const RMW = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 } as const;
 const ACKNOWLEDGE_NANOSECONDS = 300_000_000n;
 /** Fast DDS repeats a missed announcement after 3 s. */
 const DISCOVERY_SECONDS = 4;
@@ -69,6 +90,7 @@ function load(): Rcl {
 
 class RclnodejsNode implements RosNode {
   readonly useSimTime: boolean;
+  readonly graph: Graph;
   readonly #rcl: Rcl;
   readonly #node: RclNode;
   readonly #publishers: RclPublisher[] = [];
@@ -78,6 +100,7 @@ class RclnodejsNode implements RosNode {
   constructor(rcl: Rcl, name: string) {
     this.#rcl = rcl;
     this.#node = new rcl.Node(name, "", undefined, new rcl.NodeOptions(false));
+    this.graph = graphOf(this.#node, () => rcl.getActionNamesAndTypes(this.#node));
     this.#joinedAt = wallSeconds();
     this.useSimTime = this.#node.getParameter("use_sim_time").value === true;
     // Pawl reads /clock as raw CDR. This drops rclnodejs's own subscription, which costs 0.7 ms a message.
@@ -111,7 +134,7 @@ class RclnodejsNode implements RosNode {
         taken--;
       }
     });
-    const subscription = named(topic, () => this.#node.createSubscription(type, topic, options, take));
+    const subscription = this.#named(type, topic, () => this.#node.createSubscription(type, topic, options, take));
   }
 
   subscribe<T extends keyof Messages>(
@@ -120,11 +143,15 @@ class RclnodejsNode implements RosNode {
     quality: Quality,
     callback: (message: Messages[T]) => void,
   ): void {
-    named(topic, () => this.#node.createSubscription(type, topic, { qos: this.#qos(quality) }, this.#caught(callback)));
+    this.#named(type, topic, () =>
+      this.#node.createSubscription(type, topic, { qos: this.#qos(quality) }, this.#caught(callback)),
+    );
   }
 
   advertise(type: string, topic: string, quality: Quality): Publisher {
-    const publisher = named(topic, () => this.#node.createPublisher(type, topic, { qos: this.#qos(quality) }));
+    const publisher = this.#named(type, topic, () =>
+      this.#node.createPublisher(type, topic, { qos: this.#qos(quality) }),
+    );
     this.#publishers.push(publisher);
     return {
       publish: (message) => publisher.publish(message),
@@ -136,11 +163,26 @@ class RclnodejsNode implements RosNode {
   }
 
   serve(name: string, answer: () => Promise<TriggerReply>): void {
-    this.#node.createService("std_srvs/srv/Trigger", name, (_request, response) => {
-      answer()
-        .then((reply) => response.send(reply))
-        .catch((error) => this.#onError(error));
-    });
+    this.answer("std_srvs/srv/Trigger", name, answer);
+  }
+
+  answer<Request>(type: string, name: string, answer: (request: Request) => Promise<object>): void {
+    this.#named(type, name, () =>
+      this.#node.createService(type, name, (request, response) => {
+        answer(request)
+          .then((reply) => response.send(reply))
+          .catch((error) => this.#onError(error));
+      }),
+    );
+  }
+
+  client<Request, Response>(type: string, name: string): ServiceClient<Request, Response> {
+    return serviceClientOf(this.#named(type, name, () => this.#node.createClient(type, name)));
+  }
+
+  action<Goal, Result, Feedback>(type: string, name: string): ActionClient<Goal, Result, Feedback> {
+    const client = this.#named(type, name, () => new this.#rcl.ActionClient(this.#node, type, name));
+    return actionClientOf(client, (callback) => this.#caught(callback));
   }
 
   spin(): void {
@@ -170,13 +212,22 @@ class RclnodejsNode implements RosNode {
       }
     };
   }
-}
 
-function named<T>(topic: string, create: () => T): T {
-  try {
-    return create();
-  } catch (error) {
-    throw new Refusal("badTopic", `ROS refused the topic ${JSON.stringify(topic)}: ${firstLine(error)}`);
+  #named<T>(type: string, name: string, create: () => T): T {
+    try {
+      this.#rcl.require(type);
+    } catch {
+      const install = `Install ros-${process.env.ROS_DISTRO}-${type.replace(/\/.*/, "").replaceAll("_", "-")}`;
+      throw new Refusal(
+        "typeMissing",
+        `${name} needs the type ${type}. ${install} or source the workspace that has it, then run: npx generate-ros-messages`,
+      );
+    }
+    try {
+      return create();
+    } catch (error) {
+      throw new Refusal("badTopic", `ROS refused the topic ${JSON.stringify(name)}: ${firstLine(error)}`);
+    }
   }
 }
 

@@ -2,16 +2,20 @@ import { setTimeout as wallSleep } from "node:timers/promises";
 import type { Cell } from "../../core/cell.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Camera, Frame } from "../../core/frames.js";
+import { Listeners } from "../../core/listeners.js";
 import type { Chunk } from "../../core/reflex.js";
+import { Goals } from "../grippers/goals.js";
+import type { Part } from "../parts.js";
+import type { Command } from "../reflex/buffers.js";
 import { NativeReflex } from "../reflex/native-reflex.js";
 import { readArm } from "./arm.js";
-import { BodyFeed, QUEUE_DEPTH } from "./body-feed.js";
-import { CameraTopics } from "./camera-topics.js";
+import { QUEUE_DEPTH } from "./body-feed.js";
+import { CameraRig } from "./camera-rig.js";
 import { createCdr } from "./cdr.js";
-import { CommandWriter } from "./command-writer.js";
+import { type Hardware, openHardware, outputOf, type RosHost } from "./hardware.js";
 import type { RosNode } from "./node.js";
 import { openRosNode } from "./rclnodejs.js";
-import { outputOf, type RosCellSettings } from "./settings.js";
+import type { RosCellSettings } from "./settings.js";
 import { SimClock } from "./sim-clock.js";
 import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 
@@ -46,10 +50,10 @@ export class RosCell implements Cell {
 
   readonly #settings: RosCellSettings;
   readonly #warn: Warn;
-  readonly #body: BodyFeed;
-  readonly #writer: CommandWriter;
-  readonly #feeds: readonly CameraTopics[];
-  readonly #listeners = new Set<(frame: Frame) => void>();
+  readonly #hardware: Hardware;
+  readonly #goals: Goals;
+  readonly #parts: readonly Part[];
+  readonly #frames = new Listeners<Frame>();
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
   #live = false;
@@ -73,21 +77,21 @@ export class RosCell implements Cell {
     this.#settings = settings;
     this.#warn = warn;
     this.clock = ros.useSimTime || node.useSimTime ? this.#followSimulator() : new WallClock();
-    this.reflex = new CheckedReflex(() => this.#requireSignals(), description, settings, outputOf(ros), this.clock);
-    this.#writer = new CommandWriter(node, settings, this.clock, this.reflex, description.rootLink);
-    this.#body = new BodyFeed(node, settings, this.clock, this.reflex, () => this.#step());
-
-    const emit = (frame: Frame): void => {
-      for (const listener of [...this.#listeners]) listener(frame);
-    };
-    const cameras = Object.entries(settings.cameras);
-    this.#feeds = cameras.map(([name, topics]) => new CameraTopics(node, name, topics, this.clock, { emit, warn }));
-    this.cameras = cameras.map(([name, { mount, noiseFree, positionMetres, rotation }]) => ({
-      name,
-      mount,
-      noiseFree,
-      pose: { position: positionMetres, rotation },
-    }));
+    this.reflex = new CheckedReflex(
+      () => this.#requireSignals(),
+      description,
+      settings,
+      outputOf(settings),
+      this.clock,
+    );
+    const { clock, reflex } = this;
+    const raise: RosHost["raise"] = (code, detail) => reflex.raise(code, detail);
+    const host: RosHost = { node, settings, clock, reflex, warn, raise };
+    this.#hardware = openHardware(host, () => this.#step());
+    this.#goals = new Goals(this.#hardware.gripper, host);
+    const rig = new CameraRig({ ...host, description, emit: (frame) => this.#frames.tell(frame) });
+    this.cameras = rig.cameras;
+    this.#parts = [this.#hardware.feed, this.#hardware.arm, this.#hardware.gripper, rig];
     node.onError((error) => this.#fail(error));
   }
 
@@ -96,8 +100,7 @@ export class RosCell implements Cell {
   }
 
   onFrame(listener: (frame: Frame) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#frames.add(listener);
   }
 
   async start(): Promise<void> {
@@ -105,6 +108,7 @@ export class RosCell implements Cell {
     this.node.spin();
     this.#ticker = setInterval(() => this.tick(), TICK_MS);
     const deadline = wallSeconds() + startTimeoutSeconds;
+    await Promise.all(this.#parts.map((part) => part.start?.()));
     while (this.reflex.body() === undefined || !this.node.discovered) {
       if (this.#closing) throw new Refusal("interrupted", "Pawl was stopped while it waited for the robot.");
       this.refuseRivals();
@@ -126,7 +130,7 @@ export class RosCell implements Cell {
 
   /** Throws a `Refusal` while the arm's command topic has another publisher. */
   refuseRivals(): void {
-    this.#writer.refuseRivals();
+    this.#hardware.arm.refuseRivals?.();
   }
 
   /** Has the reflex read its queue and notice silence. A timer calls it too. */
@@ -134,8 +138,7 @@ export class RosCell implements Cell {
     try {
       if (this.clock instanceof SimClock) this.clock.watch();
       if (!this.#live) return;
-      this.reflex.tick();
-      this.#writer.publish();
+      this.#send(this.reflex.tick(), false);
     } catch (error) {
       this.#fail(error);
     }
@@ -155,7 +158,8 @@ export class RosCell implements Cell {
       while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
     } finally {
       clearInterval(this.#ticker);
-      for (const feed of this.#feeds) feed.close();
+      for (const part of this.#parts)
+        await Promise.resolve(part.close?.()).catch((error) => this.#warn(messageOf(error)));
       this.node.close();
     }
   }
@@ -177,23 +181,27 @@ export class RosCell implements Cell {
     const noClock = this.clock instanceof SimClock && !this.clock.started;
     return [
       ...(noClock ? ["/clock (use_sim_time) sent nothing."] : []),
-      ...[this.#body, this.#writer, ...this.#feeds].flatMap((part) => part.missing()),
+      ...this.#parts.flatMap((part) => part.missing()),
     ];
   }
 
   #step(): void {
     if (!this.#live) return;
-    if (this.reflex.step().send) {
-      this.#writer.publish();
-      this.#requireSignals();
-    } else {
-      this.#writer.forgetOpening();
-    }
+    const command = this.reflex.step();
+    this.#send(command, true);
+    if (command.send) this.#requireSignals();
+  }
+
+  #send(command: Command, sampled: boolean): void {
+    this.#hardware.arm.send(command);
+    this.#goals.follow(command, sampled);
   }
 
   /** Without its wrench or its gripper's state, the reflex would move with a limit or a trigger switched off. */
   #requireSignals(): void {
-    if (!this.#body.complete && !this.reflex.stop()) this.reflex.raise("jointsStale", this.#body.missing().join(" "));
+    const { feed, gripper } = this.#hardware;
+    if (feed.complete || this.reflex.stop()) return;
+    this.reflex.raise("jointsStale", [...feed.missing(), ...gripper.missing()].join(" "));
   }
 
   #fail(error: unknown): void {

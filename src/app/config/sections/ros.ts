@@ -1,7 +1,7 @@
-import { boolean, choice, number, optional, quaternion, table, text, vector } from "../fields.js";
-
-const RELIABILITIES = ["reliable", "bestEffort"] as const;
-const jointValue = { min: -1000, max: 1000 };
+import { RELIABILITIES } from "../../../robot/ros/node.js";
+import { boolean, choice, number, optional, text } from "../fields.js";
+import { arm } from "./ros-arm.js";
+import { gripper } from "./ros-gripper.js";
 
 export const ros = {
   nodeName: text({ doc: "The node's name.", default: "pawl" }),
@@ -31,51 +31,6 @@ export const ros = {
     frame: optional(choice({ doc: "Whose axes its force is along.", of: ["base", "tool"] })),
     reversed: boolean({ doc: "It reports the force that the tool applies, not the force on it.", default: false }),
   },
-  arm: {
-    output: choice({
-      doc: "JointTrajectory for a trajectory controller, or PoseStamped for a Cartesian one.",
-      of: ["trajectory", "pose"],
-      default: "trajectory",
-    }),
-    topic: optional(text({ doc: "The controller's command topic." })),
-    allowOtherPublishers: boolean({
-      doc: "Run although another node, such as an idle teleoperator, publishes there. Pawl's stop does not bind it.",
-      default: false,
-    }),
-    followingRadians: number({ doc: "How far a joint may trail a trajectory.", default: 0.15, min: 0.005, max: 1 }),
-    followingMetres: number({ doc: "How far the tool may trail a pose.", default: 0.08, min: 0.002, max: 0.5 }),
-    poseLeadMetres: number({
-      doc: "How far ahead of the tool a pose may be, and so how far the arm runs on if Pawl dies.",
-      default: 0.04,
-      min: 0.001,
-      max: 0.2,
-    }),
-    poseSpeedScale: number({ doc: "Multiplies the speed limits of a pose output.", default: 0.5, min: 0.01, max: 1 }),
-  },
-  gripper: {
-    topic: optional(text({ doc: "The Float64MultiArray topic of a position controller with one joint." })),
-    openPosition: optional(number({ doc: "That joint's value with the fingers fully open.", ...jointValue })),
-    closedPosition: optional(number({ doc: "Its value with them closed on nothing.", ...jointValue })),
-    joint: optional(text({ doc: "Its name in JointState. Without it, Pawl cannot feel the grip." })),
-    stateTopic: optional(text({ doc: "The JointState topic that carries it, if that is not the arm's." })),
-  },
+  arm,
+  gripper,
 };
-
-export const cameras = table("A ROS cell's cameras, by the name that the policy's preset uses.", {
-  mount: choice({ doc: "Fixed in the cell, or carried by the hand.", of: ["scene", "wrist"] }),
-  positionMetres: vector({
-    doc: "The optical centre: in the base frame, or for a wrist camera in the tool's.",
-    min: -10,
-    max: 10,
-  }),
-  rotation: quaternion({ doc: "The optical frame (x right, y down, z forward), in that same frame." }),
-  noiseFree: boolean({ doc: "A renderer with no noise, whose repeated picture does not mean frozen.", default: false }),
-  imageTopic: text({ doc: "Its rectified Image: rgb8, bgr8, rgba8, bgra8 or mono8." }),
-  infoTopic: optional(text({ doc: "Its CameraInfo. Without it, no witness can use this camera's geometry." })),
-  depthTopic: optional(text({ doc: "A depth Image aligned with the colour and stamped alike: 16UC1 or 32FC1." })),
-  reliability: choice({
-    doc: "Best effort can lose most large frames, but a best-effort camera matches nothing else.",
-    of: RELIABILITIES,
-    default: "reliable",
-  }),
-});

@@ -1,5 +1,6 @@
 import { clamp } from "../../core/geometry.js";
-import { type RosCellSettings, stated } from "./settings.js";
+import { stated } from "../ros/stated.js";
+import type { FingerSettings } from "./settings.js";
 
 /** Between the gripper joint's own units and the gap between the fingers, taken to be linear. */
 export class FingerScale {
@@ -7,7 +8,7 @@ export class FingerScale {
   readonly #travel: number;
   readonly #maxOpeningMetres: number;
 
-  constructor({ ros, gripper }: RosCellSettings) {
+  constructor({ ros, gripper }: FingerSettings) {
     this.#closed = stated(ros.gripper.closedPosition, "ros.gripper.closedPosition");
     this.#travel = stated(ros.gripper.openPosition, "ros.gripper.openPosition") - this.#closed;
     this.#maxOpeningMetres = gripper.maxOpeningMetres;

@@ -1,10 +1,12 @@
-import { Refusal } from "../../core/errors.js";
-import type { Command } from "../reflex/buffers.js";
-import { type Cdr, createCdr } from "./cdr.js";
-import { FingerScale } from "./finger-scale.js";
-import type { Publisher, RosNode } from "./node.js";
-import { type RosCellSettings, stated } from "./settings.js";
-import type { RosClock } from "./wall-clock.js";
+import { Refusal } from "../../../core/errors.js";
+import type { ArmOutput, Gripper } from "../../parts.js";
+import type { Command } from "../../reflex/buffers.js";
+import { type Cdr, createCdr } from "../cdr.js";
+import type { RosHost } from "../hardware.js";
+import type { Publisher } from "../node.js";
+import { stated } from "../stated.js";
+import type { RosClock } from "../wall-clock.js";
+import type { ArmSettings } from "./settings.js";
 
 const MESSAGE_BYTES = 32_768;
 /** Reliable matches every subscriber. Each command replaces the one before, so only the newest is worth resending. */
@@ -13,51 +15,34 @@ const QUALITY = { depth: 1, reliable: true };
 const REST_SECONDS = 0.5;
 const ARM_TYPES = { trajectory: "trajectory_msgs/msg/JointTrajectory", pose: "geometry_msgs/msg/PoseStamped" };
 
-/** Publishes the reflex's command. Nothing else in Pawl holds a publisher to the arm or the gripper. */
-export class CommandWriter {
-  readonly #settings: RosCellSettings["ros"];
+/** Publishes the reflex's command. Nothing else in Pawl holds a publisher to the arm. */
+class CommandWriter implements ArmOutput {
+  readonly #settings: ArmSettings;
   readonly #command: Command;
   readonly #clock: RosClock;
   readonly #cdr: Cdr;
-  readonly #fingers: FingerScale;
   readonly #arm: Publisher;
-  readonly #gripper: Publisher;
   readonly #bytes = Buffer.alloc(MESSAGE_BYTES);
   readonly #values: Float64Array;
-  #sentOpening: number | undefined;
 
-  constructor(
-    node: RosNode,
-    settings: RosCellSettings,
-    clock: RosClock,
-    reflex: { readonly jointNames: readonly string[]; readonly command: Command },
-    baseFrame: string,
-  ) {
-    const { arm, gripper } = settings.ros;
-    this.#settings = settings.ros;
+  constructor({ node, settings, clock, reflex }: RosHost) {
+    const { arm } = settings.ros;
+    this.#settings = arm;
     this.#command = reflex.command;
     this.#clock = clock;
-    this.#cdr = createCdr(reflex.jointNames, baseFrame);
-    this.#fingers = new FingerScale(settings);
+    this.#cdr = createCdr(reflex.jointNames, reflex.description.rootLink);
     this.#values = new Float64Array((reflex.command.tail.length + 1) * (1 + 3 * reflex.jointNames.length));
     this.#arm = node.advertise(ARM_TYPES[arm.output], stated(arm.topic, "ros.arm.topic"), QUALITY);
-    const gripperTopic = stated(gripper.topic, "ros.gripper.topic");
-    this.#gripper = node.advertise("std_msgs/msg/Float64MultiArray", gripperTopic, QUALITY);
   }
 
-  /** A line for each command topic that no controller listens to. */
   missing(): string[] {
-    return Object.entries({ arm: this.#arm, gripper: this.#gripper })
-      .filter(([, publisher]) => publisher.subscriptionCount === 0)
-      .map(([part]) => {
-        const { topic } = this.#settings[part as "arm" | "gripper"];
-        return `${topic} (ros.${part}.topic) has no subscriber. Is its controller active?`;
-      });
+    if (this.#arm.subscriptionCount > 0) return [];
+    return [`${this.#settings.topic} (ros.arm.topic) has no subscriber. Is its controller active?`];
   }
 
   /** A stop binds only this process, so nothing else may command the arm. */
   refuseRivals(): void {
-    const { topic, allowOtherPublishers } = this.#settings.arm;
+    const { topic, allowOtherPublishers } = this.#settings;
     if (allowOtherPublishers || this.#arm.otherPublishers() === 0) return;
     throw new Refusal(
       "armTaken",
@@ -66,24 +51,10 @@ export class CommandWriter {
     );
   }
 
-  /** While the arm is idle, someone else may move the fingers, so the same opening is news again. */
-  forgetOpening(): void {
-    this.#sentOpening = undefined;
-  }
-
-  /** Call after every step and tick. */
-  publish(): void {
-    const { send, openingMetres } = this.#command;
+  send({ send }: Command): void {
     if (!send) return;
-    this.#send(this.#arm, this.#settings.arm.output === "trajectory" ? this.#writeTrajectory() : this.#writePose());
-    if (openingMetres !== undefined && openingMetres !== this.#sentOpening) {
-      this.#send(this.#gripper, this.#cdr.writeValue(this.#bytes, this.#fingers.positionFor(openingMetres)));
-    }
-    this.#sentOpening = openingMetres;
-  }
-
-  #send(publisher: Publisher, length: number): void {
-    publisher.publish(this.#bytes.subarray(0, length));
+    const length = this.#settings.output === "trajectory" ? this.#writeTrajectory() : this.#writePose();
+    this.#arm.publish(this.#bytes.subarray(0, length));
   }
 
   #writeTrajectory(): number {
@@ -116,3 +87,5 @@ export class CommandWriter {
     return this.#cdr.writePose(this.#bytes, this.#values, this.#clock.toStamp(this.#command.at));
   }
 }
+
+export const openOutput = (host: RosHost, _gripper: Gripper): ArmOutput => new CommandWriter(host);

@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addGripper(_program: Command): void {}

@@ -1,0 +1,2 @@
+/** The config's `serial` section, which documents each key. */
+export type SerialSettings = object;
