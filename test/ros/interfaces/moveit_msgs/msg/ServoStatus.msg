@@ -1,0 +1,2 @@
+int8 code
+string message
