@@ -1,0 +1,2 @@
+std_msgs/Header header
+uint8 robot_mode
