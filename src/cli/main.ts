@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { RELEASE } from "../app/release.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { printable } from "../core/words.js";
+import { readRosArguments } from "../robot/ros/ros-arguments.js";
 import { EXIT } from "./common.js";
 
 /** Only the command that is named is loaded, so that `pawl ctl stop` starts at once. */
@@ -25,16 +26,6 @@ const COMMANDS = {
   bench: async () => (await import("./commands/bench.js")).addBench,
 };
 
-/** Drops each `--ros-args … [--]`; rclnodejs reads those from `process.argv` itself. */
-function withoutRosArguments(words: readonly string[]): string[] {
-  let inside = false;
-  return words.filter((word) => {
-    const skipped = inside || word === "--ros-args";
-    inside = skipped && word !== "--";
-    return !skipped;
-  });
-}
-
 function fail(code: string, message: string, status: number): void {
   if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: { code, message } })}\n`);
   process.stderr.write(`pawl: ${message.split("\n").map(printable).join("\n")}\n`);
@@ -53,7 +44,7 @@ const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]
 for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program);
 
 try {
-  await program.parseAsync(withoutRosArguments(process.argv.slice(2)), { from: "user" });
+  await program.parseAsync(readRosArguments(process.argv.slice(2)).own, { from: "user" });
 } catch (error) {
   if (error instanceof Refusal) {
     fail(error.code, error.message, EXIT.refused);

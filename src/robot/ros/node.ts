@@ -58,9 +58,11 @@ export interface ServiceClient<Request, Response> {
   call(request: Request, seconds: number): Promise<Response>;
 }
 
+export type GoalStatus = "succeeded" | "aborted" | "cancelled";
+
 export interface AcceptedGoal<Result> {
   /** It may never settle. */
-  readonly ended: Promise<{ readonly status: "succeeded" | "aborted" | "cancelled"; readonly result: Result }>;
+  readonly ended: Promise<{ readonly status: GoalStatus; readonly result: Result }>;
   cancel(): void;
 }
 
@@ -69,6 +71,13 @@ export interface ActionClient<Goal, Result, Feedback = unknown> {
   /** Undefined if the server rejects the goal. It may never settle. */
   send(goal: Goal, onFeedback?: (feedback: Feedback) => void): Promise<AcceptedGoal<Result> | undefined>;
 }
+
+/** Carries out one goal. The signal says that its client has cancelled it. It never rejects. */
+export type Performer<Goal, Feedback> = (
+  goal: Goal,
+  report: (feedback: Feedback) => void,
+  cancelled: AbortSignal,
+) => Promise<{ readonly status: GoalStatus; readonly result: object }>;
 
 export interface Endpoint {
   /** With its namespace. */
@@ -112,6 +121,8 @@ export interface RosNode {
   /** This and `action` throw a `Refusal` if the type's package is not installed. */
   client<Request, Response>(type: string, name: string): ServiceClient<Request, Response>;
   action<Goal, Result, Feedback = unknown>(type: string, name: string): ActionClient<Goal, Result, Feedback>;
+  /** An action server that accepts every goal and every cancellation. */
+  perform<Goal, Feedback>(type: string, name: string, performer: Performer<Goal, Feedback>): void;
   readonly graph: Graph;
   spin(): void;
   /** Gives the last messages a moment to be acknowledged, then leaves the graph. */

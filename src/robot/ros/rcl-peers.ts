@@ -4,6 +4,14 @@ import type { AcceptedGoal, ActionClient, Endpoint, Graph, ServiceClient } from 
 /** The values of rmw's policy enums. */
 export const RMW = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 } as const;
 
+/** What a client or a server needs of its node. */
+export interface Link {
+  /** Once it is, every handle has been freed, and a native call would crash the process. */
+  closed: boolean;
+  caught<T>(callback: (argument: T) => void): (argument: T) => void;
+  undelivered(error: unknown): void;
+}
+
 export interface RclClient {
   isServiceServerAvailable(): boolean;
   sendRequestAsync(request: unknown, options: { timeout: number }): Promise<unknown>;
@@ -18,6 +26,8 @@ interface RclGoal {
 }
 
 export interface RclActionClient {
+  /** By goal. rclnodejs never drops that of a goal which it has accepted. */
+  readonly _feedbackCallbacks: Map<string, unknown>;
   isActionServerAvailable(): boolean;
   sendGoal(goal: unknown, onFeedback?: (feedback: never) => void): Promise<RclGoal>;
 }
@@ -32,39 +42,58 @@ interface RclEndpoint {
 }
 
 export interface RclGraph {
-  resolveTopicName(topic: string): string;
   getTopicNamesAndTypes(): NamesAndTypes;
   getServiceNamesAndTypes(): NamesAndTypes;
   getPublishersInfoByTopic(topic: string): RclEndpoint[];
   getSubscriptionsInfoByTopic(topic: string): RclEndpoint[];
 }
 
-export const serviceClientOf = <Request, Response>(client: RclClient): ServiceClient<Request, Response> => ({
+function requireOpen(link: Link): void {
+  if (link.closed) throw new Error("The ROS node has closed.");
+}
+
+export const serviceClientOf = <Request, Response>(
+  client: RclClient,
+  link: Link,
+): ServiceClient<Request, Response> => ({
   get available() {
-    return client.isServiceServerAvailable();
+    return !link.closed && client.isServiceServerAvailable();
   },
-  call: (request, seconds) =>
-    client.sendRequestAsync(request, { timeout: Math.ceil(1000 * seconds) }) as Promise<Response>,
+  async call(request, seconds) {
+    requireOpen(link);
+    return (await client.sendRequestAsync(request, { timeout: Math.ceil(1000 * seconds) })) as Response;
+  },
 });
 
-function acceptedOf<Result>(goal: RclGoal): AcceptedGoal<Result> {
+function acceptedOf<Result>(goal: RclGoal, link: Link, forget: () => void): AcceptedGoal<Result> {
   const statusOf = () => (goal.isSucceeded() ? "succeeded" : goal.isCanceled() ? "cancelled" : "aborted");
   return {
-    ended: goal.getResult().then((result) => ({ status: statusOf(), result: result as Result })),
-    cancel: () => void goal.cancelGoal(),
+    ended: goal.getResult().then((result) => {
+      forget();
+      return { status: statusOf(), result: result as Result };
+    }),
+    cancel() {
+      if (!link.closed) void goal.cancelGoal();
+    },
   };
 }
 
 export const actionClientOf = <Goal, Result, Feedback>(
   client: RclActionClient,
-  caught: (callback: (feedback: Feedback) => void) => (feedback: Feedback) => void,
+  link: Link,
 ): ActionClient<Goal, Result, Feedback> => ({
   get available() {
-    return client.isActionServerAvailable();
+    return !link.closed && client.isActionServerAvailable();
   },
   async send(goal, onFeedback) {
-    const handle = await client.sendGoal(goal, onFeedback && caught(onFeedback));
-    return handle.isAccepted() ? acceptedOf<Result>(handle) : undefined;
+    requireOpen(link);
+    const listener = onFeedback && link.caught(onFeedback);
+    const handle = await client.sendGoal(goal, listener);
+    if (!handle.isAccepted() || link.closed) return undefined;
+    return acceptedOf<Result>(handle, link, () => {
+      const listeners = client._feedbackCallbacks;
+      for (const [id, other] of listeners) if (other === listener) listeners.delete(id);
+    });
   },
 });
 
@@ -81,6 +110,6 @@ export const graphOf = (node: RclGraph, actions: () => NamesAndTypes): Graph => 
   topics: () => byName(node.getTopicNamesAndTypes()),
   services: () => byName(node.getServiceNamesAndTypes()),
   actions: () => byName(actions()),
-  publishers: (topic) => node.getPublishersInfoByTopic(node.resolveTopicName(topic)).map(endpointOf),
-  subscribers: (topic) => node.getSubscriptionsInfoByTopic(node.resolveTopicName(topic)).map(endpointOf),
+  publishers: (topic) => node.getPublishersInfoByTopic(topic).map(endpointOf),
+  subscribers: (topic) => node.getSubscriptionsInfoByTopic(topic).map(endpointOf),
 });

@@ -1,92 +1,26 @@
-import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
-import { messageOf, Refusal } from "../../core/errors.js";
+import { Refusal } from "../../core/errors.js";
 import type {
   ActionClient,
   Graph,
   Messages,
+  Performer,
   Publisher,
   Quality,
   RosNode,
   ServiceClient,
   TriggerReply,
 } from "./node.js";
-import {
-  actionClientOf,
-  graphOf,
-  type NamesAndTypes,
-  type RclActionClient,
-  type RclClient,
-  type RclGraph,
-  RMW,
-  serviceClientOf,
-} from "./rcl-peers.js";
+import { serveAction } from "./rcl-action-server.js";
+import { firstLine, loadRcl, type Rcl, type RclNode, type RclPublisher, requireType } from "./rcl-library.js";
+import { actionClientOf, graphOf, type Link, RMW, serviceClientOf } from "./rcl-peers.js";
+import { readRosArguments } from "./ros-arguments.js";
+import { parametersFor, usesSimTime } from "./ros-parameters.js";
 import { wallSeconds } from "./wall-clock.js";
-
-/** The part of rclnodejs 2.2 in use. Its own typings exist only once it is installed beside a ROS. */
-interface Rcl {
-  init(): Promise<void>;
-  shutdown(): void;
-  removeSignalHandlers(): void;
-  require(type: string): unknown;
-  getActionNamesAndTypes(node: RclNode): NamesAndTypes;
-  ActionClient: new (node: RclNode, type: string, name: string) => RclActionClient;
-  Node: new (name: string, namespace: string, context: undefined, options: object) => RclNode;
-  NodeOptions: new (startParameterServices: boolean) => object;
-  Parameter: new (name: string, type: number, value: boolean) => object;
-  ParameterType: { PARAMETER_BOOL: number };
-  QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
-}
-
-interface RclPublisher extends Omit<Publisher, "otherPublishers"> {
-  /** After remapping. */
-  readonly topic: string;
-  waitForAllAcked(nanoseconds: bigint): boolean;
-}
-
-interface RclNode extends RclGraph {
-  getFullyQualifiedName(): string;
-  getParameter(name: string): { value: unknown };
-  setParameter(parameter: object): void;
-  createSubscription(
-    type: string,
-    topic: string,
-    options: object,
-    callback: (message: never) => void,
-  ): { handle: object };
-  /** Takes one message from each of these, if it has one. It is undocumented, hence the tight peer range. */
-  execute(handles: object[]): void;
-  createPublisher(type: string, topic: string, options: object): RclPublisher;
-  countPublishers(topic: string): number;
-  createService(
-    type: string,
-    name: string,
-    callback: (request: never, response: { send(reply: object): void }) => void,
-  ): void;
-  createClient(type: string, name: string): RclClient;
-  spin(): void;
-}
 
 const ACKNOWLEDGE_NANOSECONDS = 300_000_000n;
 /** Fast DDS repeats a missed announcement after 3 s. */
 const DISCOVERY_SECONDS = 4;
-const HOW_TO_GET_IT =
-  "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@~2.2.0` " +
-  "in Pawl's folder. See docs/ros.md.";
-
-const firstLine = (error: unknown): string => messageOf(error).split("\n", 1).join("");
-
-function load(): Rcl {
-  // Without a sourced ROS, importing rclnodejs spends minutes trying to rebuild itself.
-  if (!process.env.ROS_DISTRO || !process.env.AMENT_PREFIX_PATH) {
-    throw new Refusal("rosMissing", `This cell needs ROS 2 and rclnodejs, but no ROS is sourced. ${HOW_TO_GET_IT}`);
-  }
-  try {
-    return createRequire(import.meta.url)("rclnodejs");
-  } catch (error) {
-    throw new Refusal("rosMissing", `rclnodejs did not load (${firstLine(error)}). ${HOW_TO_GET_IT}`);
-  }
-}
 
 class RclnodejsNode implements RosNode {
   readonly useSimTime: boolean;
@@ -95,16 +29,26 @@ class RclnodejsNode implements RosNode {
   readonly #node: RclNode;
   readonly #publishers: RclPublisher[] = [];
   readonly #joinedAt: number;
+  readonly #link: Link = {
+    closed: false,
+    caught: (callback) => this.#caught(callback),
+    undelivered: (error) => this.#node.getLogger().warn(`A reply was not delivered: ${firstLine(error)}`),
+  };
+  readonly #raw = new Set<object>();
   #onError: (error: unknown) => void = () => {};
 
-  constructor(rcl: Rcl, name: string) {
+  constructor(rcl: Rcl, name: string, useSimTime: boolean) {
     this.#rcl = rcl;
     this.#node = new rcl.Node(name, "", undefined, new rcl.NodeOptions(false));
     this.graph = graphOf(this.#node, () => rcl.getActionNamesAndTypes(this.#node));
     this.#joinedAt = wallSeconds();
-    this.useSimTime = this.#node.getParameter("use_sim_time").value === true;
-    // Pawl reads /clock as raw CDR. This drops rclnodejs's own subscription, which costs 0.7 ms a message.
-    this.#node.setParameter(new rcl.Parameter("use_sim_time", rcl.ParameterType.PARAMETER_BOOL, false));
+    this.useSimTime = useSimTime;
+    const execute = this.#caught(this.#node.execute.bind(this.#node));
+    this.#node.execute = (handles) => {
+      execute(handles);
+      // rclnodejs calls in from outside Node's own loop, so a promise that it settles would wait for the next timer.
+      if (!handles.every((handle) => this.#raw.has(handle))) setImmediate(() => {});
+    };
   }
 
   get name(): string {
@@ -135,6 +79,7 @@ class RclnodejsNode implements RosNode {
       }
     });
     const subscription = this.#named(type, topic, () => this.#node.createSubscription(type, topic, options, take));
+    this.#raw.add(subscription.handle);
   }
 
   subscribe<T extends keyof Messages>(
@@ -169,20 +114,33 @@ class RclnodejsNode implements RosNode {
   answer<Request>(type: string, name: string, answer: (request: Request) => Promise<object>): void {
     this.#named(type, name, () =>
       this.#node.createService(type, name, (request, response) => {
+        const send = (reply: object): void => {
+          if (!this.#link.closed) response.send(reply);
+        };
+        // A caller that has gone is no fault of the cell's.
         answer(request)
-          .then((reply) => response.send(reply))
-          .catch((error) => this.#onError(error));
+          .then(send, (error) => this.#onError(error))
+          .catch(this.#link.undelivered);
       }),
     );
   }
 
   client<Request, Response>(type: string, name: string): ServiceClient<Request, Response> {
-    return serviceClientOf(this.#named(type, name, () => this.#node.createClient(type, name)));
+    return serviceClientOf(
+      this.#named(type, name, () => this.#node.createClient(type, name)),
+      this.#link,
+    );
   }
 
   action<Goal, Result, Feedback>(type: string, name: string): ActionClient<Goal, Result, Feedback> {
-    const client = this.#named(type, name, () => new this.#rcl.ActionClient(this.#node, type, name));
-    return actionClientOf(client, (callback) => this.#caught(callback));
+    const client = this.#named(type, name, () => new this.#rcl.ActionClient(this.#node, type, this.#remapped(name)));
+    return actionClientOf(client, this.#link);
+  }
+
+  perform<Goal, Feedback>(type: string, name: string, performer: Performer<Goal, Feedback>): void {
+    this.#named(type, name, () =>
+      serveAction(this.#rcl.ActionServer, [this.#node, type, this.#remapped(name)], performer, this.#link),
+    );
   }
 
   spin(): void {
@@ -190,11 +148,17 @@ class RclnodejsNode implements RosNode {
   }
 
   close(): void {
+    this.#link.closed = true;
     try {
       for (const publisher of this.#publishers) publisher.waitForAllAcked(ACKNOWLEDGE_NANOSECONDS);
     } finally {
       this.#rcl.shutdown();
     }
+  }
+
+  /** On Humble and Jazzy, rcl does not apply `-r` to an action's own name. */
+  #remapped(action: string): string {
+    return this.#node.resolveTopicName(action);
   }
 
   #qos({ depth, reliable, latched }: Quality): object {
@@ -214,15 +178,7 @@ class RclnodejsNode implements RosNode {
   }
 
   #named<T>(type: string, name: string, create: () => T): T {
-    try {
-      this.#rcl.require(type);
-    } catch {
-      const install = `Install ros-${process.env.ROS_DISTRO}-${type.replace(/\/.*/, "").replaceAll("_", "-")}`;
-      throw new Refusal(
-        "typeMissing",
-        `${name} needs the type ${type}. ${install} or source the workspace that has it, then run: npx generate-ros-messages`,
-      );
-    }
+    requireType(this.#rcl, type, name);
     try {
       return create();
     } catch (error) {
@@ -233,14 +189,17 @@ class RclnodejsNode implements RosNode {
 
 /** Joins the ROS graph. Remapping and `use_sim_time` come from the process's `--ros-args`. */
 export async function openRosNode(name: string): Promise<RosNode> {
-  const rcl = load();
+  const given = readRosArguments(process.argv);
+  const useSimTime = usesSimTime(parametersFor(given, name).parameters);
+  const rcl = loadRcl();
   // V8 counts frames against its small heap, and would stall the reflex for a full collection seven times a second.
   setFlagsFromString("--heap-growing-percent=300");
   // Its SIGINT handler shuts ROS down before the last stop could be sent.
   rcl.removeSignalHandlers();
   try {
-    await rcl.init();
-    return new RclnodejsNode(rcl, name);
+    // It is shown no parameters. It would miss those for /ns/name, throw on a list of integers, and decode /clock.
+    await rcl.init(undefined, given.withoutParameters);
+    return new RclnodejsNode(rcl, name, useSimTime);
   } catch (error) {
     rcl.shutdown();
     throw new Refusal("rosRefused", `ROS did not start: ${firstLine(error)}. Check ros.nodeName and --ros-args.`);
