@@ -4,7 +4,7 @@ import { announceDisplaced } from "../console/displaced.js";
 import { type ServedConsole, serveConsole } from "../console/server.js";
 import { DEFAULT_PORT } from "../console/settings.js";
 import { Refusal } from "../core/errors.js";
-import { ANSWER_WARNING } from "../core/operator.js";
+import { ANSWER_WARNING, type Controls } from "../core/operator.js";
 import type { Terminal } from "./terminal.js";
 
 /** Tells both the terminal and whoever follows the news. */
@@ -16,7 +16,7 @@ export function warner(session: Session, terminal: Terminal): (text: string) => 
 }
 
 /** A taken default port is no refusal, since one computer may run several cells. */
-export async function openConsole(session: Session, controls: Operator, terminal: Terminal): Promise<ServedConsole> {
+export async function openConsole(session: Session, controls: Controls, terminal: Terminal): Promise<ServedConsole> {
   const settings = session.config.console;
   const parts = { cell: session.cell, news: session, controls, warn: (text: string) => session.log.warn(text) };
   const served = await serveConsole({ ...parts, settings }).catch(async (error): Promise<ServedConsole> => {

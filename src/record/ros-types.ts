@@ -11,7 +11,8 @@ export type TypeName =
   | "sensor_msgs/Image"
   | "sensor_msgs/CompressedImage"
   | "sensor_msgs/CameraInfo"
-  | "geometry_msgs/WrenchStamped";
+  | "geometry_msgs/WrenchStamped"
+  | "diagnostic_msgs/DiagnosticArray";
 
 /** A standard ROS 2 message type, with its CDR codec. */
 export interface RosType {

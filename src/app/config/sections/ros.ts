@@ -6,6 +6,10 @@ import { gripper } from "./ros-gripper.js";
 export const ros = {
   nodeName: text({ doc: "The node's name.", default: "pawl" }),
   useSimTime: boolean({ doc: "Follow /clock. `--ros-args -p use_sim_time:=true` does the same.", default: false }),
+  autostart: boolean({
+    doc: "Whether `pawl daemon` brings itself to `active`. Otherwise it waits for a [lifecycle](node.md#lifecycle) manager.",
+    default: true,
+  }),
   startTimeoutSeconds: number({
     doc: "How long to wait for every topic at the start.",
     default: 10,
