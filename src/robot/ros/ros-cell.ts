@@ -1,5 +1,6 @@
 import { setTimeout as wallSleep } from "node:timers/promises";
 import type { Cell } from "../../core/cell.js";
+import { withDeadline } from "../../core/clock.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Camera, Frame } from "../../core/frames.js";
 import { Listeners } from "../../core/listeners.js";
@@ -8,10 +9,11 @@ import { Goals } from "../grippers/goals.js";
 import type { Part } from "../parts.js";
 import type { Command } from "../reflex/buffers.js";
 import { NativeReflex } from "../reflex/native-reflex.js";
-import { readArm } from "./arm.js";
+import { hearUrdf, readArm } from "./arm.js";
 import { QUEUE_DEPTH } from "./body-feed.js";
 import { CameraRig } from "./camera-rig.js";
 import { createCdr } from "./cdr.js";
+import { examineParts, muted, type PartReport } from "./examine.js";
 import { type Hardware, openHardware, outputOf, type RosHost } from "./hardware.js";
 import type { RosNode } from "./node.js";
 import { openRosNode } from "./rclnodejs.js";
@@ -22,8 +24,17 @@ import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 const TICK_MS = 10;
 /** Past this, the braking tail of the last message is left to finish the stop. */
 const REST_SECONDS = 3;
+/** A part that hangs must not keep every later order out. */
+const RECOVER_SECONDS = 20;
 
 export type Warn = (text: string) => void;
+
+export interface CellOptions {
+  /** For `examine`: the cell gets no publisher, and can send no goal. */
+  readonly mute?: boolean;
+  /** Its text, in place of the file `robot.urdf`. */
+  readonly urdf?: string | undefined;
+}
 
 /** Lets the cell raise a fault ahead of each chunk, which the reflex then drops. */
 class CheckedReflex extends NativeReflex {
@@ -52,7 +63,8 @@ export class RosCell implements Cell {
   readonly #warn: Warn;
   readonly #hardware: Hardware;
   readonly #goals: Goals;
-  readonly #parts: readonly Part[];
+  readonly #parts: ReadonlyMap<string, Part>;
+  readonly #mute: boolean;
   readonly #frames = new Listeners<Frame>();
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
@@ -60,19 +72,31 @@ export class RosCell implements Cell {
   #closing: Promise<void> | undefined;
 
   /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
-  static async create(settings: RosCellSettings, warn: Warn = process.emitWarning): Promise<RosCell> {
+  static async create(
+    settings: RosCellSettings,
+    warn: Warn = process.emitWarning,
+    options: CellOptions = {},
+  ): Promise<RosCell> {
     const node = await openRosNode(settings.ros.nodeName);
     try {
-      return new RosCell(node, settings, warn);
+      return await RosCell.on(node, settings, warn, options);
     } catch (error) {
       node.close();
       throw error;
     }
   }
 
-  constructor(node: RosNode, settings: RosCellSettings, warn: Warn) {
+  /** On a node that is already open. It waits for the URDF, if that comes from a topic. */
+  static async on(node: RosNode, settings: RosCellSettings, warn: Warn, options: CellOptions = {}): Promise<RosCell> {
+    const urdf = options.urdf ?? (await hearUrdf(node, settings, warn));
+    return new RosCell(node, settings, warn, { ...options, urdf });
+  }
+
+  constructor(joined: RosNode, settings: RosCellSettings, warn: Warn, { mute = false, urdf }: CellOptions = {}) {
+    const node = mute ? muted(joined) : joined;
+    this.#mute = mute;
     const { ros } = settings;
-    const { description } = readArm(settings);
+    const { description } = readArm(settings, urdf);
     this.node = node;
     this.#settings = settings;
     this.#warn = warn;
@@ -91,7 +115,9 @@ export class RosCell implements Cell {
     this.#goals = new Goals(this.#hardware.gripper, host);
     const rig = new CameraRig({ ...host, description, emit: (frame) => this.#frames.tell(frame) });
     this.cameras = rig.cameras;
-    this.#parts = [this.#hardware.feed, this.#hardware.arm, this.#hardware.gripper, rig];
+    const { feed, arm, gripper } = this.#hardware;
+    const clockPart = { missing: () => this.#clockMissing() };
+    this.#parts = new Map(Object.entries<Part>({ clock: clockPart, joints: feed, arm, gripper, cameras: rig }));
     node.onError((error) => this.#fail(error));
   }
 
@@ -105,10 +131,9 @@ export class RosCell implements Cell {
 
   async start(): Promise<void> {
     const { startTimeoutSeconds, joints } = this.#settings.ros;
-    this.node.spin();
-    this.#ticker = setInterval(() => this.tick(), TICK_MS);
+    this.#spin();
     const deadline = wallSeconds() + startTimeoutSeconds;
-    await Promise.all(this.#parts.map((part) => part.start?.()));
+    await Promise.all([...this.#parts.values()].map((part) => part.start?.()));
     while (this.reflex.body() === undefined || !this.node.discovered) {
       if (this.#closing) throw new Refusal("interrupted", "Pawl was stopped while it waited for the robot.");
       this.refuseRivals();
@@ -126,6 +151,28 @@ export class RosCell implements Cell {
       await wallSleep(TICK_MS);
     }
     this.#live = true;
+  }
+
+  /**
+   * In place of `start`, on a mute cell. It starts every part, and reports on each once all are ready or
+   * `ros.startTimeoutSeconds` is over. The reflex has a body from then on, if the joints come.
+   */
+  examine(): Promise<PartReport[]> {
+    if (!this.#mute) throw new Error("Only a mute cell is examined.");
+    this.#spin();
+    this.#live = true;
+    return examineParts(this.#parts, this.node, this.#settings.ros.startTimeoutSeconds);
+  }
+
+  /** Before a stop is cleared. It moves nothing, and throws the `Refusal` of the first part that is not ready again. */
+  async recover(): Promise<void> {
+    if (!this.#live) return;
+    for (const [name, part] of this.#parts) {
+      if (part.recover === undefined) continue;
+      const late = (): Refusal =>
+        new Refusal("stopped", `The cell's ${name} did not recover in ${RECOVER_SECONDS} s. Check it, and try again.`);
+      await withDeadline(new WallClock(), RECOVER_SECONDS, part.recover(), late);
+    }
   }
 
   /** Throws a `Refusal` while the arm's command topic has another publisher. */
@@ -158,7 +205,7 @@ export class RosCell implements Cell {
       while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
     } finally {
       clearInterval(this.#ticker);
-      for (const part of this.#parts)
+      for (const part of this.#parts.values())
         await Promise.resolve(part.close?.()).catch((error) => this.#warn(messageOf(error)));
       this.node.close();
     }
@@ -177,12 +224,17 @@ export class RosCell implements Cell {
     return clock;
   }
 
+  #spin(): void {
+    this.node.spin();
+    this.#ticker = setInterval(() => this.tick(), TICK_MS);
+  }
+
+  #clockMissing(): string[] {
+    return this.clock instanceof SimClock && !this.clock.started ? ["/clock (use_sim_time) sent nothing."] : [];
+  }
+
   #missing(): string[] {
-    const noClock = this.clock instanceof SimClock && !this.clock.started;
-    return [
-      ...(noClock ? ["/clock (use_sim_time) sent nothing."] : []),
-      ...this.#parts.flatMap((part) => part.missing()),
-    ];
+    return [...this.#parts.values()].flatMap((part) => part.missing());
   }
 
   #step(): void {
@@ -193,6 +245,7 @@ export class RosCell implements Cell {
   }
 
   #send(command: Command, sampled: boolean): void {
+    if (this.#mute) return;
     this.#hardware.arm.send(command);
     this.#goals.follow(command, sampled);
   }

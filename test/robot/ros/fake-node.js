@@ -1,6 +1,9 @@
 // A RosNode with no ROS behind it, and a CDR codec written apart from the addon's.
 
+const listed = (lists, key) => lists.get(key) ?? lists.set(key, []).get(key);
+
 export class FakeNode {
+  name = "/pawl";
   useSimTime = false;
   discovered = true;
   closed = false;
@@ -11,6 +14,30 @@ export class FakeNode {
   services = new Map();
   /** Topics that nothing subscribes to. */
   deaf = new Set();
+  /** By name, the other side of a `client`: a function from the request to the response. It may be async, or throw. */
+  servers = new Map();
+  /**
+   * By name, the other side of an `action`: `(goal, { feedback, onCancel })`. It gives `{ status, result }`, or a promise
+   * of that, and rejects the goal by giving undefined.
+   */
+  actionServers = new Map();
+  /** By name: every request, and every goal. */
+  requests = new Map();
+  goals = new Map();
+  /** By topic, the other nodes' endpoints: `{ node, type, reliable, latched }`. */
+  publishers = new Map();
+  subscribers = new Map();
+  /** By topic, the quality of each of Pawl's subscriptions. */
+  qualities = new Map();
+  graph = {
+    topics: () =>
+      new Map([...this.subscribers, ...this.publishers].map(([topic, ends]) => [topic, ends.map(({ type }) => type)])),
+    services: () => new Map([...this.servers.keys()].map((name) => [name, [this.#types.get(name)]])),
+    actions: () => new Map([...this.actionServers.keys()].map((name) => [name, [this.#types.get(name)]])),
+    publishers: (topic) => this.publishers.get(topic) ?? [],
+    subscribers: (topic) => this.subscribers.get(topic) ?? [],
+  };
+  #types = new Map();
   #callbacks = new Map();
   #onError = () => {};
 
@@ -18,8 +45,9 @@ export class FakeNode {
     this.#onError = listener;
   }
 
-  subscribe(_type, topic, _quality, callback) {
-    this.#callbacks.set(topic, callback);
+  subscribe(_type, topic, quality, callback) {
+    listed(this.#callbacks, topic).push(callback);
+    listed(this.qualities, topic).push(quality);
   }
 
   subscribeRaw(...parts) {
@@ -40,6 +68,48 @@ export class FakeNode {
     this.services.set(name, answer);
   }
 
+  answer(_type, name, answer) {
+    this.services.set(name, answer);
+  }
+
+  client(type, name) {
+    const { servers } = this;
+    const requests = listed(this.requests, name);
+    this.#types.set(name, type);
+    return {
+      get available() {
+        return servers.has(name);
+      },
+      call: (request, seconds) =>
+        new Promise((resolve, reject) => {
+          requests.push(request);
+          const timer = setTimeout(() => reject(new Error(`${name} did not answer`)), 1000 * seconds);
+          if (!servers.has(name)) return;
+          (async () => servers.get(name)(request))()
+            .then(resolve, reject)
+            .finally(() => clearTimeout(timer));
+        }),
+    };
+  }
+
+  action(type, name) {
+    const { actionServers } = this;
+    const goals = listed(this.goals, name);
+    this.#types.set(name, type);
+    return {
+      get available() {
+        return actionServers.has(name);
+      },
+      async send(goal, feedback = () => {}) {
+        goals.push(goal);
+        if (!actionServers.has(name)) return new Promise(() => {});
+        let cancel = () => {};
+        const ended = actionServers.get(name)(goal, { feedback, onCancel: (listener) => (cancel = listener) });
+        return ended && { ended: Promise.resolve(ended), cancel: () => cancel() };
+      },
+    };
+  }
+
   spin() {}
 
   close() {
@@ -47,9 +117,8 @@ export class FakeNode {
   }
 
   deliver(topic, message) {
-    const callback = this.#callbacks.get(topic);
     try {
-      callback?.(message);
+      for (const callback of this.#callbacks.get(topic) ?? []) callback(message);
     } catch (error) {
       this.#onError(error);
     }

@@ -22,6 +22,9 @@ export const ros = {
     min: 0.1,
     max: 3600,
   }),
+  descriptionTopic: optional(
+    text({ doc: "The latched topic that has the URDF, such as `/robot_description`. `robot.urdf` goes before it." }),
+  ),
   joints: {
     topic: text({ doc: "The arm's JointState, at the driver's own rate.", default: "/joint_states" }),
     reliability: choice({ doc: "Best effort matches any publisher.", of: RELIABILITIES, default: "bestEffort" }),
