@@ -80,10 +80,13 @@ export class Pawl {
     this.#latch.queue("the program called stop()");
   }
 
-  /** Unlatches once the stopped task has ended, and moves nothing. A fault whose cause remains latches again. */
+  /**
+   * Unlatches once the stopped task has ended, and moves nothing. Rejects with a `Refusal` while the hardware is not
+   * ready. Any other fault whose cause remains latches again.
+   */
   async clearStop(): Promise<void> {
     if (this.#running) throw new Refusal("busy", "The task has not ended. Wait for its result.");
-    this.#latch.lift();
+    await this.#latch.lift();
     if (this.#started && !this.#closing) await sleep(this.#session.cell.clock, 0.05);
   }
 

@@ -46,6 +46,7 @@ export interface RclNode extends RclGraph {
     callback: (request: never, response: { send(reply: object): void }) => void,
   ): void;
   createClient(type: string, name: string): RclClient;
+  readonly spinning: boolean;
   spin(): void;
 }
 

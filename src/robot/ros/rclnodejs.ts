@@ -144,7 +144,7 @@ class RclnodejsNode implements RosNode {
   }
 
   spin(): void {
-    this.#node.spin();
+    if (!this.#node.spinning) this.#node.spin();
   }
 
   close(): void {

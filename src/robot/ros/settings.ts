@@ -14,6 +14,7 @@ export interface RosSettings {
   readonly useSimTime: boolean;
   readonly startTimeoutSeconds: number;
   readonly clockTimeoutSeconds: number;
+  readonly descriptionTopic?: string | undefined;
   readonly joints: { readonly topic: string; readonly reliability: Reliability; readonly effortIsTorque: boolean };
   readonly wrench: {
     readonly topic: string | undefined;
@@ -39,7 +40,7 @@ export interface RosCellSettings extends ReflexSettings {
 export function rosProblems(settings: RosCellSettings): SettingProblem[] {
   const { robot, ros, cameras } = settings;
   return [
-    ...lacking({ "robot.urdf": robot.urdf, "robot.tipLink": robot.tipLink }),
+    ...lacking({ "robot.urdf": robot.urdf ?? ros.descriptionTopic, "robot.tipLink": robot.tipLink }),
     ...hardwareProblems(settings),
     ...lacking({ ...(ros.wrench.topic && { "ros.wrench.frame": ros.wrench.frame }) }),
     ...cameraProblems(cameras),
