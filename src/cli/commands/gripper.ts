@@ -1,3 +1,78 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
+import { formatProblem } from "../../app/config/load.js";
+import { readSection } from "../../app/config/read-section.js";
+import type { Config } from "../../app/config/schema.js";
+import { serial } from "../../app/config/sections/serial.js";
+import { Refusal } from "../../core/errors.js";
+import { printable } from "../../core/words.js";
+import type { SettingProblem } from "../../robot/parts.js";
+import { readCalibration } from "../../robot/serial/calibration.js";
+import { GRIPPER_DRIVERS, rangeProblems, type SerialGripperSettings } from "../../robot/serial/settings.js";
+import { GRIPPER_ORDERS, type GripperOrder, type GripperStatus, tryGripper } from "../../robot/serial/try-gripper.js";
+import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
 
-export function addGripper(_program: Command): void {}
+type Flags = CommonFlags & Partial<Omit<SerialGripperSettings, "driver">> & { readonly driver?: string };
+
+const ALIASES = new Map([
+  ["robotiq", "robotiq-2f-85"],
+  ["so100", "feetech"],
+  ["so101", "feetech"],
+]);
+
+/** The cell file's gripper, which an SO arm has on its own bus. */
+function statedIn({ serial: { arm, gripper } }: Config): SerialGripperSettings {
+  const jaw = arm.driver && arm.calibration ? readCalibration(arm.calibration).at(-1) : undefined;
+  if (jaw === undefined) return gripper;
+  const { openPosition = jaw.open, closedPosition = jaw.closed } = gripper;
+  return { ...gripper, driver: "feetech", port: arm.port, baud: arm.baud, id: jaw.id, openPosition, closedPosition };
+}
+
+function gripperFrom(config: Config, flags: Flags): SerialGripperSettings {
+  const given = Object.entries(flags).filter(([key]) => Object.hasOwn(serial.gripper, key));
+  const stated = { ...statedIn(config), ...Object.fromEntries(given) };
+  const problems: SettingProblem[] = [];
+  const driver = ALIASES.get(stated.driver ?? "") ?? stated.driver;
+  const gripper = readSection(serial.gripper, { ...stated, driver }, "serial.gripper", problems);
+  const [problem] = problems.length > 0 ? problems : rangeProblems(gripper);
+  if (problem) {
+    const flag = problem.where
+      .replace("serial.gripper.", "--")
+      .replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    throw new Refusal("badUsage", formatProblem({ ...problem, where: flag }));
+  }
+  if (gripper.driver === undefined || gripper.port === undefined)
+    throw new Refusal("badUsage", `Give --port, and --driver with one of ${GRIPPER_DRIVERS.join(", ")}.`);
+  return gripper;
+}
+
+function format({ openingMetres, holding, fault, activated, position, effort, celsius }: GripperStatus): string {
+  const gap = openingMetres === null ? "unknown without its range" : `${(1000 * openingMetres).toFixed(1)} mm`;
+  return [
+    `opening  ${gap} (position ${position})`,
+    `holding  ${holding ? "yes" : "no"}`,
+    `effort   ${Math.round(100 * effort)}%`,
+    ...(celsius === null ? [] : [`heat     ${celsius} °C`]),
+    `fault    ${fault ? printable(fault.message) : "none"}`,
+    ...(activated ? [] : ["It is not activated. `pawl gripper open` does that, and sweeps the fingers."]),
+  ].join("\n");
+}
+
+export function addGripper(program: Command): void {
+  addCommand(program, "gripper", "try a serial gripper; needs no ROS and no cell file")
+    .addArgument(new Argument("<order>", "status moves nothing").choices(GRIPPER_ORDERS))
+    .option("--driver <name>", `${GRIPPER_DRIVERS.join(", ")} or so101`)
+    .option("--port <path>", "such as /dev/ttyUSB0")
+    .option("--baud <n>", "default: Robotiq 115200, Dynamixel 57600, Feetech 1000000", parseNumber)
+    .option("--id <n>", "default: Robotiq 9, Dynamixel 1, Feetech 6", parseNumber)
+    .option("--open-position <n>", "a servo's position with the fingers open", parseNumber)
+    .option("--closed-position <n>", "the same, with them closed on nothing", parseNumber)
+    .option("--force-share <n>", "the cap on its force, up to 1 (default: 0.3)", parseNumber)
+    .action(async (order: GripperOrder, flags: Flags) => {
+      const config = configFrom(flags);
+      const settings = { ...config, serial: { ...config.serial, gripper: gripperFrom(config, flags) } };
+      const key = flags.port ? "--port" : `serial.${config.serial.arm.driver ? "arm" : "gripper"}.port`;
+      const status = await tryGripper(order, settings, key, (text) => process.stderr.write(`${text}\n`));
+      const failed = order === "status" ? EXIT.notAchieved : EXIT.stopped;
+      finish(flags, status, format(status), status.fault ? failed : EXIT.done);
+    });
+}
