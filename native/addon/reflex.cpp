@@ -13,7 +13,7 @@ namespace {
 using Kind = Request::Kind;
 
 // The layouts of src/robot/reflex/buffers.ts.
-constexpr std::size_t kSampleLength = 7 + 2 * kMaxJoints;
+constexpr std::size_t kSampleLength = 8 + 2 * kMaxJoints;
 constexpr std::size_t kPointLength = 1 + 3 * kMaxJoints;
 constexpr std::size_t kCommandHeader = 12;
 constexpr std::size_t kCommandLength = kCommandHeader + (1 + kMaxTailPoints) * kPointLength;

@@ -123,9 +123,13 @@ Settings readSettings(const Napi::Value& value) {
   settings.limits = readLimits(at(value, "limits"));
   settings.workspace = readWorkspace(at(value, "workspace"));
   const Napi::Value gripper = at(value, "gripper");
-  settings.gripper = {number(gripper, "maxOpeningMetres"), number(gripper, "emptyBelowMetres"),
-                      number(gripper, "startDelaySeconds"), number(gripper, "stillSeconds"),
-                      number(gripper, "travelSeconds")};
+  settings.gripper = {number(gripper, "maxOpeningMetres"),
+                      number(gripper, "emptyBelowMetres"),
+                      number(gripper, "startDelaySeconds"),
+                      number(gripper, "stillSeconds"),
+                      number(gripper, "travelSeconds"),
+                      number(gripper, "holdingEffort"),
+                      flag(gripper, "detects")};
   const Napi::Value triggers = at(value, "triggers");
   settings.triggers = {number(triggers, "contactNewtons"), number(triggers, "torqueSpikeNewtonMetres"),
                        number(triggers, "payloadNewtons"), number(triggers, "noProgressSeconds"),
@@ -135,6 +139,7 @@ Settings readSettings(const Napi::Value& value) {
       flag(output, "cartesian"), number(output, "maxLead"), number(output, "followingTolerance"),
       flag(output, "opening"),   flag(output, "effort"),    readEnum(at(output, "wrench"), WrenchFrame::Tool)};
   settings.output.aheadSeconds = number(output, "aheadSeconds");
+  settings.output.gripSteadySeconds = number(output, "gripSteadySeconds");
   return settings;
 }
 

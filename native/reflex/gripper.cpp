@@ -18,11 +18,12 @@ constexpr double kLostShare = 0.4;
 }  // namespace
 
 Gripper::Gripper(const Settings& settings) noexcept
-    : settings_(settings.gripper), payloadNewtons_(settings.triggers.payloadNewtons) {}
+    : settings_(settings.gripper), payloadNewtons_(settings.triggers.payloadNewtons), steady_(settings) {}
 
 void Gripper::enter(Phase phase, double now) noexcept {
   phase_ = phase;
-  phaseAt_ = stillSince_ = lightAt_ = now;
+  phaseAt_ = stillSince_ = lightAt_ = touchSince_ = now;
+  touched_ = false;
   phaseCommand_ = commanded_;
   widest_ = -kInfinity;
   narrowest_ = kInfinity;
@@ -30,7 +31,15 @@ void Gripper::enter(Phase phase, double now) noexcept {
 }
 
 void Gripper::command(double openingMetres, double now) noexcept {
-  commanded_ = std::clamp(openingMetres, 0.0, settings_.maxOpeningMetres);
+  if (const auto goal = steady_.wish(std::clamp(openingMetres, 0.0, settings_.maxOpeningMetres), now)) send(*goal, now);
+}
+
+void Gripper::settle(double now) noexcept {
+  if (const auto goal = steady_.settle(now)) send(*goal, now);
+}
+
+void Gripper::send(double openingMetres, double now) noexcept {
+  commanded_ = openingMetres;
   const bool closed = commanded_ < settings_.maxOpeningMetres / 2;
   // A command that closes by degrees may yet meet something.
   const bool tighter = (phase_ == Phase::Empty || phase_ == Phase::Closing) &&
@@ -49,14 +58,17 @@ void Gripper::yieldToHand(double now) noexcept {
 }
 
 Grip Gripper::grip() const noexcept {
-  if (closed_ && std::isnan(opening_)) return Grip::Unknown;
+  if (closed_ && std::isnan(opening_)) {
+    return phase_ != Phase::Closing && touch_ == Touch::Nothing ? Grip::Empty : Grip::Unknown;
+  }
   switch (phase_) {
     case Phase::Open:
       return Grip::Open;
     case Phase::Holding:
-      return Grip::Holding;
+      // Where the gripper's own word and the gap disagree, neither is believed.
+      return touch_ == Touch::Nothing ? Grip::Unknown : Grip::Holding;
     case Phase::Empty:
-      return Grip::Empty;
+      return touch_ == Touch::Something || touched_ ? Grip::Unknown : Grip::Empty;
     default:
       return Grip::Moving;
   }
@@ -65,20 +77,36 @@ Grip Gripper::grip() const noexcept {
 std::optional<Trigger> Gripper::observe(const Fingers& fingers, double weight, double now) noexcept {
   const double opening = fingers.opening;
   opening_ = opening;
+  const double detected = settings_.detects ? fingers.detected : kNotMeasured;
+  const bool presses = detected > 0 || fingers.effort >= settings_.holdingEffort;
+  const Touch touch = presses ? Touch::Something : detected == 0 ? Touch::Nothing : Touch::Unsaid;
+  if (presses != (touch_ == Touch::Something)) touchSince_ = now;
+  touch_ = touch;
   if (std::isnan(opening)) return guess(weight, now);
+  // A gripper that takes goals may finish opening first, and its time to start counts from then.
+  if (steady_.on() && phase_ == Phase::Closing && opening > narrowest_ + kMovedMetres) enter(Phase::Closing, now);
   widest_ = std::max(widest_, opening);
   narrowest_ = std::min(narrowest_, opening);
+  // A reading that is only repeated, between two of a slow gripper's, shows no stillness.
+  const double readAt = now - fingers.ageSeconds;
   if (std::abs(opening - stillOpening_) > kStillMetres) {
     stillOpening_ = opening;
-    stillSince_ = now;
+    stillSince_ = readAt;
   }
-  return feel(now);
+  return feel(now, readAt);
 }
 
-std::optional<Trigger> Gripper::feel(double now) noexcept {
-  const bool still = now - stillSince_ >= settings_.stillSeconds - 1e-9;
+bool Gripper::lostTouch(double now) noexcept {
+  if (now - touchSince_ < settings_.stillSeconds) return false;
+  const bool lost = touched_ && touch_ != Touch::Something;
+  touched_ = touch_ == Touch::Something;
+  return lost;
+}
+
+std::optional<Trigger> Gripper::feel(double now, double readAt) noexcept {
+  const bool still = readAt - stillSince_ >= settings_.stillSeconds - 1e-9;
   // Fingers that have not started yet are still, too.
-  const bool waited = now - phaseAt_ >= settings_.startDelaySeconds + settings_.stillSeconds;
+  const bool waited = readAt - phaseAt_ >= settings_.startDelaySeconds + settings_.stillSeconds;
   const bool empty = opening_ < commanded_ + settings_.emptyBelowMetres;
   switch (phase_) {
     case Phase::Closing: {
@@ -97,6 +125,8 @@ std::optional<Trigger> Gripper::feel(double now) noexcept {
       enter(empty ? Phase::Empty : Phase::Slipping, now);
       return Trigger::Slip;
     }
+    case Phase::Empty:
+      return lostTouch(now) ? std::optional(Trigger::Slip) : std::nullopt;
     case Phase::Blind:
     case Phase::Slipping:
       if (empty) {
@@ -121,10 +151,13 @@ std::optional<Trigger> Gripper::feel(double now) noexcept {
 
 std::optional<Trigger> Gripper::guess(double weight, double now) noexcept {
   if (phase_ == Phase::Closing || phase_ == Phase::Opening) {
-    if (now - phaseAt_ < settings_.travelSeconds) return std::nullopt;
+    const bool stopped = closed_ && touch_ != Touch::Unsaid && now - phaseAt_ >= settings_.startDelaySeconds &&
+                         now - touchSince_ >= settings_.stillSeconds;
+    if (!stopped && now - phaseAt_ < settings_.travelSeconds) return std::nullopt;
     enter(closed_ ? Phase::Blind : Phase::Open, now);
     return closed_ ? Trigger::Closed : Trigger::Release;
   }
+  if (closed_ && lostTouch(now)) return Trigger::Slip;
   if (!closed_ || std::isnan(weight)) return std::nullopt;
   if (weight < payloadNewtons_) lightAt_ = now;
   if (payload_ == 0 && now - lightAt_ >= kPayloadSeconds) payload_ = weight;

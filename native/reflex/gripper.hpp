@@ -4,6 +4,7 @@
 
 #include "messages.hpp"
 #include "settings.hpp"
+#include "steady.hpp"
 
 namespace pawl {
 
@@ -12,12 +13,20 @@ class Gripper {
  public:
   explicit Gripper(const Settings& settings) noexcept;
 
+  /// A row's opening. One that chatters is held back.
   void command(double openingMetres, double now) noexcept;
+  /// Commands an opening that was held back, once it has lasted.
+  void settle(double now) noexcept;
+  /// A hold or a stop keeps the grip, so what was held back is dropped.
+  void keep() noexcept { steady_.forget(); }
   /// @param weight the downward force on the tool; NaN without the signal.
   [[nodiscard]] std::optional<Trigger> observe(const Fingers& fingers, double weight, double now) noexcept;
 
   /// Sending has ended. The driver keeps its goal, and the command is not repeated.
-  void lapse() noexcept { current_ = false; }
+  void lapse() noexcept {
+    current_ = false;
+    keep();
+  }
   /// While nothing is sent: fingers that someone has opened wide are open, whatever they were told.
   void yieldToHand(double now) noexcept;
 
@@ -30,13 +39,19 @@ class Gripper {
 
  private:
   enum class Phase : std::uint8_t { Open, Closing, Holding, Slipping, Empty, Blind, Opening };
+  /// What the gripper's own detection and effort say is between the fingers.
+  enum class Touch : std::uint8_t { Unsaid, Nothing, Something };
 
+  void send(double openingMetres, double now) noexcept;
   void enter(Phase phase, double now) noexcept;
-  [[nodiscard]] std::optional<Trigger> feel(double now) noexcept;
+  [[nodiscard]] std::optional<Trigger> feel(double now, double readAt) noexcept;
+  /// True once, when something that was touched has gone.
+  [[nodiscard]] bool lostTouch(double now) noexcept;
   [[nodiscard]] std::optional<Trigger> guess(double weight, double now) noexcept;
 
   GripperSettings settings_;
   double payloadNewtons_;
+  Steady steady_;
   double commanded_ = kNotMeasured;
   bool current_ = false;
   bool closed_ = false;
@@ -52,6 +67,11 @@ class Gripper {
   double stillOpening_ = kInfinity;
   double stillSince_ = 0;
   double heldOpening_ = 0;
+
+  Touch touch_ = Touch::Unsaid;
+  double touchSince_ = 0;
+  /// `Something` has lasted in this phase.
+  bool touched_ = false;
 
   double payload_ = 0;
   double lightAt_ = 0;

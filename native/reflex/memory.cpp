@@ -82,6 +82,9 @@ void Senses::remember(Memory& memory) {
   memory.doubles("senses.suspicion", suspicion_);
   memory.doubles("senses.opening", opening_);
   memory.doubles("senses.openingAt", openingAt_);
+  memory.doubles("senses.openingAge", openingAge_);
+  memory.doubles("senses.gripEffort", gripEffort_);
+  memory.doubles("senses.gripDetected", gripDetected_);
   memory.doubles("senses.load", load_);
   memory.doubles("senses.zero", zero_);
   memory.doubles("senses.loadAt", loadAt_);
@@ -106,6 +109,19 @@ void Gripper::remember(Memory& memory) {
   memory.flag("gripper.current", current_);
   memory.flag("gripper.closed", closed_);
   memory.whole("gripper.phase", phase_, Phase::Opening);
+  memory.whole("gripper.touch", touch_, Touch::Something);
+  memory.doubles("gripper.touchSince", touchSince_);
+  memory.flag("gripper.touched", touched_);
+  steady_.remember(memory);
+}
+
+void Steady::remember(Memory& memory) {
+  memory.doubles("steady.goal", goal_);
+  memory.doubles("steady.way", way_);
+  memory.doubles("steady.wish", wish_);
+  memory.doubles("steady.sameSince", sameSince_);
+  memory.doubles("steady.anchor", anchor_);
+  memory.doubles("steady.stirredAt", stirredAt_);
 }
 
 void Threshold::remember(Memory& memory, const char* name) {

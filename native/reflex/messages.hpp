@@ -18,6 +18,8 @@ struct Sample {
   /// As `effort` and `detected` of `GripReading` in src/robot/parts.ts.
   double gripEffort = kNotMeasured;
   double gripDetected = kNotMeasured;
+  /// How much older than the joints the opening is.
+  double openingAgeSeconds = kNotMeasured;
 };
 
 /// What the gripper has lately said of itself.
@@ -25,6 +27,7 @@ struct Fingers {
   double opening = kNotMeasured;
   double effort = kNotMeasured;
   double detected = kNotMeasured;
+  double ageSeconds = 0;
 };
 
 struct Motion {

@@ -66,7 +66,10 @@ bool Senses::take(const Sample& sample, double now, Tare tare, bool unwrap) noex
   if (output_.opening && std::isfinite(sample.openingMetres)) {
     opening_ = sample.openingMetres;
     openingAt_ = at;
+    openingAge_ = sample.openingAgeSeconds > 0 ? std::min(sample.openingAgeSeconds, kSignalLifeSeconds) : 0;
   }
+  gripEffort_ = sample.gripEffort;
+  gripDetected_ = sample.gripDetected;
   takeLoad(sample, seconds, tare);
   return true;
 }

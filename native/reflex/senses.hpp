@@ -30,7 +30,7 @@ class Senses {
   [[nodiscard]] const Frames& frames() const noexcept { return frames_; }
   /// NaN without the signal, as is `force`.
   [[nodiscard]] double opening() const noexcept;
-  [[nodiscard]] Fingers fingers() const noexcept { return {opening()}; }
+  [[nodiscard]] Fingers fingers() const noexcept { return {opening(), gripEffort_, gripDetected_, openingAge_}; }
   /// Filtered and tared, along the base's axes.
   [[nodiscard]] Vec3 force() const noexcept;
   /// The size of `force`, less what the arm's own acceleration could explain; zero without the signal.
@@ -63,6 +63,9 @@ class Senses {
 
   double opening_ = 0;
   double openingAt_ = -kInfinity;
+  double openingAge_ = 0;
+  double gripEffort_ = kNotMeasured;
+  double gripDetected_ = kNotMeasured;
   Vec3 load_;
   Vec3 zero_;
   double loadAt_ = -kInfinity;

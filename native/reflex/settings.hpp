@@ -55,6 +55,8 @@ struct GripperSettings {
   double startDelaySeconds = 0;
   double stillSeconds = 0;
   double travelSeconds = 0;
+  double holdingEffort = kInfinity;
+  bool detects = true;
 };
 
 struct TriggerSettings {
@@ -77,6 +79,8 @@ struct Output {
   WrenchFrame wrench = WrenchFrame::None;
   /// The least time for which a command drives on before it brakes.
   double aheadSeconds = 0;
+  /// How long an opening that turns back must last to be sent. With zero, every opening is sent.
+  double gripSteadySeconds = 0;
 };
 
 struct Settings {

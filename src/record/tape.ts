@@ -1,8 +1,9 @@
 import type { Command, Sample } from "../robot/reflex/buffers.js";
 
-/** Each row is its kind, the cell's time, and for the last two a payload. Stored, so a new signal is a new kind. */
-const KINDS = { tick: 0, lease: 1, step: 2, command: 3 } as const;
+/** Each row is its kind, the cell's time, and for the last three a payload. Stored, so a new signal is a new kind. */
+const KINDS = { tick: 0, lease: 1, step: 2, command: 3, grip: 4 } as const;
 const CAPACITY = 16_384;
+const NO_GRIP = new Float64Array(3).fill(Number.NaN);
 
 /** The arrays are views into the tape. NaN means "not measured" or "not commanded". */
 export type Row =
@@ -15,6 +16,8 @@ export type Row =
       readonly force: Float64Array;
       readonly positions: Float64Array;
       readonly efforts: Float64Array;
+      /** As `Sample.grip`. It is stored as a row of its own before the step's, and only if any of it is measured. */
+      readonly grip: Float64Array;
     }
   /** What the step or tick before it gave. */
   | {
@@ -44,6 +47,10 @@ export class Tape {
   /** Without a sample, a tick. */
   turn(now: number, sample: Sample | undefined, command: Command): void {
     const numbers = this.#numbers;
+    if (sample && !sample.grip.every(Number.isNaN)) {
+      this.#begin(KINDS.grip, now);
+      this.#add(sample.grip);
+    }
     this.#begin(sample ? KINDS.step : KINDS.tick, now);
     if (sample) {
       numbers[this.#length++] = sample.observedAt;
@@ -86,6 +93,7 @@ export function* rowsOf(tape: Float64Array, joints: number): Generator<Row> {
     return tape.subarray(next - count, next);
   };
   const one = (): number => take(1)[0] as number;
+  let grip: Float64Array = NO_GRIP;
   while (next < tape.length) {
     const kind = one();
     const now = one();
@@ -98,7 +106,11 @@ export function* rowsOf(tape: Float64Array, joints: number): Generator<Row> {
         force: take(3),
         positions: take(joints),
         efforts: take(joints),
+        grip,
       };
+      grip = NO_GRIP;
+    } else if (kind === KINDS.grip) {
+      grip = take(NO_GRIP.length);
     } else if (kind === KINDS.command) {
       yield { kind: "command", now, openingMetres: one(), positions: take(joints), velocities: take(joints) };
     } else if (kind === KINDS.tick || kind === KINDS.lease) {

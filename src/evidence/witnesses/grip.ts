@@ -10,7 +10,10 @@ function feel(look: Look): Finding {
   const width = openingMetres === undefined ? "" : ` at ${millimetres(openingMetres)}`;
   if (grip === "open") return found(held ? "refutes" : "supports", observedAt, "the fingers are open");
   if (grip === "moving") return cannotTell(look, "the fingers are moving");
-  if (grip === "unknown") return cannotTell(look, "the gripper does not report its opening");
+  if (grip === "unknown") {
+    const why = `the gap${width} and what the gripper feels disagree, as on something thin`;
+    return cannotTell(look, openingMetres === undefined ? "the gripper does not report its opening" : why);
+  }
   if (grip === "holding") return found(held ? "supports" : "refutes", observedAt, `the fingers stopped${width}`);
   if (look.thing.thin) return cannotTell(look, `the ${look.thing.name} is too thin to feel`);
   return found(held ? "refutes" : "supports", observedAt, "the fingers closed on nothing");

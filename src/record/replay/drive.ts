@@ -40,6 +40,7 @@ export function step(reflex: NativeReflex, row: Extract<Row, { kind: "step" }>):
   sample.force.set(row.force);
   sample.positions.set(row.positions);
   sample.efforts.set(row.efforts);
+  sample.grip.set(row.grip);
   reflex.step();
 }
 

@@ -14,7 +14,9 @@ export class FingerFeed {
   /** The JointState topic that carries it, if that is not the arm's. */
   readonly stateTopic: string | undefined;
   readonly #scale: FingerScale | undefined;
+  readonly #maxEffort: number;
   #opening = Number.NaN;
+  #effort = Number.NaN;
   #heardAt = Number.NEGATIVE_INFINITY;
 
   constructor(
@@ -24,6 +26,9 @@ export class FingerFeed {
   ) {
     ({ joint: this.joint, stateTopic: this.stateTopic } = settings.ros.gripper);
     this.#scale = this.joint === undefined ? undefined : new FingerScale(settings);
+    const { driver, maxEffort = Number.NaN } = settings.ros.gripper;
+    // Franka's is always zero.
+    this.#maxEffort = driver === "franka" ? Number.NaN : maxEffort;
   }
 
   /** False while an opening that should be there is not. */
@@ -33,8 +38,9 @@ export class FingerFeed {
   }
 
   /** In the joint's own units. */
-  hear(position: number, _effort: number, at: number): void {
+  hear(position: number, effort: number, at: number): void {
     this.#opening = this.#scale?.openingAt(position) ?? Number.NaN;
+    this.#effort = Math.min(Math.abs(effort) / this.#maxEffort, 1);
     this.#heardAt = at;
   }
 
@@ -42,8 +48,12 @@ export class FingerFeed {
     const own = this.gripper?.reading;
     const recent = this.#isRecent(own?.observedAt);
     sample.openingMetres = this.#recentOpening();
-    sample.grip[0] = recent ? Number(own?.effort) : Number.NaN;
+    const heard = this.#isRecent(this.#heardAt);
+    const readAt = heard ? this.#heardAt : Number(own?.observedAt);
+    sample.grip[0] = (recent ? own?.effort : undefined) ?? (heard ? this.#effort : Number.NaN);
     sample.grip[1] = recent ? Number(own?.detected) : Number.NaN;
+    sample.grip[2] =
+      sample.openingMetres !== undefined && readAt < sample.observedAt ? sample.observedAt - readAt : Number.NaN;
   }
 
   #isRecent(at = Number.NEGATIVE_INFINITY): boolean {

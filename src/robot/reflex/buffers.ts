@@ -8,13 +8,13 @@ const COMMAND_HEADER = 12;
 
 /** One reading of the arm. A driver overwrites it in place and then calls `step`. NaN means "not measured". */
 export class Sample {
-  readonly buffer = new Float64Array(7 + 2 * MAX_JOINTS).fill(Number.NaN);
+  readonly buffer = new Float64Array(8 + 2 * MAX_JOINTS).fill(Number.NaN);
   /** Newtons, in the frame that `OutputSettings.signals.wrench` names. */
   readonly force = this.buffer.subarray(2, 5);
   /** In the order of `jointNames`, as are `efforts`. */
   readonly positions: Float64Array;
   readonly efforts: Float64Array;
-  /** The gripper's effort, and then 1 or 0 for whether it detects something. */
+  /** The gripper's effort; 1 or 0 for whether it detects something; and by how many seconds its opening is older. */
   readonly grip = this.buffer.subarray(5 + 2 * MAX_JOINTS);
 
   constructor(joints: number) {

@@ -1,5 +1,7 @@
 import type { Box, Vec3 } from "../../core/geometry.js";
 
+export const JAWS = ["linear", "hinged", "robotiq2f85"] as const;
+
 /** The config sections of the same names, which document each key. */
 export interface ReflexSettings {
   readonly robot: {
@@ -39,6 +41,11 @@ export interface ReflexSettings {
     readonly startDelaySeconds: number;
     readonly stillSeconds: number;
     readonly travelSeconds: number;
+    readonly jaw: (typeof JAWS)[number];
+    readonly swingRadians: number;
+    readonly steadySeconds?: number | undefined;
+    readonly holdingEffort?: number | undefined;
+    readonly detects: boolean;
   };
   readonly triggers: {
     readonly contactNewtons: number;
@@ -82,4 +89,8 @@ export type Drive = (TrajectoryOutput | SetpointOutput) & {
 };
 
 /** What a cell declares about its arm's driver. */
-export type OutputSettings = Drive & { readonly signals: Signals };
+export type OutputSettings = Drive & {
+  readonly signals: Signals;
+  /** How long an opening that turns back must last to be sent. Without it, every opening is sent. */
+  readonly gripSteadySeconds?: number | undefined;
+};

@@ -1,4 +1,6 @@
-import { number, optional, path, table, text, vector } from "../fields.js";
+import { STEADY_SECONDS } from "../../../robot/grippers/settings.js";
+import { JAWS } from "../../../robot/reflex/settings.js";
+import { boolean, choice, number, optional, path, table, text, vector } from "../fields.js";
 
 export const robot = {
   urdf: optional(path({ doc: "The arm's URDF, with any xacro expanded. The embedded cell brings its own." })),
@@ -118,6 +120,23 @@ export const gripper = {
     min: 0.05,
     max: 10,
   }),
+  jaw: choice({
+    doc: "How the gap follows the motor: in proportion, as one jaw on a hinge, or through the 2F-85's links.",
+    of: JAWS,
+    default: "linear",
+  }),
+  swingRadians: number({ doc: "How far a hinged jaw turns; an SO-101's by default.", default: 1.92, min: 0.1, max: 3 }),
+  steadySeconds: optional(
+    number({
+      doc: `In a ROS cell, how long an opening that turns back must last to be sent. Without it, ${STEADY_SECONDS}; 0 for a position topic.`,
+      min: 0,
+      max: 2,
+    }),
+  ),
+  holdingEffort: optional(
+    number({ doc: "The share of its allowed effort from which a shut gripper may hold something.", min: 0.01, max: 1 }),
+  ),
+  detects: boolean({ doc: "Whether to heed the gripper's own word that something stops it.", default: true }),
 };
 
 export const triggers = {
