@@ -7,6 +7,7 @@ import type { Description } from "../../robot/description/description.js";
 import { FingerFeed } from "../../robot/grippers/finger-feed.js";
 import { FingerScale } from "../../robot/grippers/finger-scale.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
+import { unboundedReflex } from "../../robot/reflex/unbounded.js";
 import { BodyFeed } from "../../robot/ros/body-feed.js";
 import { CameraRig } from "../../robot/ros/camera-rig.js";
 import { outputOf } from "../../robot/ros/hardware.js";
@@ -16,7 +17,6 @@ import { BagClock } from "./bag-clock.js";
 import { BagNode } from "./bag-node.js";
 import { Fingers } from "./fingers.js";
 import { Gaps } from "./gaps.js";
-import { unboundedReflex } from "./unbounded.js";
 
 export interface BagCellSettings extends RosCellSettings {
   readonly audit: { readonly time: "stamps" | "log" };

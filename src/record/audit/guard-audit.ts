@@ -3,11 +3,11 @@ import { distance, type Vec3 } from "../../core/geometry.js";
 import type { Description } from "../../robot/description/description.js";
 import { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import type { OutputSettings, ReflexSettings } from "../../robot/reflex/settings.js";
+import { FAR, setpointOutput, unboundedReflex } from "../../robot/reflex/unbounded.js";
 import { rounded } from "./gaps.js";
 import { GuardRun } from "./guard-run.js";
 import { type Moment, Path } from "./path.js";
 import { type Strain, Strains, severity } from "./strains.js";
-import { FAR, setpointOutput, unboundedReflex } from "./unbounded.js";
 
 /** What the guard would have done about a stretch of the recorded motion. */
 export interface Intervention extends Partial<Omit<Strain, "limit">> {

@@ -1,6 +1,6 @@
 import { formatEffect } from "../../core/effects.js";
 import type { Evidence } from "../../core/evidence.js";
-import type { Skill } from "../../core/skills.js";
+import type { Mover, Skill } from "../../core/skills.js";
 import { Attempt } from "../../task/attempt.js";
 import { Hand } from "../../task/hand.js";
 import { Judge } from "../../task/judge.js";
@@ -10,6 +10,9 @@ export type JudgingParts = Omit<SupervisorParts, "skill" | "mover">;
 
 const REVIEW_SECONDS = 0.5;
 const still = async (): Promise<boolean> => false;
+
+/** For a task whose arm is moved by something else. */
+export const NO_MOVES: Mover = { toPose: still, toJoints: still, open: still, close: still };
 
 /** What no witness of this cell can judge, and what to do about it. */
 export function unjudged({ evidence, reflex }: JudgingParts, { subgoals }: Task): string | undefined {
@@ -22,7 +25,7 @@ export function unjudged({ evidence, reflex }: JudgingParts, { subgoals }: Task)
 }
 
 /** A live look at a grasp waits for the lift, and so would pass over fingers that close on air and open again. */
-function eager({ evidence, reflex }: JudgingParts): Evidence {
+export function eager({ evidence, reflex }: Pick<JudgingParts, "evidence" | "reflex">): Evidence {
   return {
     witnessesFor: (effect) => evidence.witnessesFor(effect),
     radiusOf: (name) => evidence.radiusOf(name),
@@ -62,7 +65,7 @@ export class Judging {
     this.#parts = {
       ...parts,
       skill,
-      mover: { toPose: still, toJoints: still, open: still, close: still },
+      mover: NO_MOVES,
       evidence: eager(parts),
       settings: { ...parts.settings, recovery },
     };

@@ -9,6 +9,7 @@ import type { Panel } from "../../evidence/panel.js";
 import { parseDescription } from "../../robot/description/description.js";
 import { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import type { ReflexSettings } from "../../robot/reflex/settings.js";
+import { isUnbounded, shadowReflex } from "../../robot/reflex/unbounded.js";
 import type { Item, Recording } from "../recording.js";
 import { rowsOf } from "../tape.js";
 import { type Commanded, drift, makeRequest, step } from "./drive.js";
@@ -74,9 +75,8 @@ class Replay {
   ) {
     const { arm, origin } = recording.header;
     this.#now = origin;
-    this.#reflex = new NativeReflex(parseDescription(arm.urdf, arm), parts.settings, arm.output, {
-      now: () => this.#now,
-    });
+    const makings = [parseDescription(arm.urdf, arm), parts.settings, arm.output, { now: () => this.#now }] as const;
+    this.#reflex = isUnbounded(arm.output) ? shadowReflex(...makings) : new NativeReflex(...makings);
     this.#reflex.onEvent((event) => this.#events.push(event));
     this.#reflex.tap({ ruling: (ruling) => this.#rulings.push(ruling) });
   }

@@ -1,6 +1,6 @@
-import type { Description } from "../../robot/description/description.js";
-import { NativeReflex } from "../../robot/reflex/native-reflex.js";
-import type { OutputSettings, ReflexSettings } from "../../robot/reflex/settings.js";
+import type { Description } from "../description/description.js";
+import { NativeReflex } from "./native-reflex.js";
+import type { OutputSettings, ReflexSettings } from "./settings.js";
 
 export const FAR = 1e6;
 
@@ -45,3 +45,13 @@ export function unboundedReflex(
   };
   return new NativeReflex({ ...description, joints }, free, setpointOutput(signals), clock);
 }
+
+/** For `--shadow`. Its lease is short, so that it gives commands only just after the fingers have moved. */
+export const shadowReflex = (
+  description: Description,
+  settings: ReflexSettings,
+  { signals }: OutputSettings,
+  clock: { now(): number },
+): NativeReflex => unboundedReflex(description, settings, signals, clock, { leaseSeconds: 0.25 });
+
+export const isUnbounded = (output: OutputSettings): boolean => output.followingTolerance === FAR;
