@@ -4,24 +4,18 @@ import { type Clock, sleep } from "../core/clock.js";
 import type { Camera, Frame } from "../core/frames.js";
 import { readDescription } from "../robot/description/description.js";
 import { NativeReflex } from "../robot/reflex/native-reflex.js";
-import { LINKS } from "./arm.js";
-import { CAMERAS, FRAME_SECONDS, SimulatedCamera } from "./cameras.js";
+import { CAMERAS, FRAME_SECONDS } from "./cameras.js";
 import { SteppedClock } from "./clock.js";
-import { Disturber } from "./disturbances/disturber.js";
 import { Encoders } from "./encoders.js";
 import { STEP_SECONDS } from "./mjcf.js";
-import { drawScene, type Scene } from "./scenes.js";
-import { Scorer } from "./scoring/scorer.js";
+import type { Scorer } from "./scoring/scorer.js";
 import { Servos } from "./servos.js";
-import { type CellSettings, checkSettings } from "./settings.js";
-import { type StandInServer, serveStandIn } from "./stand-in/server.js";
-import { WorldSight } from "./stand-in/sight.js";
-import { World } from "./world.js";
+import type { CellSettings } from "./settings.js";
+import { Tabletop } from "./tabletop.js";
 
 export const EMBEDDED_URDF = fileURLToPath(new URL("../../config/embedded-arm.urdf", import.meta.url));
 
 const STEPS_PER_FRAME = Math.round(FRAME_SECONDS / STEP_SECONDS);
-const STEPS_PER_MOMENT = 2;
 const FOLLOWING_TOLERANCE_RADIANS = 0.1;
 const MAX_BRAKING_SECONDS = 25;
 /** In grey levels; weaker noise is rounded away. */
@@ -34,43 +28,32 @@ export class EmbeddedCell implements Cell {
   readonly instruction: string;
   readonly scorer: Pick<Scorer, "observe" | "score">;
   readonly #settings: CellSettings;
-  readonly #world: World;
+  readonly #tabletop: Tabletop;
   readonly #clock: SteppedClock;
   readonly #reflex: NativeReflex;
   readonly #encoders: Encoders;
   readonly #servos: Servos;
-  readonly #cameras: readonly SimulatedCamera[];
-  readonly #disturber: Disturber;
-  readonly #scorer: Scorer;
   readonly #listeners = new Set<(frame: Frame) => void>();
-  readonly #server: StandInServer;
   #steps = 0;
   #running: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
   static async create(settings: CellSettings): Promise<EmbeddedCell> {
-    checkSettings(settings);
-    const scene = drawScene(settings.embedded.scene, settings.embedded.seed);
-    const world = await World.create(scene.cubes);
-    const sight = new WorldSight(world);
-    const kind = settings.policy.preset === "stand-in-retrying" ? "stand-in-retrying" : "stand-in";
-    const server = await serveStandIn(kind, sight);
+    const tabletop = await Tabletop.create(settings);
     try {
-      return new EmbeddedCell(settings, scene, world, sight, server);
+      return new EmbeddedCell(settings, tabletop);
     } catch (error) {
-      await server.close();
-      world.free();
+      await tabletop.close();
       throw error;
     }
   }
 
-  private constructor(settings: CellSettings, scene: Scene, world: World, sight: WorldSight, server: StandInServer) {
+  private constructor(settings: CellSettings, tabletop: Tabletop) {
     const { embedded } = settings;
-    const { seed, latency, hangSeconds, speed, freeze, effort, wrench, noise } = embedded;
+    const { seed, latency, hangSeconds, speed, effort, wrench, noise } = embedded;
     this.#settings = settings;
-    this.#world = world;
-    this.#server = server;
-    this.instruction = scene.instruction;
+    this.#tabletop = tabletop;
+    this.instruction = tabletop.instruction;
     this.cameras = CAMERAS.map((camera) => ({ ...camera, noiseFree: noise.pixelLevels < MIN_VISIBLE_NOISE }));
     this.#clock = new SteppedClock({
       seed,
@@ -92,17 +75,9 @@ export class EmbeddedCell implements Cell {
       },
       this.#clock,
     );
-    this.#encoders = new Encoders(world, embedded);
-    this.#servos = new Servos(world);
-    this.#cameras = CAMERAS.map((camera) => new SimulatedCamera(camera, world, embedded));
-    const stage = { world, sight, cameras: this.#cameras, freeze, now: () => this.#clock.now() };
-    this.#disturber = new Disturber(embedded.disturb, seed, scene.goal.target, stage);
-    this.#scorer = new Scorer(settings, {
-      goal: scene.goal,
-      stepSeconds: STEP_SECONDS,
-      struck: this.#disturber.struck,
-    });
-    this.scorer = this.#scorer;
+    this.#encoders = new Encoders(tabletop.world, embedded);
+    this.#servos = new Servos(tabletop.world);
+    this.scorer = tabletop.scorer;
   }
 
   get clock(): Clock {
@@ -115,7 +90,7 @@ export class EmbeddedCell implements Cell {
 
   /** Where the stand-in policy listens. */
   get policyUrl(): string {
-    return this.#server.url;
+    return this.#tabletop.policyUrl;
   }
 
   onFrame(listener: (frame: Frame) => void): () => void {
@@ -143,32 +118,19 @@ export class EmbeddedCell implements Cell {
       this.#clock.halt();
       await this.#running;
     }
-    await this.#server.close();
-    this.#world.free();
+    await this.#tabletop.close();
   }
 
   #step(now: number): void {
-    this.#disturber.step();
-    this.#world.step();
-    if (this.#steps % STEPS_PER_MOMENT === 0) this.#recordMoment(now);
+    const { scorer, cameras } = this.#tabletop;
+    this.#tabletop.step(now);
     const sample = this.#encoders.read(now);
     if (sample) this.#reflex.sample.buffer.set(sample.buffer);
     this.#servos.accept(sample ? this.#reflex.step() : this.#reflex.tick());
     const setpoint = this.#servos.drive(now);
-    if (setpoint) this.#scorer.recordSetpoint(now, setpoint);
-    if (this.#steps % STEPS_PER_FRAME === 0) for (const camera of this.#cameras) this.#deliver(camera.expose(now));
+    if (setpoint) scorer.recordSetpoint(now, setpoint);
+    if (this.#steps % STEPS_PER_FRAME === 0) for (const camera of cameras) this.#deliver(camera.expose(now));
     this.#steps += 1;
-  }
-
-  #recordMoment(at: number): void {
-    const world = this.#world;
-    this.#scorer.recordMoment({
-      at,
-      cubes: world.cubes(),
-      openingMetres: world.opening(),
-      closing: world.closing(),
-      fastestJointRadPerS: Math.max(...LINKS.map((_, joint) => Math.abs(world.velocity(joint)))),
-    });
   }
 
   #deliver(frame: Frame): void {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
-import { messageOf } from "../../core/errors.js";
+import { messageOf, Refusal } from "../../core/errors.js";
 import { fromAxisAngle, scale } from "../../core/geometry.js";
 import { decode, encode, type Message, NdArray } from "../../models/openpi/codec.js";
 import { CHUNK_ROWS, Motion } from "./motion.js";
@@ -29,8 +29,15 @@ function readObservation(message: Message): { prompt: string; hand: Hand } {
   return { prompt, hand: { tool, openingMetres: left - right } };
 }
 
+export interface Serving {
+  /** Without it, a free one. */
+  readonly port?: number;
+  /** Is handed each answer to send. Without it, they go at once. */
+  readonly delay?: (send: () => void) => void;
+}
+
 /** Each connection starts with no memory. */
-function serve(socket: WebSocket, kind: StandInKind, sight: Sight): void {
+function serve(socket: WebSocket, kind: StandInKind, sight: Sight, { delay = (send) => send() }: Serving): void {
   const script = new Script(sight, kind === "stand-in-retrying");
   const motion = new Motion();
   socket.on("error", () => socket.terminate());
@@ -45,7 +52,7 @@ function serve(socket: WebSocket, kind: StandInKind, sight: Sight): void {
           ...scale(turn, 1 / RADIANS_PER_UNIT),
           closed ? 1 : -1,
         ]);
-      socket.send(encode({ actions: NdArray.float32(rows, [CHUNK_ROWS, 7]) }));
+      delay(() => socket.send(encode({ actions: NdArray.float32(rows, [CHUNK_ROWS, 7]) })));
     } catch (error) {
       // As openpi's own server does: a text frame, then code 1011.
       socket.send(`The stand-in cannot read the observation: ${messageOf(error)}.`);
@@ -60,11 +67,17 @@ export interface StandInServer {
   close(): Promise<void>;
 }
 
-/** Serves a scripted stand-in over the openpi protocol, on a free loopback port. */
-export async function serveStandIn(kind: StandInKind, sight: Sight): Promise<StandInServer> {
-  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, maxPayload: MAX_MESSAGE_BYTES });
-  server.on("connection", (socket) => serve(socket, kind, sight));
-  await once(server, "listening");
+/** Serves a scripted stand-in over the openpi protocol, on a loopback port. */
+export async function serveStandIn(kind: StandInKind, sight: Sight, serving: Serving = {}): Promise<StandInServer> {
+  const { port = 0 } = serving;
+  const server = new WebSocketServer({ host: "127.0.0.1", port, maxPayload: MAX_MESSAGE_BYTES });
+  server.on("connection", (socket) => serve(socket, kind, sight, serving));
+  await once(server, "listening").catch((error) => {
+    throw new Refusal(
+      "portTaken",
+      `The stand-in policy cannot listen on port ${port}: ${messageOf(error)}. Choose another.`,
+    );
+  });
   return {
     url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async close() {
