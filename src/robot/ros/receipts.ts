@@ -9,6 +9,7 @@ export class Receipts {
   /** A `rosgraph_msgs/Clock`, as little-endian CDR. */
   readonly #bytes = Buffer.from([0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
   #owed: number | undefined;
+  #sent = Number.NaN;
   #jobs = 0;
 
   constructor(private readonly node: Pick<RosNode, "advertise" | "discovered">) {
@@ -20,6 +21,11 @@ export class Receipts {
     // Discovery takes the wall's time, in which a simulator with nothing to wait for would race.
     if (this.node.discovered) this.#owed = stamp;
     this.#send();
+  }
+
+  /** Whether the simulator has been let go from this stamp. It is then a period on, and would get a command late. */
+  hasLeft(stamp: number): boolean {
+    return Math.abs(stamp - this.#sent) < 1e-6;
   }
 
   /** Keeps receipts back until the work is done, so that it costs no simulated time. */
@@ -42,6 +48,7 @@ export class Receipts {
     if (stamp === undefined || this.#jobs > 0) return;
     this.#owed = undefined;
     if (!(stamp > 0 && stamp < 2 ** 31) || this.#publisher.subscriptionCount === 0) return;
+    this.#sent = stamp;
     this.#bytes.writeInt32LE(Math.floor(stamp), 4);
     this.#bytes.writeUInt32LE(Math.floor((stamp % 1) * 1e9), 8);
     this.#publisher.publish(this.#bytes);
