@@ -139,6 +139,7 @@ void Reflex::answer(const Request& request) noexcept {
     case Request::Kind::Follow:
       return accept(request.chunk);
     case Request::Kind::Hold:
+      gripper_.keep();
       return hold();
     case Request::Kind::Raise:
       return raise({request.code}, request.ticket);
@@ -159,6 +160,7 @@ void Reflex::answer(const Request& request) noexcept {
       gate_.newEpoch(now_);
       break;
   }
+  gripper_.keep();
   hold();
   event.ruling.pointer = gate_.pointer();
   event.ruling.epoch = gate_.epoch();
@@ -259,6 +261,7 @@ void Reflex::move() noexcept {
     depart();
   }
 
+  if (leased()) gripper_.settle(now_);
   const bool driving = targets_.active() && !mustRestart_ && !leadingIn();
   if (driving) {
     if (const auto opening = targets_.takeOpening(now_)) gripper_.command(*opening, now_);
@@ -308,6 +311,7 @@ void Reflex::raise(const Fault& fault, std::uint32_t ticket) noexcept {
     latched_ = true;
     watch_.end();
   }
+  gripper_.keep();
   hold();
   const bool blocked = fault.code == FaultCode::NotFollowing || fault.code == FaultCode::ForceLimit;
   if (event.latched && blocked && engaged_ && !leadingIn() && !wayBack_.active()) wayBack_.begin(senses_.place());

@@ -27,7 +27,7 @@ const SECTIONS = [
   "workspace",
   "robot",
 ] as const;
-const FIXED = /^(robot\.(urdf|rootLink|tipLink)|cameras\..+\.(\w+Topic|reliability|noiseFree))$/;
+const FIXED = /^(robot\.(urdf|rootLink|tipLink)|gripper\.(jaw|swingRadians|steadySeconds)|cameras\..+\.(\w+Topic|reliability|noiseFree))$/;
 
 export interface WhatIf {
   /** A cell file, whose settings take the place of the recorded ones. */

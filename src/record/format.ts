@@ -10,7 +10,7 @@ import type { Lapses } from "../evidence/panel.js";
 import type { Pulse } from "../perception/camera-feed.js";
 import type { OutputSettings } from "../robot/reflex/settings.js";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 /** The MCAP header's library, and the name of the metadata record that holds `version` and `header`. */
 export const LIBRARY = "pawl";
 
