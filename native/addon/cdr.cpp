@@ -89,6 +89,23 @@ class Cdr : public Napi::ObjectWrap<Cdr> {
     return lengthOf(info.Env(), out);
   }
 
+  Napi::Value writeTwist(const Napi::CallbackInfo& info) {
+    std::array<double, 6> twist{};
+    std::copy_n(doubles(info[1], twist.size()), twist.size(), twist.begin());
+    const double stamp = info[2].As<Napi::Number>();
+    cdr::Writer out = writer(info[0]);
+    cdr::writeTwist(out, stamp, frame_, twist);
+    return lengthOf(info.Env(), out);
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
+  Napi::Value writeValues(const Napi::CallbackInfo& info) {
+    const auto values = typedArray<Napi::Float64Array>(info[1], napi_float64_array, 0);
+    cdr::Writer out = writer(info[0]);
+    cdr::writeValues(out, values.Data(), values.ElementLength());
+    return lengthOf(info.Env(), out);
+  }
+
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value writeValue(const Napi::CallbackInfo& info) {
     const double value = info[1].As<Napi::Number>();
@@ -112,6 +129,8 @@ void addCdr(Napi::Env env, Napi::Object exports) {
                                         Cdr::InstanceMethod<&Cdr::readClock>("readClock"),
                                         Cdr::InstanceMethod<&Cdr::writeTrajectory>("writeTrajectory"),
                                         Cdr::InstanceMethod<&Cdr::writePose>("writePose"),
+                                        Cdr::InstanceMethod<&Cdr::writeTwist>("writeTwist"),
+                                        Cdr::InstanceMethod<&Cdr::writeValues>("writeValues"),
                                         Cdr::InstanceMethod<&Cdr::writeValue>("writeValue"),
                                     });
 }

@@ -116,10 +116,18 @@ void writePose(Writer& out, double stamp, std::string_view frame, const std::arr
   for (const double part : pose) out.write(part);
 }
 
-void writeValue(Writer& out, double value) noexcept {
+void writeTwist(Writer& out, double stamp, std::string_view frame, const std::array<double, 6>& twist) noexcept {
+  writeTime(out, toNanos(stamp));
+  out.text(frame);
+  for (const double part : twist) out.write(part);
+}
+
+void writeValues(Writer& out, const double* values, std::size_t count) noexcept {
   out.length(0);
   out.write<std::uint32_t>(0);
-  out.doubles(&value, 1);
+  out.doubles(values, count);
 }
+
+void writeValue(Writer& out, double value) noexcept { writeValues(out, &value, 1); }
 
 }  // namespace pawl::cdr

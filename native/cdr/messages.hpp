@@ -55,7 +55,11 @@ void writeTrajectory(Writer& out, Stamp stamp, const std::vector<std::string>& n
 /// `geometry_msgs/PoseStamped`, from x, y, z and then the quaternion's x, y, z, w.
 void writePose(Writer& out, double stamp, std::string_view frame, const std::array<double, 7>& pose) noexcept;
 
-/// `std_msgs/Float64MultiArray` with one value and no layout.
+/// `geometry_msgs/TwistStamped`, from the linear velocity and then the angular one.
+void writeTwist(Writer& out, double stamp, std::string_view frame, const std::array<double, 6>& twist) noexcept;
+
+/// `std_msgs/Float64MultiArray` with no layout.
+void writeValues(Writer& out, const double* values, std::size_t count) noexcept;
 void writeValue(Writer& out, double value) noexcept;
 
 }  // namespace pawl::cdr

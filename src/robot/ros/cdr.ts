@@ -17,10 +17,13 @@ export interface Cdr {
   ): number;
   /** `pose` is x, y, z, then the quaternion's x, y, z, w. */
   writePose(out: Uint8Array, pose: Float64Array, stamp: number): number;
+  /** `twist` is the linear velocity and then the angular one. */
+  writeTwist(out: Uint8Array, twist: Float64Array, stamp: number): number;
+  writeValues(out: Uint8Array, values: Float64Array): number;
   writeValue(out: Uint8Array, value: number): number;
 }
 
-/** @param frame the `frame_id` of written poses. */
+/** @param frame the `frame_id` of written poses and twists. */
 export function createCdr(jointNames: readonly string[], frame = ""): Cdr {
   const addon = loadAddon() as Addon & { readonly Cdr: new (jointNames: readonly string[], frame: string) => Cdr };
   return new addon.Cdr(jointNames, frame);
