@@ -40,9 +40,10 @@ Reflex::Reflex(const Settings& settings) noexcept
       watch_(settings.triggers) {}
 
 void Reflex::step(const Sample& sample, double now, Command& command) noexcept {
+  const double before = now_;
   setTime(now);
   sense(sample);
-  if (engaged_) follower_.advance(now_);
+  if (engaged_) advance(before);
   serve();
   if (engaged_) checkArm();
   move();
@@ -52,8 +53,9 @@ void Reflex::step(const Sample& sample, double now, Command& command) noexcept {
 }
 
 void Reflex::tick(double now, Command& command) noexcept {
+  const double before = now_;
   setTime(now);
-  if (engaged_) follower_.advance(now_);
+  if (engaged_) advance(before);
   serve();
   write(beganBraking_, command);
   // A driver that comes back from a silence must not be sent the old command.
@@ -66,6 +68,14 @@ void Reflex::setTime(double now) noexcept {
   } else if (engaged_) {
     raise({FaultCode::JointsStale, "the clock went back by %.3g s", now_ - now});
   }
+}
+
+void Reflex::advance(double before) noexcept {
+  follower_.advance(now_);
+  // The arm has stopped meanwhile and the rows have run on, so to follow them now would be a lunge.
+  if (now_ - before <= limits_.sampleAgeSeconds) return;
+  raise({FaultCode::JointsStale, "Pawl itself stood still for %.3g s, and the limit is %.3g s", now_ - before,
+         limits_.sampleAgeSeconds});
 }
 
 void Reflex::sense(const Sample& sample) noexcept {
@@ -313,7 +323,8 @@ void Reflex::raise(const Fault& fault, std::uint32_t ticket) noexcept {
   }
   gripper_.keep();
   hold();
-  const bool blocked = fault.code == FaultCode::NotFollowing || fault.code == FaultCode::ForceLimit;
+  const bool blocked = fault.code == FaultCode::NotFollowing || fault.code == FaultCode::ForceLimit ||
+                       fault.code == FaultCode::RobotStopped || fault.code == FaultCode::EmergencyStop;
   if (event.latched && blocked && engaged_ && !leadingIn() && !wayBack_.active()) wayBack_.begin(senses_.place());
   emit(event);
 }

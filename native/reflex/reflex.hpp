@@ -59,6 +59,8 @@ class Reflex {
 
  private:
   void setTime(double now) noexcept;
+  /// Brings the command up to now, from a turn at `before`.
+  void advance(double before) noexcept;
   void sense(const Sample& sample) noexcept;
   void checkArm() noexcept;
   void serve() noexcept;

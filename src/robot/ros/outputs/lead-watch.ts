@@ -43,7 +43,10 @@ export class LeadWatch {
     } else if (at - pinned.at >= PINNED_SECONDS) {
       this.#pinned = undefined;
       const figure = `${lead.toFixed(3)} ${this.#cartesian ? "m" : "rad"}`;
-      this.host.raise("notFollowing", `for ${PINNED_SECONDS} s it has stood ${figure} from what ${settings.ros.arm.topic} is sent`);
+      this.host.raise(
+        "notFollowing",
+        `for ${PINNED_SECONDS} s it has stood ${figure} from what ${settings.ros.arm.topic} is sent`,
+      );
     }
   }
 

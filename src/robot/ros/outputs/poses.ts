@@ -75,7 +75,9 @@ export class FziController extends PoseController {
     super(host);
     const lead = host.settings.ros.arm.poseLeadMetres;
     if (lead > LONGEST_LEAD_METRES) {
-      host.warn(`The arm runs on ${lead} m if Pawl dies. Set ros.arm.poseLeadMetres to ${LONGEST_LEAD_METRES} or less.`);
+      host.warn(
+        `The arm runs on ${lead} m if Pawl dies. Set ros.arm.poseLeadMetres to ${LONGEST_LEAD_METRES} or less.`,
+      );
     }
   }
 
@@ -105,7 +107,10 @@ export class CrispController extends PoseController {
     }
     const top = fromTop(this.host.reflex.description);
     if (top === undefined) {
-      throw badController(parameters, "works from the top of the URDF, which a joint parts from robot.rootLink. Fix it.");
+      throw badController(
+        parameters,
+        "works from the top of the URDF, which a joint parts from robot.rootLink. Fix it.",
+      );
     }
     this.useEnd(parameters, "end_effector_frame", link);
     this.useBase(parameters, top.rootLink);

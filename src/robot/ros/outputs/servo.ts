@@ -117,7 +117,9 @@ export class Servo {
     const { clock, reflex } = this.host;
     const { statusType, halts } = RELEASES[release];
     // As Servo itself would resolve it.
-    const topic = stated.startsWith("/") ? stated : stated.replace(/^~?/, (own) => (own ? node : node.replace(/[^/]+$/, "")));
+    const topic = stated.startsWith("/")
+      ? stated
+      : stated.replace(/^~?/, (own) => (own ? node : node.replace(/[^/]+$/, "")));
     this.host.node.subscribeRaw(statusType, topic, { depth: 1, reliable: false }, (bytes) => {
       const now = clock.now();
       const halt = bytes.length > CODE_OFFSET ? halts.get(bytes.readInt8(CODE_OFFSET)) : undefined;

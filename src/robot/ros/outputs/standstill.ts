@@ -101,7 +101,11 @@ export class Standstill {
     const shedding = (1.5 * Math.max(0, ...rates.map(Math.abs))) / acceleration;
     // Nothing says where a moving arm's controller is, except that it is near the arm.
     const gap = rates.length > 0 || this.#last.length === 0 ? 0 : largestGap(joints, this.#last);
-    const seconds = clamp(Math.max(shedding, Math.sqrt((5.78 * gap) / acceleration)), GLIDE_SECONDS.least, GLIDE_SECONDS.most);
+    const seconds = clamp(
+      Math.max(shedding, Math.sqrt((5.78 * gap) / acceleration)),
+      GLIDE_SECONDS.least,
+      GLIDE_SECONDS.most,
+    );
     const braked = reflex.description.joints.map(({ lower, upper }, joint) => {
       const q = joints[joint] as number;
       return clamp(q + ((rates[joint] ?? 0) * seconds) / 2, Math.min(lower, q), Math.max(upper, q));

@@ -43,7 +43,8 @@ export class TrajectoryController implements Controller {
     if ((await parameters.text("interpolation_method")) === "none") {
       throw badController(parameters, "would jump from point to point. Set its interpolation_method to splines.");
     }
-    if ((await parameters.flag("interpolate_from_desired_state")) || (await parameters.flag("open_loop_control"))) return;
+    if ((await parameters.flag("interpolate_from_desired_state")) || (await parameters.flag("open_loop_control")))
+      return;
     this.host.warn(
       `${parameters.node} (ros.arm.node) restarts each trajectory from the measured state, so the arm may stutter. ` +
         "Set its interpolate_from_desired_state (open_loop_control on Humble) to true.",

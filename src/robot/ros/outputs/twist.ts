@@ -100,7 +100,11 @@ export class ServoTwistController implements Controller {
     const [linear, angular] = this.#ended ? STILL : this.#twist();
     const [caps, units] = [this.#caps, this.#units];
     // One factor for both keeps the path. The margin keeps a rounded unitless value from passing 1.
-    const share = Math.min(1, (0.999 * caps.linear) / (norm(linear) + 1e-12), (0.999 * caps.angular) / (norm(angular) + 1e-12));
+    const share = Math.min(
+      1,
+      (0.999 * caps.linear) / (norm(linear) + 1e-12),
+      (0.999 * caps.angular) / (norm(angular) + 1e-12),
+    );
     this.#values.set([...scale(linear, share / units.linear), ...scale(angular, share / units.angular)]);
     return this.#cdr.writeTwist(bytes, this.#values, this.host.clock.toStamp(this.#at));
   }

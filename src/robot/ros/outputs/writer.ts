@@ -72,7 +72,9 @@ export class CommandWriter implements ArmOutput {
   missing(): string[] {
     if (this.#arm.subscriptionCount > 0) return [];
     const { topic, output } = this.#settings;
-    return [`${topic} (ros.arm.topic) has no subscriber. Is its controller active, and does it take a ${OUTPUTS[output].type}?`];
+    return [
+      `${topic} (ros.arm.topic) has no subscriber. Is its controller active, and does it take a ${OUTPUTS[output].type}?`,
+    ];
   }
 
   /** A stop binds only this process, so nothing else may command the arm. */
@@ -124,7 +126,9 @@ export class CommandWriter implements ArmOutput {
     const length = this.controller.write(this.#bytes);
     if (length > 0) this.#arm.publish(this.#bytes.subarray(0, length));
     this.#unsent = length > 0 && this.controller.behind === true;
-    this.#dueAt = Math.min(Math.max(this.#dueAt, now - EARLY_SHARE * this.#period), now + EARLY_SHARE * this.#period) + this.#period;
+    this.#dueAt =
+      Math.min(Math.max(this.#dueAt, now - EARLY_SHARE * this.#period), now + EARLY_SHARE * this.#period) +
+      this.#period;
   }
 
   /** Half of the time is left to the cell, which begins to wait for its signals only after this. */
