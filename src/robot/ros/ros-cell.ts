@@ -17,6 +17,7 @@ import { examineParts, muted, type PartReport } from "./examine.js";
 import { type Hardware, openHardware, outputOf, type RosHost } from "./hardware.js";
 import type { RosNode } from "./node.js";
 import { openRosNode } from "./rclnodejs.js";
+import { Receipts } from "./receipts.js";
 import type { RosCellSettings } from "./settings.js";
 import { SimClock } from "./sim-clock.js";
 import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
@@ -66,6 +67,7 @@ export class RosCell implements Cell {
   readonly #parts: ReadonlyMap<string, Part>;
   readonly #mute: boolean;
   readonly #frames = new Listeners<Frame>();
+  #receipts: Receipts | undefined;
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
   #live = false;
@@ -111,7 +113,10 @@ export class RosCell implements Cell {
     const { clock, reflex } = this;
     const raise: RosHost["raise"] = (code, detail) => reflex.raise(code, detail);
     const host: RosHost = { node, settings, clock, reflex, warn, raise };
-    this.#hardware = openHardware(host, () => this.#step());
+    this.#hardware = openHardware(host, () => {
+      this.#step();
+      this.#receipts?.give(clock.toStamp(reflex.sample.observedAt));
+    });
     this.#goals = new Goals(this.#hardware.gripper, host);
     const rig = new CameraRig({ ...host, description, emit: (frame) => this.#frames.tell(frame) });
     this.cameras = rig.cameras;
@@ -205,6 +210,7 @@ export class RosCell implements Cell {
       while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
     } finally {
       clearInterval(this.#ticker);
+      this.#receipts?.close();
       for (const part of this.#parts.values())
         await Promise.resolve(part.close?.()).catch((error) => this.#warn(messageOf(error)));
       this.node.close();
@@ -215,6 +221,9 @@ export class RosCell implements Cell {
     const clock = new SimClock(this.#settings.ros.clockTimeoutSeconds, (detail) => {
       if (this.#live) this.reflex.raise("jointsStale", detail);
     });
+    // A mute cell does not hold a simulator back for the one that drives.
+    if (!this.#mute) this.#receipts = new Receipts(this.node);
+    clock.onJob = (work) => this.#receipts?.withhold(work);
     const cdr = createCdr([]);
     // As deep as the joints' queue: after a stall the two drain together, and no sample looks old.
     this.node.subscribeRaw("rosgraph_msgs/msg/Clock", "/clock", { depth: QUEUE_DEPTH, reliable: false }, (bytes) => {
@@ -226,7 +235,10 @@ export class RosCell implements Cell {
 
   #spin(): void {
     this.node.spin();
-    this.#ticker = setInterval(() => this.tick(), TICK_MS);
+    this.#ticker = setInterval(() => {
+      if (this.clock instanceof SimClock) this.clock.watch();
+      if (!this.#receipts?.hasLeft(this.clock.toStamp(this.clock.now()))) this.tick();
+    }, TICK_MS);
   }
 
   #clockMissing(): string[] {
