@@ -33,6 +33,8 @@ export interface ArmOutput extends Part {
   send(command: Command): void;
   /** Throws a `Refusal` while something else can command the arm. */
   refuseRivals?(): void;
+  /** Whether the robot's own safety state keeps it from obeying. Under a stop, its setpoint then follows the arm. */
+  robotHalted?(halted: boolean): void;
 }
 
 export interface GripReading {
