@@ -30,12 +30,17 @@ export async function openCell(config: Config, log: Logger, driver?: Driver): Pr
   }
   if (config.cell.kind === "ros") {
     const { RosCell } = await import("../robot/ros/ros-cell.js");
-    const cell = await RosCell.create(config, (text) => log.warn(text));
+    const cell = await RosCell.create(config, (text) => log.warn(text), { shadow: config.task.shadow });
     const domain = Number(process.env.ROS_DOMAIN_ID ?? 0);
-    const identity = `ROS domain ${domain}, node ${cell.node.name}, arm ${config.ros.arm.topic}`;
+    const arm = config.task.shadow ? "as a shadow" : `arm ${config.ros.arm.topic}`;
+    const identity = `ROS domain ${domain}, node ${cell.node.name}, ${arm}`;
     return { cell, simulator: undefined, identity };
   }
   const simulator = await (await import("../sim/embedded-cell.js")).EmbeddedCell.create(config);
   const { scene, seed } = config.embedded;
-  return { cell: simulator, simulator, identity: `embedded, scene ${scene}, seed ${seed}` };
+  return {
+    cell: simulator,
+    simulator,
+    identity: `embedded, scene ${scene}, seed ${seed}${config.task.shadow ? ", as a shadow" : ""}`,
+  };
 }

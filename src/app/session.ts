@@ -14,6 +14,7 @@ import type { Preset } from "../models/preset.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
 import { Senses } from "../perception/senses.js";
+import { eager, NO_MOVES } from "../record/audit/judging.js";
 import type { Recorder } from "../record/recorder.js";
 import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
@@ -29,6 +30,7 @@ import { createLog, logProgress } from "./log.js";
 import { nameThing } from "./naming.js";
 import { type OpenCell, openCell } from "./open-cell.js";
 import { startRecording } from "./record.js";
+import { ShadowSkill, shadowed } from "./shadow.js";
 import { watchSignals } from "./signals.js";
 import { Things } from "./things.js";
 
@@ -48,9 +50,10 @@ export class Session implements NewsSource {
   readonly #endSignals: () => void;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
-  static async open(config: Config, { witnesses = [], skill, driver }: Additions = {}): Promise<Session> {
+  static async open(stated: Config, { witnesses = [], skill, driver }: Additions = {}): Promise<Session> {
+    const config = stated.task.shadow ? shadowed(stated) : stated;
     const log = createLog(config.log.level);
-    const mind = skill ?? presetFor(config);
+    const mind = config.task.shadow ? undefined : (skill ?? presetFor(config));
     checkWitnesses(witnesses);
     const appearances = await ColourRecogniser.appearances(config.objects);
     const opened = await openCell(config, log, driver);
@@ -68,7 +71,7 @@ export class Session implements NewsSource {
     readonly log: Logger,
     { cell, simulator, identity }: OpenCell,
     pixels: WorkerPixels,
-    mind: Preset | Skill,
+    mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
     witnesses: readonly Witness[],
   ) {
@@ -82,9 +85,10 @@ export class Session implements NewsSource {
     this.identity = identity;
     this.senses = senses;
     this.#pixels = pixels;
-    let policy: Policy;
+    let policy: Policy | undefined;
     try {
-      policy = "act" in mind ? adoptSkill(mind, clock, senses, reflex.jointNames.length) : this.#policyOf(mind);
+      policy =
+        mind && ("act" in mind ? adoptSkill(mind, clock, senses, reflex.jointNames.length) : this.#policyOf(mind));
     } catch (error) {
       senses.close();
       throw error;
@@ -93,19 +97,20 @@ export class Session implements NewsSource {
     const share = limits.speedScale * recovery.speedShare;
     this.things = new Things(config, appearances);
     this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
-    this.parts = {
-      clock,
-      reflex,
-      settings: config,
-      skill: new PolicySkill({ clock, reflex, senses, policy, settings: { ...config.policy, ...recovery } }),
-      mover: new Moves(clock, reflex, {
-        metresPerS: share * limits.toolSpeedMetresPerS,
-        radPerS: share * limits.jointVelocityRadPerS,
-        maxOpeningMetres,
-        toolOnly: reflex.output.kind === "setpoint" && reflex.output.space === "cartesian",
-      }),
-      evidence: this.witnesses,
-    };
+    const shared = { clock, reflex, settings: config, evidence: this.witnesses };
+    this.parts =
+      policy === undefined
+        ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
+        : {
+            ...shared,
+            skill: new PolicySkill({ clock, reflex, senses, policy, settings: { ...config.policy, ...recovery } }),
+            mover: new Moves(clock, reflex, {
+              metresPerS: share * limits.toolSpeedMetresPerS,
+              radPerS: share * limits.jointVelocityRadPerS,
+              maxOpeningMetres,
+              toolOnly: reflex.output.kind === "setpoint" && reflex.output.space === "cartesian",
+            }),
+          };
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));
   }
@@ -133,6 +138,7 @@ export class Session implements NewsSource {
       return { instruction, subgoals: planTask(instruction) };
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "unclearTask")) throw error;
+      if (this.config.task.shadow) throw error;
       if (this.config.task.allowUnverified && instruction.trim() !== "") return { instruction, subgoals: [] };
       throw new Refusal(error.code, `${error.message} To run it under the guard alone, add --unverified.`);
     }

@@ -15,6 +15,8 @@ export interface PolicySkillSettings {
   readonly faultRetries: number;
   /** How long a camera that the policy needs may be out. */
   readonly patienceSeconds: number;
+  /** With any, a lost camera only fails the skill, and whoever runs it latches the stop once it gives up. */
+  readonly autoResumes?: number;
 }
 
 export interface PolicySkillParts {
@@ -55,6 +57,7 @@ export class PolicySkill implements Skill {
   readonly startJoints: readonly number[] | undefined;
   state: Skill["state"] = "idle";
   failure: FaultCode | undefined;
+  outage: string | undefined;
   readonly #parts: PolicySkillParts;
   #stint: Stint | undefined;
 
@@ -206,7 +209,12 @@ export class PolicySkill implements Skill {
 
   #raise(error: unknown): FaultCode {
     const code = error instanceof FaultError ? error.code : "internalError";
-    this.#parts.reflex.raise(code, messageOf(error));
+    if (code === "cameraLost" && this.#parts.settings.autoResumes) {
+      this.outage = messageOf(error);
+      this.#fail(code);
+    } else {
+      this.#parts.reflex.raise(code, messageOf(error));
+    }
     return code;
   }
 

@@ -5,6 +5,7 @@ import { Attempt } from "./attempt.js";
 import { type Bookmark, Recheck } from "./bookmark.js";
 import { gapOf, type Hand, type Phase } from "./hand.js";
 import { Judge } from "./judge.js";
+import { Outages } from "./outage.js";
 import { Recovery } from "./recovery.js";
 import { Doubt, Ending, type Pace, type SupervisorParts, type Task, type Topic } from "./run.js";
 import { onlyGuard } from "./unverified.js";
@@ -24,9 +25,12 @@ const LAST_HOLD_SECONDS = 0.4;
 export class Course {
   readonly judge: Judge;
   readonly #recovery: Recovery;
+  readonly #outages: Outages;
   #recheck: Recheck | undefined;
   #planned = false;
   #begun = false;
+  /** The policy has answered in this run, so its failing is an outage and no mistake in the set-up. */
+  #served = false;
   /** A person has said that the fingers are empty, and they are not opened yet. */
   #toOpen = false;
   /** What the fingers were doing when the last subgoal was earned. */
@@ -42,6 +46,7 @@ export class Course {
   ) {
     this.judge = new Judge(parts, pace, hand, task.subgoals);
     this.#recovery = new Recovery(parts, pace, hand, this.judge);
+    this.#outages = new Outages(parts, pace);
     if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
     this.#begun = bookmark?.begun ?? false;
   }
@@ -96,15 +101,55 @@ export class Course {
 
   /** Returns once the task is achieved, and throws otherwise. `gap` is what no witness can judge. */
   async play(gap: string | undefined): Promise<void> {
+    if (this.parts.settings.task.shadow) return this.#watch();
+    for (this.#served = false; ; await this.judge.newEpoch()) {
+      try {
+        return await this.#drive(gap);
+      } catch (error) {
+        if (this.#served && this.#outages.covers(error)) {
+          await this.brake();
+          if (await this.#outages.waitOut(error, this.#prompt())) continue;
+        }
+        await this.#outages.giveUp(error);
+        throw error;
+      }
+    }
+  }
+
+  #prompt(): string {
+    const { instruction, subgoals } = this.task;
+    return this.parts.skill.prompting === "task" ? instruction : (subgoals[this.judge.pointer]?.text ?? instruction);
+  }
+
+  /** Something else has the arm, so no setback is Pawl's to act on, and only the task's own budget ends the wait. */
+  async #watch(): Promise<void> {
+    const { judge, pace } = this;
+    pace.check();
+    await this.regain();
+    this.#recheck = undefined;
+    this.#begun = true;
+    pace.startBudget();
+    this.hand.catchUp(pace.body());
+    if (!judge.done) await judge.review();
+    do {
+      while (!judge.done) {
+        this.#lastPhase = undefined;
+        await new Attempt(this.parts, pace, this.hand, judge, this.task.instruction).run();
+      }
+      await this.#finish();
+    } while (!judge.done);
+  }
+
+  async #drive(gap: string | undefined): Promise<void> {
     const { reflex, skill, settings } = this.parts;
     const { judge } = this;
-    const { instruction, subgoals } = this.task;
+    const { instruction } = this.task;
     this.pace.check();
     if (gap === undefined) await this.regain();
     if (gap !== undefined || !judge.done) {
-      const prompt = skill.prompting === "task" ? instruction : (subgoals[judge.pointer]?.text ?? instruction);
-      await this.pace.during(skill.warmUp(prompt));
+      await this.pace.during(skill.warmUp(this.#prompt()));
       await this.#checkSkill();
+      this.#served = true;
     }
     this.pace.startBudget();
     if (!this.#begun) await this.#begin();
@@ -205,7 +250,8 @@ export class Course {
     const { judge, hand, pace } = this;
     this.#lastPhase ??= hand.phase;
     const phase = this.#lastPhase;
-    await this.brake();
+    // A shadow has nothing to brake, and must go on following the fingers.
+    if (!this.parts.settings.task.shadow) await this.brake();
     pace.check();
     const index = judge.subgoals.length - 1;
     if (judge.subgoal(index).effect.kind === "held") {

@@ -16,19 +16,23 @@ export interface RecoverySettings {
   readonly patienceSeconds: number;
   readonly clearMetres: number;
   readonly putBackMetres: number;
+  readonly autoResumes?: number;
+  readonly autoResumeSeconds?: number;
 }
 
 export interface TaskSettings {
   readonly maxSeconds: number;
   readonly allowUnverified: boolean;
   readonly checkEmptyHand: boolean;
+  readonly shadow?: boolean;
 }
 
 export interface SupervisorParts {
   readonly clock: Clock;
   readonly reflex: Reflex;
   readonly evidence: Evidence;
-  readonly skill: Skill;
+  /** `outage` says which camera it has lost, and how. */
+  readonly skill: Skill & { readonly outage?: string | undefined };
   readonly mover: Mover;
   readonly report: ProgressListener;
   readonly formerGrip?: FormerGrip;

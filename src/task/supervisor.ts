@@ -140,6 +140,7 @@ export class Supervisor {
     }
     this.#pace.end();
     if (ending) await this.#course.brake();
+    else if (this.#parts.settings.task.shadow) this.#parts.skill.halt();
     this.#pace.freezeBudget();
     if (ending instanceof Doubt) this.inquiry = inquiryOf(ending, this.#course.judge, this.#pace.body());
     this.#running = false;

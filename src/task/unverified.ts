@@ -10,6 +10,7 @@ export function gapIn({ subgoals }: Task, { evidence, reflex, settings }: Superv
     return reflex.canConfirm(effect.kind, able) ? [] : [`No witness can judge ${formatEffect(effect)}. ${advice}`];
   });
   const gap = subgoals.length === 0 ? "The task has no subgoals that Pawl can judge." : gaps[0];
+  if (gap !== undefined && settings.task.shadow) throw new Refusal("noWitness", `${gap} A shadow only judges.`);
   if (gap !== undefined && !settings.task.allowUnverified) {
     throw new Refusal("noWitness", `${gap} To run it under the guard alone, add --unverified.`);
   }

@@ -1,6 +1,7 @@
 import type { Box } from "../../core/geometry.js";
 import { byName } from "../../core/names.js";
 import { workspaceProblems } from "../../robot/reflex/spec.js";
+import { safetyProblems } from "../../robot/ros/safety/settings.js";
 import { rosProblems } from "../../robot/ros/settings.js";
 import { isMap } from "./fields.js";
 import type { Problem } from "./read-section.js";
@@ -52,8 +53,28 @@ export function checkThings(config: Config): Problem[] {
   ];
 }
 
+/** What only a cell that drives its arm must state. */
+const DRIVING = /^(policy\.preset|ros\.arm\.|ros\.gripper\.topic)/;
+
+function checkShadow({ cell, ros, serial }: Config): Problem[] {
+  const refusal = (why: string): Problem[] => [{ where: "task.shadow", message: `(--shadow) ${why}` }];
+  if (cell.kind === "driver") return refusal("is not for a program's own driver. Use a ROS cell.");
+  if (cell.kind === "embedded") return [];
+  if (serial.arm.driver ?? serial.gripper.driver) {
+    return refusal("cannot share a serial port with whatever drives the hardware. Watch that program's ROS topics.");
+  }
+  return ros.gripper.joint === undefined ? refusal("needs the measured fingers. Set ros.gripper.joint.") : [];
+}
+
 /** What no single key can show. */
 export function crossCheck(config: Config, stated: unknown): Problem[] {
+  const problems = checkDriven(config, stated);
+  return config.task.shadow
+    ? [...problems.filter(({ where }) => !DRIVING.test(where)), ...checkShadow(config)]
+    : problems;
+}
+
+function checkDriven(config: Config, stated: unknown): Problem[] {
   return [
     ...checkThings(config),
     ...(config.policy.deadlineSeconds > config.limits.chunkAgeSeconds
@@ -66,6 +87,6 @@ export function crossCheck(config: Config, stated: unknown): Problem[] {
       : []),
     ...workspaceProblems(config.workspace),
     ...(config.cell.kind === "embedded" ? [] : checkStated(stated)),
-    ...(config.cell.kind === "ros" ? rosProblems(config) : []),
+    ...(config.cell.kind === "ros" ? [...rosProblems(config), ...safetyProblems(config.ros.safety)] : []),
   ];
 }

@@ -29,6 +29,7 @@ export interface OperatorSettings {
 const REFRESH_SECONDS = 0.05;
 /** A disk that hangs on the run's recording must not leave a stop unanswered. */
 const STOP_REPLY_MS = 8000;
+const SHADOW_PAUSED = "The judging is paused. This Pawl is a shadow: it has NOT stopped the arm.";
 
 /** Takes an operator's orders for one session. Whatever crosses a stop loses to it. */
 export class Operator implements Controls {
@@ -160,7 +161,8 @@ export class Operator implements Controls {
         cell.tick?.();
         this.#tell(news);
         await job?.settled();
-        return job?.stage === "paused" ? pausedWords(cell.reflex.body()) : "The run has ended.";
+        if (job?.stage !== "paused") return "The run has ended.";
+        return this.#session.config.task.shadow ? SHADOW_PAUSED : pausedWords(cell.reflex.body());
       case "resume":
         return this.#resume(news);
       case "cancel":
@@ -195,7 +197,8 @@ export class Operator implements Controls {
     this.#stopping -= 1;
     await this.#journalled();
     const unkept = this.#settings.journal?.behind ? " The journal cannot be written, so a restart would clear it." : "";
-    return `The stop is latched.${unkept}`;
+    const idle = this.#session.config.task.shadow ? " But this Pawl is a shadow: it has NOT stopped the arm." : "";
+    return `The stop is latched.${idle}${unkept}`;
   }
 
   async #cameToRest(): Promise<void> {

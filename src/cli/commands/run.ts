@@ -27,6 +27,7 @@ interface Flags extends CellFlags {
   readonly maxSeconds?: number;
   readonly unverified?: boolean;
   readonly console?: boolean;
+  readonly shadow?: boolean;
 }
 
 interface RunResult extends TaskResult {
@@ -107,6 +108,8 @@ async function runOnce(
   terminal.say(`task    ${instruction}`);
   terminal.say(`cell    ${describeCell(config)}`);
   terminal.say(`policy  ${policy}`);
+  if (simulator && config.task.shadow)
+    terminal.say("note    Nothing else drives the embedded arm, so it stands still.");
 
   const recorder = await session.record(flags.out, stemOf(config));
   const recording = recorder?.file;
@@ -142,6 +145,7 @@ export function addRun(program: Command): void {
     .option("--intervene <mode>", "on a failed verdict: recover, stop or never")
     .option("--max-seconds <n>", "the task's budget, in the cell's time", parseNumber)
     .option("--unverified", "run a task that no witness can judge, under the guard alone")
+    .option("--shadow", "judge and record while something else drives; send nothing to the arm or the gripper")
     .option("--console", "serve the console, and wait for its operator when the task cannot go on")
     .action(async (instruction: string | undefined, flags: Flags) => {
       const config = cellConfigFrom(flags, {
@@ -149,6 +153,7 @@ export function addRun(program: Command): void {
         "recovery.intervene": flags.intervene,
         "task.maxSeconds": flags.maxSeconds,
         "task.allowUnverified": flags.unverified,
+        "task.shadow": flags.shadow,
       });
       const session = await Session.open(flags.console ? watched(config) : config);
       let pictures: Pictures | undefined;

@@ -8,10 +8,6 @@ import type { RosCellSettings } from "./settings.js";
 import { stated } from "./stated.js";
 import { wallSeconds } from "./wall-clock.js";
 
-export interface DescriptionSettings {
-  readonly ros: { readonly descriptionTopic?: string | undefined; readonly startTimeoutSeconds: number };
-}
-
 const POLL_MS = 20;
 
 /**
@@ -21,6 +17,9 @@ const POLL_MS = 20;
 export function readArm(settings: RosCellSettings, urdf?: string): { description: Description; jointNames: string[] } {
   const { robot, ros } = settings;
   const ends = { tipLink: stated(robot.tipLink, "robot.tipLink"), rootLink: robot.rootLink };
+  if ((urdf ?? robot.urdf) === undefined && ros.descriptionTopic !== undefined) {
+    throw new Refusal("badConfig", "ros.descriptionTopic needs a live cell. For this, set robot.urdf to the file.");
+  }
   const description =
     urdf === undefined ? readDescription(stated(robot.urdf, "robot.urdf"), ends) : parseDescription(urdf, ends);
   const jointNames = description.joints.map(({ name }) => name);
@@ -34,7 +33,7 @@ export function readArm(settings: RosCellSettings, urdf?: string): { description
 /** The URDF on `ros.descriptionTopic`, for which the node is set spinning. Undefined where a file gives it. */
 export async function hearUrdf(
   node: RosNode,
-  { robot, ros }: Pick<RosCellSettings, "robot"> & DescriptionSettings,
+  { robot, ros }: RosCellSettings,
   warn: (text: string) => void,
 ): Promise<string | undefined> {
   const topic = ros.descriptionTopic;

@@ -6,6 +6,7 @@ import type { RosNode } from "./node.js";
 import type { RosCellSettings, RosSettings } from "./settings.js";
 import { SimClock } from "./sim-clock.js";
 import type { RosClock } from "./wall-clock.js";
+import { ZeroSamples } from "./zero-samples.js";
 
 /** A quarter of a second at 1 kHz. Anything older is stale by the time it is read. */
 export const QUEUE_DEPTH = 250;
@@ -24,6 +25,8 @@ export class BodyFeed implements Feed {
   readonly #names: readonly string[];
   readonly #joints: number;
   readonly #decoded: Float64Array;
+  readonly #positions: Float64Array;
+  readonly #zeros: ZeroSamples;
   readonly #force = new Float64Array(3);
   /** Bits by joint: ever seen, and seen since the last whole sample. */
   #seen = 0;
@@ -52,6 +55,8 @@ export class BodyFeed implements Feed {
     this.#names = [...reflex.jointNames, ...(fingers.joint === undefined ? [] : [fingers.joint])];
     this.#cdr = createCdr(this.#names);
     this.#decoded = new Float64Array(1 + 2 * this.#names.length);
+    this.#positions = this.#decoded.subarray(1);
+    this.#zeros = new ZeroSamples(settings.limits.sampleAgeSeconds);
 
     // Samples carry simulated time forward, and a batch would let it pass with no turn for anything else.
     const batch = clock instanceof SimClock ? 1 : BATCH;
@@ -116,6 +121,7 @@ export class BodyFeed implements Feed {
     const arm = topic === this.#ros.joints.topic ? present & whole : 0;
     const stamp = decoded[0] as number;
     if (arm) this.#clock.observe(stamp);
+    if (arm && !this.#zeros.believes(arm, this.#positions, this.#clock.now())) return;
     const at = this.#timeOf(stamp);
     if (present >> joints) {
       this.#seen |= 1 << joints;

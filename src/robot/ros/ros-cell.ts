@@ -9,6 +9,7 @@ import { Goals } from "../grippers/goals.js";
 import type { Part } from "../parts.js";
 import type { Command } from "../reflex/buffers.js";
 import { NativeReflex } from "../reflex/native-reflex.js";
+import { shadowReflex } from "../reflex/unbounded.js";
 import { hearUrdf, readArm } from "./arm.js";
 import { QUEUE_DEPTH } from "./body-feed.js";
 import { CameraRig } from "./camera-rig.js";
@@ -18,7 +19,10 @@ import { type Hardware, openHardware, outputOf, type RosHost } from "./hardware.
 import type { RosNode } from "./node.js";
 import { openRosNode } from "./rclnodejs.js";
 import { Receipts } from "./receipts.js";
+import { Safety } from "./safety/safety.js";
+import { NO_SAFETY, type SafetySettings } from "./safety/settings.js";
 import type { RosCellSettings } from "./settings.js";
+import { shadowHardware } from "./shadow.js";
 import { SimClock } from "./sim-clock.js";
 import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 
@@ -30,9 +34,13 @@ const RECOVER_SECONDS = 20;
 
 export type Warn = (text: string) => void;
 
+export type CellSettings = RosCellSettings & { readonly ros: { readonly safety: SafetySettings } };
+
 export interface CellOptions {
   /** For `examine`: the cell gets no publisher, and can send no goal. */
   readonly mute?: boolean;
+  /** Something else drives: the cell has no arm, gripper or safety topics, and its reflex has no limits. */
+  readonly shadow?: boolean;
   /** Its text, in place of the file `robot.urdf`. */
   readonly urdf?: string | undefined;
 }
@@ -60,10 +68,11 @@ export class RosCell implements Cell {
   /** For the daemon's own topics and services. */
   readonly node: RosNode;
 
-  readonly #settings: RosCellSettings;
+  readonly #settings: CellSettings;
   readonly #warn: Warn;
   readonly #hardware: Hardware;
   readonly #goals: Goals;
+  readonly #safety: Safety;
   readonly #parts: ReadonlyMap<string, Part>;
   readonly #mute: boolean;
   readonly #frames = new Listeners<Frame>();
@@ -75,7 +84,7 @@ export class RosCell implements Cell {
 
   /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
   static async create(
-    settings: RosCellSettings,
+    settings: CellSettings,
     warn: Warn = process.emitWarning,
     options: CellOptions = {},
   ): Promise<RosCell> {
@@ -89,31 +98,32 @@ export class RosCell implements Cell {
   }
 
   /** On a node that is already open. It waits for the URDF, if that comes from a topic. */
-  static async on(node: RosNode, settings: RosCellSettings, warn: Warn, options: CellOptions = {}): Promise<RosCell> {
+  static async on(node: RosNode, settings: CellSettings, warn: Warn, options: CellOptions = {}): Promise<RosCell> {
     const urdf = options.urdf ?? (await hearUrdf(node, settings, warn));
     return new RosCell(node, settings, warn, { ...options, urdf });
   }
 
-  constructor(joined: RosNode, settings: RosCellSettings, warn: Warn, { mute = false, urdf }: CellOptions = {}) {
+  constructor(
+    joined: RosNode,
+    settings: CellSettings,
+    warn: Warn,
+    { mute = false, shadow = false, urdf }: CellOptions = {},
+  ) {
     const node = mute ? muted(joined) : joined;
-    this.#mute = mute;
+    this.#mute = mute || shadow;
     const { ros } = settings;
     const { description } = readArm(settings, urdf);
     this.node = node;
     this.#settings = settings;
     this.#warn = warn;
     this.clock = ros.useSimTime || node.useSimTime ? this.#followSimulator() : new WallClock();
-    this.reflex = new CheckedReflex(
-      () => this.#requireSignals(),
-      description,
-      settings,
-      outputOf(settings),
-      this.clock,
-    );
+    const makings = [description, settings, outputOf(settings), this.clock] as const;
+    this.reflex = shadow ? shadowReflex(...makings) : new CheckedReflex(() => this.#checkChunk(), ...makings);
     const { clock, reflex } = this;
     const raise: RosHost["raise"] = (code, detail) => reflex.raise(code, detail);
     const host: RosHost = { node, settings, clock, reflex, warn, raise };
-    this.#hardware = openHardware(host, () => {
+    this.#safety = new Safety(host, shadow ? NO_SAFETY : ros.safety);
+    this.#hardware = (shadow ? shadowHardware : openHardware)(host, () => {
       this.#step();
       this.#receipts?.give(clock.toStamp(reflex.sample.observedAt));
     });
@@ -122,7 +132,9 @@ export class RosCell implements Cell {
     this.cameras = rig.cameras;
     const { feed, arm, gripper } = this.#hardware;
     const clockPart = { missing: () => this.#clockMissing() };
-    this.#parts = new Map(Object.entries<Part>({ clock: clockPart, joints: feed, arm, gripper, cameras: rig }));
+    this.#parts = new Map(
+      Object.entries<Part>({ clock: clockPart, safety: this.#safety, joints: feed, arm, gripper, cameras: rig }),
+    );
     node.onError((error) => this.#fail(error));
   }
 
@@ -156,6 +168,8 @@ export class RosCell implements Cell {
       await wallSleep(TICK_MS);
     }
     this.#live = true;
+    this.#safety.arm();
+    this.tick();
   }
 
   /**
@@ -166,7 +180,12 @@ export class RosCell implements Cell {
     if (!this.#mute) throw new Error("Only a mute cell is examined.");
     this.#spin();
     this.#live = true;
-    return examineParts(this.#parts, this.node, this.#settings.ros.startTimeoutSeconds);
+    const safety = { missing: () => [...this.#safety.missing(), ...this.#safety.standing()] };
+    return examineParts(
+      new Map([...this.#parts, ["safety", safety]]),
+      this.node,
+      this.#settings.ros.startTimeoutSeconds,
+    );
   }
 
   /** Before a stop is cleared. It moves nothing, and throws the `Refusal` of the first part that is not ready again. */
@@ -189,6 +208,7 @@ export class RosCell implements Cell {
   tick(): void {
     try {
       if (this.clock instanceof SimClock) this.clock.watch();
+      this.#safety.watch();
       if (!this.#live) return;
       this.#send(this.reflex.tick(), false);
     } catch (error) {
@@ -253,13 +273,18 @@ export class RosCell implements Cell {
     if (!this.#live) return;
     const command = this.reflex.step();
     this.#send(command, true);
-    if (command.send) this.#requireSignals();
+    if (command.send && !this.#mute) this.#requireSignals();
   }
 
   #send(command: Command, sampled: boolean): void {
     if (this.#mute) return;
     this.#hardware.arm.send(command);
     this.#goals.follow(command, sampled);
+  }
+
+  #checkChunk(): void {
+    this.#safety.enforce();
+    this.#requireSignals();
   }
 
   /** Without its wrench or its gripper's state, the reflex would move with a limit or a trigger switched off. */

@@ -1,4 +1,5 @@
 import { RELIABILITIES } from "../../../robot/ros/node.js";
+import { SAFETY_DRIVERS } from "../../../robot/ros/safety/settings.js";
 import { boolean, choice, number, optional, text } from "../fields.js";
 import { arm } from "./ros-arm.js";
 import { gripper } from "./ros-gripper.js";
@@ -37,6 +38,22 @@ export const ros = {
     topic: optional(text({ doc: "The WrenchStamped of the force on the tool." })),
     frame: optional(choice({ doc: "Whose axes its force is along.", of: ["base", "tool"] })),
     reversed: boolean({ doc: "It reports the force that the tool applies, not the force on it.", default: false }),
+  },
+  safety: {
+    emergencyStopTopic: optional(
+      text({ doc: "A `std_msgs/Bool` that latches a stop while it is pressed or unheard." }),
+    ),
+    pressedValue: boolean({ doc: "Its value while pressed.", default: true }),
+    heartbeatSeconds: optional(
+      number({ doc: "If it repeats: the silence that counts as pressed.", min: 0.05, max: 60 }),
+    ),
+    driver: choice({ doc: "Whose own safety state latches a stop.", of: SAFETY_DRIVERS, default: "none" }),
+    node: optional(
+      text({
+        doc: "What publishes that state. Without it, `/io_and_status_controller` or `/franka_robot_state_broadcaster`.",
+      }),
+    ),
+    recoveryAction: optional(text({ doc: "Franka's error recovery. Without it, `/action_server/error_recovery`." })),
   },
   arm,
   gripper,

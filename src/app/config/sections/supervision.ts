@@ -10,6 +10,7 @@ export const task = {
     doc: "Runs a task that no witness can judge under the guard alone; it then ends `unverified`.",
     default: false,
   }),
+  shadow: boolean({ doc: "Only watches and judges, while something else drives the arm: `--shadow`.", default: false }),
 };
 
 export const recovery = {
@@ -40,6 +41,13 @@ export const recovery = {
     min: 0.5,
     max: 600,
   }),
+  autoResumes: integer({
+    doc: "How often in one task the arm may go on by itself once a lost camera or policy server is back.",
+    default: 0,
+    min: 0,
+    max: 20,
+  }),
+  autoResumeSeconds: number({ doc: "How long it waits for that, each time.", default: 30, min: 1, max: 600 }),
   clearMetres: number({ doc: "How far Pawl lifts the hand to be clear of things.", default: 0.1, min: 0.02, max: 0.5 }),
   putBackMetres: number({
     doc: "The highest grasp above the table at which Pawl puts a thing back; a higher one may have been in mid-air.",

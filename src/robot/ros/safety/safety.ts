@@ -1,0 +1,103 @@
+import { Refusal } from "../../../core/errors.js";
+import type { Part, PartHost } from "../../parts.js";
+import type { RosNode } from "../node.js";
+import { FrankaRecovery } from "./franka-recovery.js";
+import type { SafetySettings } from "./settings.js";
+import { type Hazard, Signal, type SignalSpec } from "./signal.js";
+import { buttonTopics, frankaTopic, urTopics } from "./topics.js";
+
+const WATCHES_PER_SURVEY = 25;
+/** After a stall of Pawl's own, the timer runs before the messages that waited. That is no silence of theirs. */
+const LONGEST_WATCH_SECONDS = 0.05;
+
+export interface SafetyHost extends Pick<PartHost, "clock" | "raise"> {
+  readonly node: Pick<RosNode, "graph" | "subscribeRaw" | "action">;
+  readonly reflex: { stop(): object | undefined };
+}
+
+/** Keeps a stop latched for as long as the emergency stop or the robot's driver says so, moving or idle. */
+export class Safety implements Part {
+  readonly #host: SafetyHost;
+  readonly #signals: readonly Signal[];
+  readonly #franka: FrankaRecovery | undefined;
+  /** What each signal's standing hazard was raised as. */
+  readonly #raised = new Map<Signal, Hazard["code"] | undefined>();
+  /** A stop has been raised that the reflex may not have read. */
+  #queued = false;
+  #armed = false;
+  #watches = 0;
+  #watchedAt: number | undefined;
+
+  constructor(host: SafetyHost, settings: SafetySettings) {
+    const listen = (spec: SignalSpec): Signal => new Signal(host.node, spec, () => this.enforce());
+    const { driver, recoveryAction } = settings;
+    this.#host = host;
+    if (driver === "franka")
+      this.#franka = new FrankaRecovery(host.node, listen(frankaTopic(settings)), recoveryAction);
+    this.#signals = [
+      ...[...buttonTopics(settings), ...(driver === "ur" ? urTopics(settings) : [])].map(listen),
+      ...(this.#franka ? [this.#franka.state] : []),
+    ];
+  }
+
+  /** A stop that stands is not among them: the cell starts, with that stop latched. */
+  missing(): string[] {
+    const unknown = this.#signals.flatMap((signal) => signal.lack() ?? signal.ambiguity() ?? []);
+    return [...unknown, ...(this.#franka?.missing() ?? [])];
+  }
+
+  /** A line for each stop that a topic reports now. */
+  standing(): string[] {
+    return this.#signals.flatMap((signal) => (signal.lack() ? [] : (signal.hazard()?.detail ?? [])));
+  }
+
+  /** Once the cell has started. Until then, a latched topic may still be repeating its history. */
+  arm(): void {
+    this.#armed = true;
+  }
+
+  /** Just before each tick of the reflex. */
+  watch(): void {
+    const now = this.#host.clock.now();
+    const seconds = Math.min(now - (this.#watchedAt ?? now), LONGEST_WATCH_SECONDS);
+    this.#watchedAt = now;
+    if (this.#watches++ % WATCHES_PER_SURVEY === 0) this.#survey();
+    for (const signal of this.#signals) signal.watch(seconds);
+    this.enforce();
+    this.#queued = false;
+  }
+
+  /** Raises each hazard as it begins, and again if the latch has been lifted from under it. */
+  enforce(): void {
+    if (!this.#armed) return;
+    for (const signal of this.#signals) {
+      const hazard = signal.hazard();
+      const unlatched = !this.#queued && this.#host.reflex.stop() === undefined;
+      if (hazard && (unlatched || hazard.code !== this.#raised.get(signal))) {
+        this.#host.raise(hazard.code, hazard.detail);
+        this.#queued = true;
+      }
+      this.#raised.set(signal, hazard?.code);
+    }
+  }
+
+  async recover(): Promise<void> {
+    const franka = this.#franka;
+    this.#survey();
+    if (franka?.needed) {
+      this.#refuseHazards(this.#signals.filter((signal) => signal !== franka.state));
+      await franka.recover();
+    }
+    this.#refuseHazards(this.#signals);
+  }
+
+  #survey(): void {
+    for (const signal of this.#signals) signal.survey();
+  }
+
+  #refuseHazards(signals: readonly Signal[]): void {
+    const lines = signals.flatMap((signal) => signal.lack() ?? signal.hazard()?.detail ?? signal.ambiguity() ?? []);
+    if (lines.length > 0)
+      throw new Refusal("stopped", `The stop stays latched while its cause stands: ${lines.join(" ")}`);
+  }
+}

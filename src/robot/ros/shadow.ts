@@ -1,0 +1,13 @@
+import { FingerFeed } from "../grippers/finger-feed.js";
+import { BodyFeed } from "./body-feed.js";
+import type { Hardware, RosHost } from "./hardware.js";
+
+/** The senses of a cell that something else drives, with nothing behind its arm or its gripper. */
+export function shadowHardware({ node, settings, clock, reflex }: RosHost, step: () => void): Hardware {
+  const missing = (): string[] => [];
+  return {
+    feed: new BodyFeed(node, settings, clock, reflex, new FingerFeed(settings, clock), step),
+    arm: { missing, send: () => {} },
+    gripper: { missing, reading: undefined, move: () => {} },
+  };
+}
