@@ -1,7 +1,10 @@
 import type { Command } from "commander";
+import { loadConfig, parseOverride } from "../app/config/load.js";
 import type { Config } from "../app/config/schema.js";
 import { Refusal } from "../core/errors.js";
-import { type CommonFlags, configFrom, parseNumber } from "./command.js";
+import { printable } from "../core/words.js";
+import { type CommonFlags, parseNumber } from "./command.js";
+import { rosOverrides } from "./ros-overrides.js";
 
 /** The flags of the commands that drive a cell. */
 export interface CellFlags extends CommonFlags {
@@ -21,15 +24,19 @@ export function addCellFlags(command: Command): Command {
     .option("--policy-url <url>", "its openpi server");
 }
 
+/** The cell file, then any ROS parameters, then `--set`, then the other flags. */
 export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<string, unknown>> = {}): Config {
-  const config = configFrom(flags, {
+  const named = {
     "embedded.scene": flags.scene,
     "embedded.seed": flags.seed,
     "embedded.disturb": flags.disturb,
     "policy.preset": flags.policy,
     "policy.url": flags.policyUrl,
     ...shortcuts,
-  });
+  };
+  const given = [...(flags.set ?? []).map(parseOverride), ...Object.entries(named).filter(([, v]) => v !== undefined)];
+  const warn = (text: string): void => void process.stderr.write(`warning  ${printable(text)}\n`);
+  const config = loadConfig(flags.config, [...rosOverrides(process.argv, flags.config, given, warn), ...given]);
   if (config.cell.kind !== "embedded" && (flags.scene ?? flags.seed ?? flags.disturb) !== undefined) {
     throw new Refusal("badUsage", "--scene, --seed and --disturb are for the embedded cell. Leave them out.");
   }

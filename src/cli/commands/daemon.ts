@@ -1,17 +1,20 @@
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { DaemonNode } from "../../app/node/daemon-node.js";
 import type { RunFiles } from "../../app/operator/job.js";
 import { defaultJournalFile, Journal } from "../../app/operator/journal.js";
 import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
+import { Notifier } from "../../app/service/notifier.js";
 import { Session } from "../../app/session.js";
 import type { ServedConsole } from "../../console/server.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { News } from "../../core/news.js";
+import type { Controls } from "../../core/operator.js";
 import { mendRecording } from "../../record/mend.js";
 import { RosCell } from "../../robot/ros/ros-cell.js";
-import { type Status, TaskServer } from "../../robot/ros/task-server.js";
+import type { Status } from "../../robot/ros/task-server.js";
 import { narrate, openConsole, warner } from "../attend.js";
 import { addCellFlags, type CellFlags, cellConfigFrom, describeCell, screenOf, watched } from "../cell-flags.js";
 import { addCommand, finish } from "../command.js";
@@ -19,6 +22,9 @@ import { onInterrupt } from "../signals.js";
 import { Terminal } from "../terminal.js";
 
 type Warn = (text: string) => void;
+
+/** Beside the wait for the robot: the cameras' first frames, and a look at what a restart left. */
+const START_MARGIN_SECONDS = 60;
 
 /** A full disk may pass, and must not keep the arm from work. Any other trouble is a mistake in the flag. */
 function requireFolder(out: string): void {
@@ -74,6 +80,16 @@ function describe({ event, state, task, error, stop }: Status): string {
   return `${event.padEnd(8)} (${state}) ${detail}`;
 }
 
+function showStatus(controls: Controls, notifier: Notifier): void {
+  let shown = "";
+  controls.onStatus(({ state, stop, question, task }) => {
+    const detail = stop?.message ?? question?.text ?? (state === "idle" ? undefined : task?.instruction);
+    const line = detail === undefined ? state : `${state}: ${detail}`;
+    if (line !== shown) notifier.status(line);
+    shown = line;
+  });
+}
+
 /** Closes the session, and gives the number of runs that came to a result. */
 async function serve(session: Session, flags: CellFlags): Promise<number> {
   const { cell, config, log } = session;
@@ -91,36 +107,49 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
   narrate(session, operator, terminal);
 
   let closing: Promise<void> | undefined;
-  let release = (): void => {};
-  const interrupted = new Promise<void>((done) => {
-    release = onInterrupt((signal) => {
-      if (operator.status().state === "starting" && cell instanceof RosCell) void cell.close();
-      closing ??= operator.close(signal);
+  let notifier: Notifier | undefined;
+  const halt = (why: string): Promise<void> => {
+    closing ??= operator.close(why);
+    notifier?.stopping();
+    return closing;
+  };
+  let end = (_why: string): void => {};
+  const ended = new Promise<void>((done) => {
+    end = (why) => {
+      void halt(why);
       done();
-    });
+    };
   });
+  const release = onInterrupt(end);
   let served: ServedConsole | undefined;
+  let node: DaemonNode | undefined;
   try {
+    notifier = Notifier.fromEnvironment(warn);
+    notifier?.starting(config.ros.startTimeoutSeconds + START_MARGIN_SECONDS);
     terminal.say(`cell     ${describeCell(config)}`);
     terminal.say(`policy   ${session.parts.skill.label}`);
-    const torn = journal?.found.recording;
-    if (torn) await mendRecording(torn).catch((error) => warn(`Cannot mend ${torn}: ${messageOf(error)}`));
-    if (config.console.enabled) served = await openConsole(session, operator, terminal);
-    // The console's operators must hear of a journal or a recording that was found damaged.
-    stopGathering();
-    for (const news of early) if (news.type === "note") session.tell(news);
-    if (!closing) await Promise.race([operator.start(), interrupted]);
     const heard = (status: Status): void => {
       log.info(status, "status");
       terminal.say(describe(status));
     };
-    const server = cell instanceof RosCell && !closing ? new TaskServer(cell, operator, heard) : undefined;
-    await interrupted;
+    const say = (text: string): void => terminal.say(text);
+    if (cell instanceof RosCell) node = new DaemonNode(session, cell, operator, { say, heard, halt, end });
+    const controls = node?.controls ?? operator;
+    if (notifier) showStatus(controls, notifier);
+    const torn = journal?.found.recording;
+    if (torn) await mendRecording(torn).catch((error) => warn(`Cannot mend ${torn}: ${messageOf(error)}`));
+    if (config.console.enabled) served = await openConsole(session, controls, terminal);
+    // The console's operators must hear of a journal or a recording that was found damaged.
+    stopGathering();
+    for (const news of early) if (news.type === "note") session.tell(news);
+    if (!closing) await Promise.race([(node ?? operator).start(), ended]);
+    notifier?.ready(session.reflex);
+    await ended;
     await closing;
-    server?.close();
     return results;
   } finally {
-    await (closing ?? operator.close("the daemon cannot go on"));
+    await halt("the daemon cannot go on");
+    await node?.close();
     await Promise.all([served?.close(), journal?.close()]);
     await session.close();
     release();

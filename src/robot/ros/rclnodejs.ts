@@ -98,12 +98,15 @@ class RclnodejsNode implements RosNode {
       this.#node.createPublisher(type, topic, { qos: this.#qos(quality) }),
     );
     this.#publishers.push(publisher);
+    const link = this.#link;
     return {
-      publish: (message) => publisher.publish(message),
-      get subscriptionCount() {
-        return publisher.subscriptionCount;
+      publish(message) {
+        if (!link.closed) publisher.publish(message);
       },
-      otherPublishers: () => Math.max(this.#node.countPublishers(publisher.topic) - 1, 0),
+      get subscriptionCount() {
+        return link.closed ? 0 : publisher.subscriptionCount;
+      },
+      otherPublishers: () => (link.closed ? 0 : Math.max(this.#node.countPublishers(publisher.topic) - 1, 0)),
     };
   }
 

@@ -1,5 +1,6 @@
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Controls } from "../../core/operator.js";
+import type { Outcome } from "../../core/progress.js";
 import type { Publisher, TriggerReply } from "./node.js";
 import type { RosCell } from "./ros-cell.js";
 
@@ -15,13 +16,20 @@ export interface Status {
   /** The latched stop. */
   readonly stop: Cause | undefined;
   readonly task?: string;
-  readonly result?: object;
+  readonly result?: RunResult;
   readonly error?: Cause;
 }
 
 interface Cause {
   readonly code: string;
   readonly message: string;
+}
+
+/** All that `pawl run --json` prints, of which these are read here. */
+export interface RunResult {
+  readonly outcome: Outcome;
+  readonly pointer: number;
+  readonly cause?: Cause;
 }
 
 type Event = Omit<Status, "state" | "stop">;
@@ -31,7 +39,17 @@ export interface Served extends Controls {
   onRun(listener: (event: Event) => void): () => void;
 }
 
-/** The operator's ROS face: `~/task`, `~/status`, `~/stop` and `~/clear_stop`. */
+/** Why an order was not taken. Anything but a refusal is a fault in Pawl, and stops the arm. */
+export function causeOf(error: unknown, { reflex }: RosCell): Cause {
+  if (!(error instanceof Refusal)) {
+    reflex.raise("internalError", messageOf(error));
+    return { code: "internalError", message: messageOf(error) };
+  }
+  const { code, message } = error;
+  return { code, message: code === "stopped" ? message.replace("Clear it", "Call ~/clear_stop") : message };
+}
+
+/** The operator's orders as plain topics and services, which need no type of Pawl's own. */
 export class TaskServer {
   readonly #cell: RosCell;
   readonly #operator: Served;
@@ -62,6 +80,9 @@ export class TaskServer {
     node.subscribe("std_msgs/msg/String", "~/task", { depth: 8, reliable: true }, ({ data }) => void this.#take(data));
     node.serve("~/stop", async () => this.#stop());
     node.serve("~/clear_stop", () => this.#clearStop());
+    node.serve("~/reset", () => this.#reply(() => this.#reset()));
+    for (const order of ["pause", "resume"] as const)
+      node.serve(`~/${order}`, () => this.#reply(() => operator.give({ order }, `~/${order}`)));
     this.#say({ event: "ready" });
   }
 
@@ -75,20 +96,11 @@ export class TaskServer {
     try {
       await this.#operator.give({ order: "task", task }, "~/task");
     } catch (caught) {
-      const error = this.#causeOf(caught);
+      const error = causeOf(caught, this.#cell);
       // Clients count on `accepted` for every task that was understood.
       if (error.code === "noWitness") this.#say({ event: "accepted", task }, true);
       this.#say({ event: "refused", task: task.slice(0, ECHO_LENGTH), error });
     }
-  }
-
-  #causeOf(error: unknown): Cause {
-    if (!(error instanceof Refusal)) {
-      this.#cell.reflex.raise("internalError", messageOf(error));
-      return { code: "internalError", message: messageOf(error) };
-    }
-    const { code, message } = error;
-    return { code, message: code === "stopped" ? message.replace("Clear it", "Call ~/clear_stop") : message };
   }
 
   /** The stop is latched and its braking published by the time that `give` returns. */
@@ -103,8 +115,30 @@ export class TaskServer {
       await this.#operator.give({ order: "clear" }, "~/clear_stop");
       return { success: true, message: "The stop is cleared. Nothing moves until the next task." };
     } catch (error) {
-      const { code, message } = this.#causeOf(error);
+      const { code, message } = causeOf(error, this.#cell);
       return { success: code === "noStop", message };
+    }
+  }
+
+  /** It clears before it cancels, so that a stop which comes meanwhile stays latched. */
+  async #reset(): Promise<string> {
+    const give = (order: "clear" | "cancel"): Promise<string> => this.#operator.give({ order }, "~/reset");
+    if (this.#operator.status().stop) await give("clear");
+    if (this.#operator.status().state === "running")
+      throw new Refusal("busy", "A task is running. Pause or stop it first.");
+    await give("cancel").catch((error) => {
+      if (!(error instanceof Refusal && error.code === "noTask")) throw error;
+    });
+    const { stop } = this.#operator.status();
+    if (stop) throw new Refusal("stopped", stop.message);
+    return "No stop is latched and no task is unfinished. The arm keeps its grip.";
+  }
+
+  async #reply(work: () => Promise<string>): Promise<TriggerReply> {
+    try {
+      return { success: true, message: await work() };
+    } catch (error) {
+      return { success: false, message: causeOf(error, this.#cell).message };
     }
   }
 
