@@ -56,7 +56,12 @@ function cellOf(settings: Described, service: Service, policy: { preset: string;
       startTimeoutSeconds: 60,
       joints: { topic: TOPICS.joints, reliability: "reliable", effortIsTorque: embedded.effort },
       wrench: embedded.wrench ? { topic: TOPICS.wrench, frame: "base" } : undefined,
-      arm: { output, topic, ...(!topic.startsWith(`${node}/`) && { node }) },
+      arm: {
+        output,
+        topic,
+        ...(!topic.startsWith(`${node}/`) && { node }),
+        ...(output.startsWith("servo") && { controlledLink: TOOL }),
+      },
       gripper: gripperOf(service),
     },
     cameras: Object.fromEntries(cameras),
