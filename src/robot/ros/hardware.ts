@@ -1,7 +1,7 @@
 // Chooses the parts that a cell file asks for.
 import { FingerFeed } from "../grippers/finger-feed.js";
 import { openRosGripper } from "../grippers/open.js";
-import { gripperProblems } from "../grippers/settings.js";
+import { gripOutputOf, gripperProblems } from "../grippers/settings.js";
 import type { ArmOutput, Feed, Gripper, PartHost, SettingProblem } from "../parts.js";
 import type { NativeReflex } from "../reflex/native-reflex.js";
 import type { Drive, OutputSettings } from "../reflex/settings.js";
@@ -31,6 +31,8 @@ export interface Hardware {
   readonly gripper: Gripper;
   /** For an arm whose torque is Pawl's to release. It says why, if it must keep it. */
   park?(): Promise<string | undefined>;
+  /** As the cell closes, while every stop is still watched: parks such an arm, if Pawl drove it and it may. */
+  leave?(): Promise<void>;
 }
 
 /** ROS keys that serial hardware would silently override. */
@@ -71,7 +73,7 @@ export function outputOf(settings: RosCellSettings): OutputSettings {
     effort: joints.effortIsTorque,
     wrench: wrench.topic === undefined ? ("none" as const) : stated(wrench.frame, "ros.wrench.frame"),
   };
-  return { ...driveIn(settings), signals };
+  return { ...driveIn(settings), ...gripOutputOf(settings), signals };
 }
 
 /** One bus is all three parts, and the feed speaks for it. */
@@ -100,6 +102,7 @@ function openServoArm(host: RosHost, step: () => void): Hardware {
       missing: () => [],
     },
     park: () => servos.park(),
+    leave: () => servos.leave(),
   };
 }
 

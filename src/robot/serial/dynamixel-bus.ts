@@ -50,7 +50,7 @@ async function exchange(link: Link, id: number, body: readonly number[], length:
   throw new Refusal(
     "wrongDevice",
     `${link.name}: servo ${id} refused a request for address ${body[1]} with a ${ERRORS[error] ?? error} error. ` +
-      "It must be of the X series, with both of the gripper's positions within its own limits.",
+      "Check that both of the gripper's positions are within the servo's own limits.",
   );
 }
 

@@ -17,6 +17,9 @@ const TIME_BASED_PROFILE = 4;
 const ERROR_BITS = ["a wrong voltage", "", "overheating", "an encoder fault", "an electrical fault", "an overload"];
 const REBOOT_MS = 500;
 
+/** The X series, and the MX on its 2.0 firmware. The XL-320 and the P and Y series keep other things at these addresses. */
+const hasThisTable = (model: number): boolean => (model >= 1000 && model < 2000) || [30, 311, 321].includes(model);
+
 /** One X-series servo, left in the position mode that it is found in: changing that would cut its torque. */
 export class Dynamixel implements FingerDevice {
   #load = BY_PWM;
@@ -32,6 +35,12 @@ export class Dynamixel implements FingerDevice {
 
   async connect(link: Link): Promise<void> {
     const table = await read(link, this.id, 0, 48);
+    if (!hasThisTable(table.readUInt16LE(0))) {
+      throw new Refusal(
+        "wrongDevice",
+        `${link.name}: servo ${this.id} is model ${table.readUInt16LE(0)}. Pawl drives only the X and MX series.`,
+      );
+    }
     const load = LOADS[table.readUInt8(11)];
     if (load === undefined) {
       throw new Refusal(

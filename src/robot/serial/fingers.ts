@@ -51,9 +51,12 @@ export class Fingers {
     return this.reading?.detected === true && this.#stepsToClose() > 0;
   }
 
-  /** Whether a servo is trying to close farther, however gently. */
-  get pressing(): boolean {
-    return this.#stepsToClose() > AT_GOAL_STEPS;
+  /** Whether a servo tries to close farther, however gently, or was told to close: cloth or paper cannot be felt. */
+  get mayHold(): boolean {
+    const [state, scale] = [this.state, this.device.scale];
+    const closed =
+      state?.powered && scale && scale.openingAt(state.goal) < scale.openingAt(scale.positionFor(Infinity)) / 2;
+    return closed || this.busy || this.#stepsToClose() > AT_GOAL_STEPS;
   }
 
   move(openingMetres: number): void {

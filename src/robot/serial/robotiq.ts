@@ -44,7 +44,9 @@ export class Robotiq implements FingerDevice {
   ) {
     const { strokeMetres, closedPosition } = ROBOTIQS[model];
     const [open, closed] = [settings.openPosition ?? OPEN_POSITION, settings.closedPosition ?? closedPosition];
-    const { openingAt, positionFor } = scaleOf(open, closed, strokeMetres) as Scale;
+    // Its position is already about linear in the gap, whatever its linkage.
+    const shape = { maxOpeningMetres: strokeMetres, jaw: "linear", swingRadians: 0 } as const;
+    const { openingAt, positionFor } = scaleOf(open, closed, shape) as Scale;
     // Its ends vary a little from one gripper to the next, and it finds them itself.
     this.scale = {
       openingAt,

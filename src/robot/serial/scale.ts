@@ -1,10 +1,17 @@
-import { clamp } from "../../core/geometry.js";
+import { Jaw } from "../grippers/jaw.js";
 import type { Scale } from "./device.js";
+import type { SerialCellSettings } from "./settings.js";
 
-export function scaleOf(open: number | undefined, closed: number | undefined, strokeMetres: number): Scale | undefined {
+/** Undefined until both ends are known. */
+export function scaleOf(
+  open: number | undefined,
+  closed: number | undefined,
+  shape: SerialCellSettings["gripper"],
+): Scale | undefined {
   if (open === undefined || closed === undefined || open === closed) return undefined;
+  const jaw = new Jaw(shape);
   return {
-    openingAt: (position) => clamp((position - closed) / (open - closed), 0, 1) * strokeMetres,
-    positionFor: (metres) => Math.round(closed + clamp(metres / strokeMetres, 0, 1) * (open - closed)),
+    openingAt: (position) => jaw.openingAt((position - closed) / (open - closed)),
+    positionFor: (metres) => Math.round(closed + jaw.shareFor(metres) * (open - closed)),
   };
 }

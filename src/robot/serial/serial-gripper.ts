@@ -16,19 +16,19 @@ import { LAST_POSITION } from "./sts.js";
 /** An SO-100/101's gripper. The factory's id, 1, is that arm's shoulder. */
 const SO_GRIPPER_ID = 6;
 
-function deviceOf({ serial, gripper: { maxOpeningMetres } }: SerialCellSettings): [FingerDevice, baud: number] {
+function deviceOf({ serial, gripper: shape }: SerialCellSettings): [FingerDevice, baud: number] {
   const { gripper } = serial;
   const { id, openPosition, closedPosition } = gripper;
   const driver = stated(gripper.driver, "serial.gripper.driver");
   if (isRobotiq(driver)) return [new Robotiq(driver, id ?? 9, gripper), 115_200];
   if (driver === "dynamixel")
-    return [new Dynamixel(id ?? 1, gripper, scaleOf(openPosition, closedPosition, maxOpeningMetres)), 57_600];
+    return [new Dynamixel(id ?? 1, gripper, scaleOf(openPosition, closedPosition, shape)), 57_600];
   const servo = id ?? SO_GRIPPER_ID;
   const device = new Feetech(servo, gripper, ({ minPosition, maxPosition }) => {
     // LeRobot's calibration leaves the jaw's range in the servo, with closed at the low end.
     const calibrated = servo === SO_GRIPPER_ID && minPosition > 0 && maxPosition < LAST_POSITION;
     const [open, closed] = calibrated ? [maxPosition, minPosition] : [];
-    return scaleOf(openPosition ?? open, closedPosition ?? closed, maxOpeningMetres);
+    return scaleOf(openPosition ?? open, closedPosition ?? closed, shape);
   });
   return [device, 1_000_000];
 }

@@ -1,4 +1,5 @@
 import type { SettingProblem } from "../parts.js";
+import type { ReflexSettings } from "../reflex/settings.js";
 
 /** Each model's stroke, and the position that it reports with its fingers shut. */
 export const ROBOTIQS = {
@@ -53,7 +54,7 @@ export interface SerialSettings {
 
 export interface SerialCellSettings {
   readonly serial: SerialSettings;
-  readonly gripper: { readonly maxOpeningMetres: number };
+  readonly gripper: Pick<ReflexSettings["gripper"], "maxOpeningMetres" | "jaw" | "swingRadians">;
 }
 
 const when = (wrong: boolean, where: string, message: string): SettingProblem[] => (wrong ? [{ where, message }] : []);

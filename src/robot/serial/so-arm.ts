@@ -8,6 +8,7 @@ import { stated } from "../ros/stated.js";
 import { ArmJoint, checkSetup, STEPS_PER_RADIAN } from "./arm-joint.js";
 import { type MotorCalibration, readCalibration } from "./calibration.js";
 import { Connection } from "./connection.js";
+import type { MotorState } from "./device.js";
 import { Feetech } from "./feetech.js";
 import { syncRead, syncWrite, write } from "./feetech-bus.js";
 import { Fingers } from "./fingers.js";
@@ -23,8 +24,6 @@ import { MOTION, motionBytes, STATE_BYTES, stateOf, TORQUE_ENABLE } from "./sts.
 /** A servo's own speed cap is only a backstop. Near the guard's, it would make the arm trail. */
 const [SPEED_HEADROOM, LEAST_CAP_RAD_PER_S] = [2, 1.5];
 const PARKING_SPEED_SHARE = 0.5;
-/** The farthest that taking up torque may move a joint to bring it within its calibrated range. */
-const TAKE_UP_RADIANS = 0.05;
 
 export type SoArmSettings = SerialCellSettings & Pick<ReflexSettings, "limits">;
 
@@ -62,7 +61,6 @@ export class SoArm {
   #released = false;
   /** Where it lay with no torque before it was driven. */
   #restedAt: number[] | undefined;
-  #closing: Promise<void> | undefined;
 
   /** @param sampled is called once the joints are in the reflex's sample, and has the reflex stepped. */
   constructor(settings: SoArmSettings, host: SoArmHost, sampled: () => void) {
@@ -83,7 +81,7 @@ export class SoArm {
     const { openPosition = jaw.open, closedPosition = jaw.closed } = gripper;
     const device = new Feetech(jaw.id, gripper, (setup) => {
       checkSetup(this.#name, jaw, setup);
-      return scaleOf(openPosition, closedPosition, settings.gripper.maxOpeningMetres);
+      return scaleOf(openPosition, closedPosition, settings.gripper);
     });
     this.#armAlarm = new Alarm("controllerFault", host);
     this.#gripperAlarm = new Alarm("gripperFault", host);
@@ -153,19 +151,18 @@ export class SoArm {
     return kept;
   }
 
-  close(): Promise<void> {
-    this.#closing ??= this.#leave();
-    return this.#closing;
-  }
-
-  async #leave(): Promise<void> {
+  /** As the cell closes. */
+  async leave(): Promise<void> {
     // An arm that Pawl has only watched is somebody else's to move.
     if (this.#driven && !this.#released && this.#settings.serial.arm.park) {
       const kept = await this.park().catch(messageOf);
       if (kept)
         this.#host.warn(`The arm keeps its torque: ${kept.replace(/\.$/, "")}. Support it before its power goes off.`);
     }
-    await this.#connection.close();
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
   }
 
   get #stopped(): boolean {
@@ -173,25 +170,15 @@ export class SoArm {
   }
 
   #hindrance(): string | undefined {
-    const body = this.#host.reflex.body();
-    const [trouble] = this.missing();
     if (this.#stopped) return "a stop is latched";
-    if (trouble || body === undefined) return trouble ?? "it has not been sensed";
-    // Closed fingers count, because cloth or paper cannot be felt.
-    return body.gripperCommand === "closed" || this.#fingers.pressing ? "the fingers may hold something" : undefined;
+    const holds = this.#fingers.mayHold ? "the fingers may hold something, until `pawl gripper open`" : undefined;
+    return this.missing()[0] ?? holds;
   }
 
   #armTrouble(): string | undefined {
     if (this.#connection.failure) return this.#connection.failure.message;
-    for (const joint of this.#joints) {
-      const outside =
-        Math.abs(joint.positionFor(joint.radians) - joint.state.position) > TAKE_UP_RADIANS * STEPS_PER_RADIAN;
-      const limp =
-        outside && !joint.state.powered ? "lies outside its calibrated range. Move it in by hand" : undefined;
-      const trouble = joint.health.trouble ?? limp;
-      if (trouble) return `${this.#name}: the servo of ${joint.motor.name} ${trouble}.`;
-    }
-    return undefined;
+    const joint = this.#joints.find(({ trouble }) => trouble !== undefined);
+    return joint && `${this.#name}: the servo of ${joint.motor.name} ${joint.trouble}.`;
   }
 
   #gripperTrouble(): string | undefined {
@@ -210,7 +197,7 @@ export class SoArm {
   }
 
   async #excuse(link: Link): Promise<void> {
-    for (const { health } of this.#joints) health.excuse();
+    for (const joint of this.#joints) joint.excuse();
     await this.#fingers.revive(link);
   }
 
@@ -219,11 +206,10 @@ export class SoArm {
     const askedAt = clock.now();
     const states = (await syncRead(link, this.#ids, TORQUE_ENABLE, STATE_BYTES)).map(stateOf);
     this.#joints.forEach((joint, index) => {
-      joint.state = states[index] as typeof joint.state;
-      joint.health.take(joint.state);
+      joint.take(states[index] as MotorState);
       reflex.sample.positions[index] = joint.radians;
     });
-    this.#fingers.take(states[ARM_JOINTS] as (typeof states)[number], askedAt);
+    this.#fingers.take(states[ARM_JOINTS] as MotorState, askedAt);
     this.#read = true;
     this.#sound();
     reflex.sample.observedAt = askedAt;
@@ -250,7 +236,7 @@ export class SoArm {
       // The goal is read back first: its packet may have been lost, and left an old one.
       if (!state.powered && state.goal === joint.sent && near(state.goal)) takeUps.push([motor.id, 1]);
       goals.push([motor.id, ...motionBytes(setup, goal, stepsPerS, torqueShare)]);
-      joint.sent = goal;
+      joint.note(goal);
       this.#driven = true;
     });
     syncWrite(link, MOTION, goals);
