@@ -13,6 +13,7 @@ const COMMANDS = {
   plan: async () => (await import("./commands/plan.js")).addPlan,
   check: async () => (await import("./commands/check.js")).addCheck,
   gripper: async () => (await import("./commands/gripper.js")).addGripper,
+  park: async () => (await import("./commands/park.js")).addPark,
   calibrate: async () => (await import("./commands/calibrate.js")).addCalibrate,
   sim: async () => (await import("./commands/sim.js")).addSim,
   install: async () => (await import("./commands/install.js")).addInstall,

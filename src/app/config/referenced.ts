@@ -2,6 +2,7 @@ import { Refusal } from "../../core/errors.js";
 import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
+import { readSoArm } from "../../robot/serial/so-arm.js";
 import { checkFit, presetFor } from "./presets.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
@@ -23,6 +24,7 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
   const preset = await inspect("policy.preset", () => presetFor(config));
   const described = await inspect("robot.urdf", () => urdf && tipLink && readDescription(urdf, { tipLink, rootLink }));
   const arm = described && config.cell.kind === "ros" ? await inspect("cell", () => readArm(config)) : undefined;
+  if (arm && config.serial.arm.driver) await inspect("serial.arm", () => readSoArm(config, arm.description));
   if (preset && arm) {
     await inspect("policy", () => checkFit(preset, config, { ...arm, cameras: Object.keys(config.cameras) }));
   }

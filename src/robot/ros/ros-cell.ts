@@ -216,6 +216,11 @@ export class RosCell implements Cell {
     }
   }
 
+  /** Moves a servo arm to its park and releases its torque. It says why, if the arm must keep it. */
+  async park(): Promise<string | undefined> {
+    return this.#hardware.park ? this.#hardware.park() : "its own driver has charge of its torque";
+  }
+
   close(): Promise<void> {
     this.#closing ??= this.#brakeAndLeave();
     return this.#closing;
@@ -228,6 +233,7 @@ export class RosCell implements Cell {
       const deadline = this.clock.now() + REST_SECONDS;
       do await wallSleep(2 * TICK_MS);
       while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
+      await this.#hardware.leave?.();
     } finally {
       clearInterval(this.#ticker);
       this.#receipts?.close();
