@@ -2,6 +2,8 @@ import { GRANTS, type Grant, STANCES, type Stance, WITNESS_NAMES } from "../core
 import type { Clock } from "../core/clock.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { FaultError } from "../core/faults.js";
+import { isDecoded } from "../core/frames.js";
+import type { Pixels } from "../core/pixels.js";
 import type { Actions, Policy } from "../core/policy.js";
 import type { Body } from "../core/reflex.js";
 import type { AddedWitness, Look, Subject } from "../evidence/look.js";
@@ -123,7 +125,7 @@ function checked(actions: Actions): Actions {
 }
 
 /** Throws a `Refusal` for a skill that does not fit the cell. */
-export function adoptSkill(skill: Skill, clock: Clock, senses: Senses, joints: number): Policy {
+export function adoptSkill(skill: Skill, clock: Clock, senses: Senses, pixels: Pixels, joints: number): Policy {
   const { name, cameras = [], prompting = "subgoal", startJoints, stepsPerChunk = Number.POSITIVE_INFINITY } = skill;
   const missing = cameras.find((camera) => senses.feed(camera) === undefined);
   if (missing !== undefined)
@@ -142,11 +144,13 @@ export function adoptSkill(skill: Skill, clock: Clock, senses: Senses, joints: n
     stepsPerChunk,
     async infer({ prompt, body, frames }, signal) {
       const views = new Map<string, View>();
-      for (const [camera, frame] of frames) {
+      for (const [camera, received] of frames) {
         const feed = senses.feed(camera);
-        if (feed === undefined || frame.intrinsics === undefined) continue;
+        if (!feed?.calibrated) continue;
+        const frame = isDecoded(received) ? received : await pixels.decode(received);
         // A frame from before the first joint sample shows an arm that has not moved since.
-        views.set(camera, senses.view(feed, frame) ?? viewFrom(feed.camera, frame, frame.intrinsics, body.tool));
+        const view = viewFrom(feed.camera, senses.shot(frame) ?? { frame, tool: body.tool });
+        if (view) views.set(camera, view);
       }
       const act = async (): Promise<Actions> => checked(await skill.act({ prompt, body, views }, signal));
       return clock.job("policy", act()).catch((error) => {

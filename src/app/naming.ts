@@ -1,16 +1,19 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { BYTES_PER_PIXEL } from "../core/encodings.js";
 import { messageOf, Refusal } from "../core/errors.js";
-import { CHANNELS, type Image } from "../core/frames.js";
+import type { Camera, Frame, Image, Region } from "../core/frames.js";
 import type { Vec3 } from "../core/geometry.js";
 import { byName } from "../core/names.js";
 import type { NamedThing } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Blob, Pixels } from "../core/pixels.js";
-import { inPixels, measureObject, measurePlace } from "../perception/measure.js";
+import { DEFAULT_SIZE_METRES } from "../evidence/catalogue.js";
+import { inPixels } from "../perception/masks.js";
+import { measureObject, measurePlace } from "../perception/measure.js";
 import { appearanceOfPicture } from "../perception/pixels/index.js";
-import type { View } from "../perception/view.js";
+import { type Shot, type View, viewFrom } from "../perception/view.js";
 import { planTask } from "../task/plan.js";
 import type { Session } from "./session.js";
 
@@ -19,6 +22,8 @@ const MAX_THINGS = 256;
 const MIN_SIDE_PIXELS = 4;
 /** As the cell file's `objects` allows. */
 const SIZE_METRES = { min: 0.002, max: 0.5 };
+/** For a camera with no calibration, whose witnesses read no size. */
+const UNMEASURED = { sizeMetres: DEFAULT_SIZE_METRES, heightMetres: undefined };
 
 const refusal = (message: string): Refusal => new Refusal("badDrawing", message);
 const rounded = (metres: number): number => Math.round(metres * 1000) / 1000;
@@ -50,26 +55,26 @@ function checkName({ config, things }: Session, typed: string): string {
   return earlier ?? name;
 }
 
-function viewOf({ senses, cell }: Session, camera: string): View {
+function newest({ senses, cell }: Session, camera: string): { camera: Camera; shot: Shot } {
   const feed = senses.feed(camera);
   if (feed === undefined)
     throw refusal(`There is no such camera. Name one of ${cell.cameras.map(({ name }) => name).join(", ")}.`);
   const outage = feed.outage(cell.clock.now());
   if (outage !== undefined) throw refusal(`Nothing can be named while ${outage}. Check its driver.`);
   const frame = feed.frames.at(-1);
-  if (!frame?.intrinsics) throw refusal(`Camera "${camera}" has no calibration. Draw on one that has.`);
-  const view = senses.view(feed, frame);
-  if (view === undefined) throw refusal(`Camera "${camera}" has only just started. Try again in a moment.`);
-  return view;
+  const shot = frame && senses.shot(frame);
+  if (shot === undefined) throw refusal(`Camera "${camera}" has only just started. Try again in a moment.`);
+  return { camera: feed.camera, shot };
 }
 
 function cropped(image: Image, { left, top, right, bottom }: Blob["box"]): Image {
-  const data = image.data.subarray(top * image.stride + left * CHANNELS[image.encoding]);
+  const data = image.data.subarray(top * image.stride + left * BYTES_PER_PIXEL[image.encoding]);
   return { ...image, width: right - left + 1, height: bottom - top + 1, data };
 }
 
 async function objectIn(
-  view: View,
+  frame: Frame,
+  view: View | undefined,
   box: Blob["box"],
   name: string,
   folder: string,
@@ -77,10 +82,10 @@ async function objectIn(
   pixels: Pixels,
 ): Promise<NamedThing> {
   const picture = resolve(folder, "picture.png");
-  await writeFile(picture, await pixels.png(cropped(view.frame, box)));
+  await writeFile(picture, await pixels.png(cropped(frame, box)));
   const appearance = await appearanceOfPicture(picture);
   const area = (box.right - box.left + 1) * (box.bottom - box.top + 1);
-  const blob = (await pixels.segment(view.frame, appearance)).find(
+  const blob = (await pixels.segment(frame, appearance)).find(
     ({ centroid: [x, y], areaPixels }) =>
       x >= box.left &&
       x <= box.right &&
@@ -89,7 +94,7 @@ async function objectIn(
       areaPixels > 0.1 * area &&
       areaPixels < 1.5 * area,
   );
-  const size = blob && measureObject(view, blob, table);
+  const size = blob && (view ? measureObject(view, blob, table) : UNMEASURED);
   if (size === undefined || !(size.sizeMetres >= SIZE_METRES.min && size.sizeMetres <= SIZE_METRES.max)) {
     throw refusal("Nothing in that box stands out by its colour. Draw it closely round the thing.");
   }
@@ -107,15 +112,27 @@ function placeIn(view: View, box: Blob["box"], name: string, table: number): Nam
   return { kind: "place", name, box: { minMetres: round(region.minMetres), maxMetres: round(region.maxMetres) } };
 }
 
-function tell(thing: NamedThing): { words: string; lines: object } {
+function drawnPlace(camera: Camera, { left, top, right, bottom }: Region, name: string): NamedThing {
+  const region = { left: rounded(left), top: rounded(top), right: rounded(right), bottom: rounded(bottom) };
+  if (camera.mount === "scene") return { kind: "place", name, drawn: { camera: camera.name, region } };
+  const box = stringify(region, { collectionStyle: "flow" }).trim();
+  throw refusal(
+    `Camera "${camera.name}" moves and has no calibration, so draw places on a scene camera. If that box is the gap ` +
+      `between the fingers, set cameras.${camera.name}.betweenFingers to ${box}.`,
+  );
+}
+
+function tell(thing: NamedThing, measured: boolean): { words: string; lines: object } {
   const { name } = thing;
   if (thing.kind === "object") {
     const { picture, sizeMetres, heightMetres } = thing;
     return {
-      words: `an object ${millimetres(sizeMetres)} mm across`,
+      words: `an object ${measured ? "" : "taken to be "}${millimetres(sizeMetres)} mm across`,
       lines: { objects: { [name]: { picture, sizeMetres, heightMetres } } },
     };
   }
+  if ("drawn" in thing)
+    return { words: `a region of camera "${thing.drawn.camera}"`, lines: { places: { [name]: thing.drawn } } };
   const { minMetres: low, maxMetres: high } = thing.box;
   return {
     words: `a place of ${millimetres(high[0] - low[0])} by ${millimetres(high[1] - low[1])} mm`,
@@ -126,8 +143,12 @@ function tell(thing: NamedThing): { words: string; lines: object } {
 /** See `Session.name`. */
 export async function nameThing(session: Session, pixels: Pixels, drawing: Drawing, out: string): Promise<string> {
   const name = checkName(session, drawing.name);
-  const view = viewOf(session, drawing.camera);
-  const box = inPixels(view, drawing.box);
+  const { camera, shot } = newest(session, drawing.camera);
+  const frame = await pixels.decode(shot.frame).catch((error) => {
+    throw refusal(`Camera "${camera.name}" cannot be read: ${messageOf(error)} Try again.`);
+  });
+  const view = viewFrom(camera, { ...shot, frame });
+  const box = inPixels(frame, drawing.box);
   const inFrame = Object.values(drawing.box).every((share) => share >= 0 && share <= 1);
   if (!(inFrame && Math.min(box.right - box.left, box.bottom - box.top) >= MIN_SIDE_PIXELS)) {
     throw refusal(`Draw a box within the picture, and at least ${MIN_SIDE_PIXELS} pixels each way.`);
@@ -137,11 +158,9 @@ export async function nameThing(session: Session, pixels: Pixels, drawing: Drawi
   try {
     await mkdir(join(out, "names"), { recursive: true });
     folder = await mkdtemp(join(out, "names", `${name.replace(/[ ']/g, "-")}-`));
-    const thing =
-      drawing.kind === "place"
-        ? placeIn(view, box, name, table)
-        : await objectIn(view, box, name, folder, table, pixels);
-    const { words, lines } = tell(thing);
+    const place = (): NamedThing => (view ? placeIn(view, box, name, table) : drawnPlace(camera, drawing.box, name));
+    const thing = drawing.kind === "place" ? place() : await objectIn(frame, view, box, name, folder, table, pixels);
+    const { words, lines } = tell(thing, view !== undefined);
     const file = join(folder, "cell.yaml");
     await writeFile(file, stringify(lines));
     session.things.add(thing);

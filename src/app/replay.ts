@@ -10,6 +10,7 @@ import { Recording } from "../record/recording.js";
 import { replay } from "../record/replay/replay.js";
 import type { ReplayResult } from "../record/replay/result.js";
 import { type Description, parseDescription, readDescription } from "../robot/description/description.js";
+import { statedPose } from "../robot/ros/camera-settings.js";
 import { isMap } from "./config/fields.js";
 import { configOver, loadSections, type Override } from "./config/load.js";
 import type { Config } from "./config/schema.js";
@@ -27,7 +28,8 @@ const SECTIONS = [
   "workspace",
   "robot",
 ] as const;
-const FIXED = /^(robot\.(urdf|rootLink|tipLink)|gripper\.(jaw|swingRadians|steadySeconds)|cameras\..+\.(\w+Topic|reliability|noiseFree))$/;
+const FIXED =
+  /^(robot\.(urdf|rootLink|tipLink)|gripper\.(jaw|swingRadians|steadySeconds)|cameras\..+\.(\w+Topic|reliability|noiseFree|tfFrame|compressed|rectif\w+))$/;
 
 export interface WhatIf {
   /** A cell file, whose settings take the place of the recorded ones. */
@@ -77,9 +79,9 @@ async function appearancesFor(header: Header, { objects }: Config): Promise<Reco
 
 function placed(camera: Camera, { cameras }: Config): Camera {
   const stated = cameras[camera.name];
-  return stated
-    ? { ...camera, mount: stated.mount, pose: { position: stated.positionMetres, rotation: stated.rotation } }
-    : camera;
+  if (stated === undefined) return camera;
+  const { mount, betweenFingers } = stated;
+  return { ...camera, mount, pose: statedPose(stated) ?? camera.pose, betweenFingers };
 }
 
 /** Decides again from what a recording sensed, with no robot or server. Throws a `Refusal` for bad input. */

@@ -88,7 +88,8 @@ export class Session implements NewsSource {
     let policy: Policy | undefined;
     try {
       policy =
-        mind && ("act" in mind ? adoptSkill(mind, clock, senses, reflex.jointNames.length) : this.#policyOf(mind));
+        mind &&
+        ("act" in mind ? adoptSkill(mind, clock, senses, pixels, reflex.jointNames.length) : this.#policyOf(mind));
     } catch (error) {
       senses.close();
       throw error;

@@ -27,7 +27,8 @@ export class Things {
     const { name } = thing;
     for (const table of [this.objects, this.places, this.appearances]) delete table[name];
     if (thing.kind === "place") {
-      this.places[name] = thing.box;
+      const neither = { minMetres: undefined, maxMetres: undefined, camera: undefined, region: undefined };
+      this.places[name] = { ...neither, ...("box" in thing ? thing.box : thing.drawn) };
       return;
     }
     const { sizeMetres, heightMetres, picture } = thing;
@@ -40,7 +41,7 @@ export class Things {
     return {
       pixels,
       recogniser: new ColourRecogniser(pixels, this.appearances),
-      catalogue: new Catalogue(this.objects, this.places),
+      catalogue: new Catalogue(this.objects, this.places, this.config.gripper.emptyBelowMetres),
       tableHeightMetres: this.config.workspace.tableHeightMetres,
       settings: this.config.evidence,
     };

@@ -1,4 +1,5 @@
 import type { Cell } from "../core/cell.js";
+import { samePicture } from "../core/encodings.js";
 import type { Frame } from "../core/frames.js";
 import type { News, NewsSource } from "../core/news.js";
 import type { Post } from "./link.js";
@@ -74,11 +75,11 @@ export class Lookout {
   }
 
   #see(frame: Frame): void {
-    const { camera, observedAt, data } = frame;
+    const { camera, observedAt } = frame;
     const last = this.#frames.get(camera);
     const noiseFree = this.#cell.cameras.find(({ name }) => name === camera)?.noiseFree;
     // A frozen driver stamps its old picture anew. A live one's noise ends the comparison within a few bytes.
-    if (last !== undefined && !noiseFree && Buffer.compare(last.data, data) === 0) return;
+    if (last !== undefined && !noiseFree && samePicture(last, frame)) return;
     this.#frames.set(camera, frame);
     this.tray.put({ role: "live", camera, at: observedAt }, frame);
   }

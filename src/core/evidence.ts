@@ -1,4 +1,4 @@
-import type { Claim, Speaker } from "./claims.js";
+import type { Claim, Speaker, WitnessName } from "./claims.js";
 import type { Effect } from "./effects.js";
 import type { FramePair } from "./progress.js";
 import type { Body } from "./reflex.js";
@@ -24,10 +24,18 @@ export interface Testimony {
   readonly blind: readonly string[];
 }
 
+export interface LostWitness {
+  readonly witness: WitnessName;
+  /** Whole sentences: the cause, with its key, and what to do. */
+  readonly why: string;
+}
+
 /** The witnesses, as the task sees them. */
 export interface Evidence {
   /** Those that this cell has for the effect, and what the user could add. */
   witnessesFor(effect: Effect): { readonly able: readonly Speaker[]; readonly advice: string };
+  /** Those that the cameras cannot serve, whatever the effect. */
+  lost(): readonly LostWitness[];
   /** Whether the cameras have seen the hand move far enough for a look to be worth its cost. */
   ripe(request: LookRequest): boolean;
   /** Never rejects: a witness that fails cannot tell. */

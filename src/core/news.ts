@@ -4,6 +4,7 @@ import type { Box, Pose } from "./geometry.js";
 import type { Order } from "./operator.js";
 import type { Appearance } from "./pixels.js";
 import type { Outcome, Progress } from "./progress.js";
+import type { DrawnPlace } from "./things.js";
 
 /** The body in a few figures, for plots. */
 export interface Signals {
@@ -41,6 +42,7 @@ export type Exchange =
 /** What Pawl made of a box that an operator drew. */
 export type NamedThing =
   | { readonly kind: "place"; readonly name: string; readonly box: Box }
+  | { readonly kind: "place"; readonly name: string; readonly drawn: DrawnPlace }
   | {
       readonly kind: "object";
       readonly name: string;

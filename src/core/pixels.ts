@@ -1,4 +1,4 @@
-import type { Image } from "./frames.js";
+import type { Frame, Image } from "./frames.js";
 
 /** Hues from red (bin 0 starts at 0°), and saturations from grey to pure. */
 export const HUE_BINS = 72;
@@ -68,6 +68,8 @@ export interface PolicyImageOptions {
  * are copied, never changed. Each call is a clock job already, so it must not be put inside another.
  */
 export interface Pixels {
+  /** The frame with plain pixels and depth. The other calls take any encoding, and decode it each time. */
+  decode(frame: Frame): Promise<Frame>;
   /** Points that can be tracked, best first: those deep inside the mask come before those on its outline. */
   corners(image: Image, options: CornerOptions): Promise<Float32Array>;
   /** Follows points of the first image through the rest, which have the same size. */
@@ -76,7 +78,7 @@ export interface Pixels {
   /** At most eight blobs, largest first, without specks. Print and highlights inside a thing belong to it. */
   segment(image: Image, appearance: Appearance): Promise<Blob[]>;
   /** Packed RGB, scaled to fit the square and centred on black, as openpi's `resize_with_pad` does. */
-  policyImage(image: Image, options: PolicyImageOptions): Promise<Uint8Array>;
+  policyImage(image: Image & Partial<Frame>, options: PolicyImageOptions): Promise<Uint8Array>;
   png(image: Image): Promise<Uint8Array>;
   /** Ends the worker; pending and later calls reject. */
   close(): Promise<void>;

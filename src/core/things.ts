@@ -1,4 +1,4 @@
-import type { Frame } from "./frames.js";
+import type { Frame, Region } from "./frames.js";
 import type { Blob } from "./pixels.js";
 
 /** What the cell file says of an object's body. */
@@ -8,6 +8,12 @@ export interface Thing {
   readonly heightMetres: number;
   readonly thin: boolean;
   readonly massKg: number | undefined;
+}
+
+/** A fixed place, known only by where one scene camera sees it. */
+export interface DrawnPlace {
+  readonly camera: string;
+  readonly region: Region;
 }
 
 /** Finds named things in pictures. The witnesses know no more than this, so a learned model can stand behind it. */

@@ -2,10 +2,10 @@ import type { Effect } from "../core/effects.js";
 import type { Box } from "../core/geometry.js";
 import { byName } from "../core/names.js";
 import { suggest } from "../core/suggest.js";
-import type { Thing } from "../core/things.js";
+import type { DrawnPlace, Thing } from "../core/things.js";
 import type { Subject } from "./look.js";
 
-const DEFAULT_SIZE_METRES = 0.05;
+export const DEFAULT_SIZE_METRES = 0.05;
 
 export interface ObjectSettings {
   readonly sizeMetres: number;
@@ -14,23 +14,31 @@ export interface ObjectSettings {
   readonly massKg: number | undefined;
 }
 
+/** Either a box or a drawing, whole. */
+export type PlaceSettings = { readonly [K in keyof (Box & DrawnPlace)]?: (Box & DrawnPlace)[K] | undefined };
+
 /** The cell file's objects and places, under the names that a task uses. */
 export class Catalogue {
+  /** @param feltAboveMetres the fingers cannot feel a thing that is no thicker. */
   constructor(
     private readonly objects: Readonly<Record<string, ObjectSettings>>,
-    private readonly places: Readonly<Record<string, Box>>,
+    private readonly places: Readonly<Record<string, PlaceSettings>>,
+    private readonly feltAboveMetres = 0,
   ) {}
 
   thing(name: string): Thing {
     const { sizeMetres = DEFAULT_SIZE_METRES, heightMetres, thin = false, massKg } = byName(this.objects, name) ?? {};
-    return { name, sizeMetres, heightMetres: heightMetres ?? sizeMetres, thin, massKg };
+    const height = heightMetres ?? sizeMetres;
+    return { name, sizeMetres, heightMetres: height, thin: thin || height <= this.feltAboveMetres, massKg };
   }
 
   /** A target must be in the cell file, since judging a placement takes its size. */
   subjectOf(effect: Effect): Subject {
     const thing = this.thing(effect.subject);
     if (effect.target === undefined) return { effect, thing, target: undefined };
-    const place = byName(this.places, effect.target);
+    const { minMetres, maxMetres, camera, region } = byName(this.places, effect.target) ?? {};
+    if (camera !== undefined && region) return { effect, thing, target: undefined, drawn: { camera, region } };
+    const place = minMetres && maxMetres && { minMetres, maxMetres };
     return {
       effect,
       thing,

@@ -3,19 +3,21 @@ import type { Camera } from "../core/frames.js";
 import type { Body } from "../core/reflex.js";
 import type { CameraFeed, Pulse } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
-import type { View } from "../perception/view.js";
+import type { Shot } from "../perception/view.js";
 
 /** What a camera can give the witnesses. */
 export interface Sight {
   readonly camera: Camera;
   readonly calibrated: boolean;
   readonly hasDepth: boolean;
+  /** It is not calibrated, and is judged by its picture alone. Older recordings have no such camera. */
+  readonly bare?: boolean | undefined;
 }
 
 export interface CameraGlance extends Sight {
   readonly pulse: Pulse;
-  /** Those since the fingers moved, oldest first. */
-  readonly views: readonly View[];
+  /** Those since the fingers moved, oldest first. Each is a `View` if the camera is calibrated. */
+  readonly views: readonly Shot[];
 }
 
 /** All that was sensed when a look began. The claims follow from it alone, so they can be made again from a recording. */
@@ -30,12 +32,14 @@ export const sightOf = ({ camera, calibrated, frames }: CameraFeed): Sight => ({
   camera,
   calibrated,
   hasDepth: frames.some(({ depth }) => depth !== undefined),
+  bare: !calibrated && frames.length > 0,
 });
 
 export function glanceThrough(senses: Senses, feed: CameraFeed, { since }: LookRequest): CameraGlance {
-  const views: View[] = [];
+  const views: Shot[] = [];
   for (const frame of feed.frames.toReversed()) {
-    const view = frame.observedAt >= since.observedAt ? senses.view(feed, frame) : undefined;
+    if (frame.observedAt < since.observedAt) break;
+    const view = feed.calibrated ? senses.view(feed, frame) : senses.shot(frame);
     if (view === undefined) break;
     views.push(view);
   }

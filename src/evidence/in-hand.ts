@@ -1,7 +1,7 @@
 import { distance, invert, transform } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import type { Thing } from "../core/things.js";
-import { coverage, type Disc } from "../perception/masks.js";
+import { coverage, type Disc, inPixels } from "../perception/masks.js";
 import {
   backProject,
   depthOf,
@@ -10,6 +10,7 @@ import {
   pixelsPerMetre,
   project,
   rayThrough,
+  type Shot,
   type View,
 } from "../perception/view.js";
 import type { Look, Strip } from "./look.js";
@@ -17,7 +18,8 @@ import type { Look, Strip } from "./look.js";
 /** Allows for an off-centre grasp and a camera's calibration. */
 const GRASP_SLACK_METRES = 0.02;
 
-export const handTravel = ({ before, after }: Strip): number => distance(before.tool.position, after.tool.position);
+export const handTravel = ({ before, after }: Strip<Shot>): number =>
+  distance(before.tool.position, after.tool.position);
 
 /** Where a point that starts at the tool's depth ends up in the picture; undefined behind the camera. */
 export function predict({ before, after }: Strip, from: Pixel): { ifCarried: Pixel; ifLeft: Pixel } | undefined {
@@ -45,8 +47,24 @@ export function fingerWindow(look: Look, view: View): Disc | undefined {
   return centre && { centre, radius: 0.35 * width * pixelsPerMetre(view, view.tool.position) };
 }
 
-/** The blob that fills much of the window between the fingers. */
-export async function blobInFingers(look: Look, view: View): Promise<Blob | undefined> {
-  const window = fingerWindow(look, view);
-  return window && (await look.find(look.thing, view)).find((blob) => coverage(view.frame, blob, window) >= 0.35);
+/** The same for a camera with no calibration: the disc that fits in the region that the user drew. */
+function drawnWindow({ camera: { betweenFingers }, after }: Strip<Shot>): Disc | undefined {
+  if (betweenFingers === undefined) return undefined;
+  const { left, top, right, bottom } = inPixels(after.frame, betweenFingers);
+  return { centre: [(left + right) / 2, (top + bottom) / 2], radius: Math.min(right - left, bottom - top) / 2 };
 }
+
+/** The blob that fills much of the window. */
+export async function blobIn(look: Look, shot: Shot, window: Disc | undefined): Promise<Blob | undefined> {
+  return window && (await look.find(look.thing, shot)).find((blob) => coverage(shot.frame, blob, window) >= 0.35);
+}
+
+export const blobInFingers = (look: Look, view: View): Promise<Blob | undefined> =>
+  blobIn(look, view, fingerWindow(look, view));
+
+/** The uncalibrated wrist cameras that have a window. */
+export const windowed = ({ bareStrips }: Look): { strip: Strip<Shot>; window: Disc }[] =>
+  bareStrips.flatMap((strip) => {
+    const window = drawnWindow(strip);
+    return window ? [{ strip, window }] : [];
+  });

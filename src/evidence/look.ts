@@ -6,8 +6,8 @@ import type { Box } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
-import type { Thing } from "../core/things.js";
-import type { View } from "../perception/view.js";
+import type { DrawnPlace, Thing } from "../core/things.js";
+import type { Shot, View } from "../perception/view.js";
 
 export interface EvidenceSettings {
   readonly maxFrameAgeSeconds: number;
@@ -26,12 +26,14 @@ export interface EvidenceSettings {
 }
 
 /** One healthy camera's views in a look, oldest first. */
-export interface Strip {
+export interface Strip<V extends Shot = View> {
   readonly camera: Camera;
-  readonly views: readonly View[];
-  readonly before: View;
-  readonly after: View;
+  readonly views: readonly V[];
+  readonly before: V;
+  readonly after: V;
 }
+
+export const isCalibrated = (strip: Strip<Shot>): strip is Strip => "pose" in strip.after;
 
 /** What the cell file says of an effect's names. */
 export interface Subject {
@@ -39,19 +41,23 @@ export interface Subject {
   readonly thing: Thing;
   /** A fixed place, or a thing that has to be seen. */
   readonly target: { readonly place: Box } | { readonly thing: Thing } | undefined;
+  /** In place of `target`, for a place that was drawn on a picture. */
+  readonly drawn?: DrawnPlace | undefined;
 }
 
 /** All that a witness may know. */
 export interface Look extends Subject, LookRequest {
   readonly strips: readonly Strip[];
+  /** Those of the cameras that are not calibrated. */
+  readonly bareStrips: readonly Strip<Shot>[];
   /** For each camera with no strip, why. */
   readonly blind: readonly { readonly camera: Camera; readonly reason: string }[];
   /** The body at the look, which is later than the frames. */
   body(): Body;
   /** Shared between the witnesses, so that each picture is searched once. */
-  find(thing: Thing, view: View): Promise<readonly Blob[]>;
+  find(thing: Thing, view: Shot): Promise<readonly Blob[]>;
   /** Has these drawn on the verdict's pictures. */
-  show(strip: Strip, tracks: readonly Track[]): void;
+  show(strip: Strip<Shot>, tracks: readonly Track[]): void;
 }
 
 export type { Finding };
@@ -84,8 +90,10 @@ export async function acrossCameras(
   look: Look,
   mount: Camera["mount"],
   judge: (strip: Strip) => Promise<Finding>,
+  others: readonly Promise<Finding>[] = [],
 ): Promise<Finding> {
-  const findings = await Promise.all(look.strips.filter(({ camera }) => camera.mount === mount).map(judge));
+  const own = look.strips.filter(({ camera }) => camera.mount === mount).map(judge);
+  const findings = await Promise.all([...own, ...others]);
   const supports = findings.find(({ stance }) => stance === "supports");
   const refutes = findings.find(({ stance }) => stance === "refutes");
   if (supports && refutes) return cannotTell(look, `the cameras disagree: ${supports.reason}, but ${refutes.reason}`);

@@ -6,18 +6,21 @@ import type { Blob, Pixels } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
 import type { Recogniser } from "../core/things.js";
+import type { Shot } from "../perception/view.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Glance, Sight } from "./glance.js";
 import {
   type AddedWitness,
   cannotTell,
   type EvidenceSettings,
+  isCalibrated,
   type Look,
   type Strip,
   type Subject,
   type Witness,
 } from "./look.js";
-import { checkStrip, cutStrip } from "./strips.js";
+import { type Cut, checkStrip, cutStrip } from "./strips.js";
+import { judgeDrawn } from "./witnesses/drawn.js";
 import { Geometry } from "./witnesses/geometry.js";
 import { gripWitness } from "./witnesses/grip.js";
 import { identify } from "./witnesses/identity.js";
@@ -61,19 +64,19 @@ export class Panel {
   }
 
   /** By camera, the views that a hearing would read, or why there are none. */
-  strips({ cameras, request, at }: Glance): (Strip | string)[] {
+  strips({ cameras, request, at }: Glance): Cut[] {
     return cameras.map((camera) => cutStrip(camera, request.effect, at, this.parts.settings));
   }
 
   /** Never rejects: a witness that fails cannot tell. `strips` is what the method of that name gave. */
   async hear(
     glance: Glance,
-    strips: readonly (Strip | string)[],
+    strips: readonly Cut[],
     { feel, inTime }: Hearing,
   ): Promise<{ testimony: Testimony; lapses: Lapses }> {
     const { pixels, settings } = this.parts;
     const lapses = { cameras: [] as Lapses["cameras"][number][], witnesses: [] as string[] };
-    const check = (strip: Strip): Promise<Strip | string> =>
+    const check = (strip: Strip<Shot>): Promise<Cut> =>
       inTime(checkStrip(strip, pixels, settings)).catch((error) => {
         const reason = `camera "${strip.camera.name}" cannot be read: ${messageOf(error)}`;
         lapses.cameras.push({ camera: strip.camera.name, reason });
@@ -95,11 +98,12 @@ export class Panel {
     // The body goes last, so that a drop since the pictures were taken still vetoes.
     const body = feel();
     const felt = await Promise.all(this.#feeling(body).map((witness) => ask(witness, { ...look, body: () => body })));
-    const times = look.strips.map(({ after }) => after.frame.observedAt);
+    const read = cuts.filter((cut) => typeof cut !== "string");
+    const times = read.map(({ after }) => after.frame.observedAt);
     const testimony = {
       lookedAt: times.length > 0 ? Math.max(...times) : body.observedAt,
       claims: [...felt, ...seen].flat(),
-      pictures: look.strips.map(({ camera, before, after }) => ({
+      pictures: read.map(({ camera, before, after }) => ({
         before: before.frame,
         after: after.frame,
         tracks: tracks.get(camera.name) ?? [],
@@ -109,13 +113,15 @@ export class Panel {
     return { testimony, lapses };
   }
 
-  #lookOf({ request, body, cameras }: Glance, cuts: readonly (Strip | string)[], tracks: Map<string, Track[]>): Look {
+  #lookOf({ request, body, cameras }: Glance, cuts: readonly Cut[], tracks: Map<string, Track[]>): Look {
     const { recogniser, catalogue } = this.parts;
     const searched = new Map<string, Promise<readonly Blob[]>>();
+    const read = cuts.filter((cut) => typeof cut !== "string");
     return {
       ...request,
       ...catalogue.subjectOf(request.effect),
-      strips: cuts.filter((cut) => typeof cut !== "string"),
+      strips: read.filter(isCalibrated),
+      bareStrips: read.filter((strip) => !isCalibrated(strip)),
       blind: cameras.flatMap(({ camera }, i) => (typeof cuts[i] === "string" ? [{ camera, reason: cuts[i] }] : [])),
       body: () => body,
       find: ({ name }, { frame }) => {
@@ -137,16 +143,19 @@ export class Panel {
     const tracks = new Tracks(pixels, settings);
     const geometry = new Geometry(settings, tableHeightMetres);
     const calibrated = sights.filter((sight) => sight.calibrated);
+    const grasping = sights.filter((sight) => sight.calibrated || (sight.bare && sight.camera.betweenFingers));
     const seesGrasp = ({ effect, thing }: Subject, mount?: string): boolean =>
       effect.kind === "held" &&
       recogniser.knows(thing.name) &&
-      calibrated.some(({ camera }) => (mount ?? camera.mount) === camera.mount);
-    const seesPlacement = ({ effect, thing, target }: Subject): boolean =>
+      grasping.some(({ camera }) => (mount ?? camera.mount) === camera.mount);
+    const seesPlacement = ({ effect, thing, target, drawn }: Subject): boolean =>
       (effect.kind === "in" || effect.kind === "on") &&
       recogniser.knows(thing.name) &&
-      target !== undefined &&
-      ("place" in target || recogniser.knows(target.thing.name)) &&
-      (calibrated.length > 1 || calibrated.some(({ hasDepth }) => hasDepth));
+      (drawn
+        ? sights.some(({ camera }) => camera.name === drawn.camera && camera.mount === "scene")
+        : target !== undefined &&
+          ("place" in target || recogniser.knows(target.thing.name)) &&
+          (calibrated.length > 1 || calibrated.some(({ hasDepth }) => hasDepth)));
     const own: Witness[] = [
       { name: "sceneTracks", able: (subject) => seesGrasp(subject, "scene"), testify: (look) => tracks.inScene(look) },
       { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
@@ -155,7 +164,11 @@ export class Panel {
         able: (subject) => seesGrasp(subject),
         testify: (look) => identify(look, settings, tableHeightMetres),
       },
-      { name: "geometry", able: seesPlacement, testify: (look) => geometry.judge(look) },
+      {
+        name: "geometry",
+        able: seesPlacement,
+        testify: (look) => (look.drawn ? judgeDrawn(look, look.drawn, settings) : geometry.judge(look)),
+      },
     ];
     return [...own, ...added];
   }

@@ -1,17 +1,21 @@
 import type { Effect } from "../core/effects.js";
+import { isDecoded } from "../core/frames.js";
 import { distance, norm, turnBetween } from "../core/geometry.js";
 import type { Pixels } from "../core/pixels.js";
 import { outageOf } from "../perception/camera-feed.js";
-import type { View } from "../perception/view.js";
+import type { Shot } from "../perception/view.js";
 import type { CameraGlance } from "./glance.js";
 import type { EvidenceSettings, Strip } from "./look.js";
+
+/** A camera's strip, or why it has none. */
+export type Cut = Strip<Shot> | string;
 
 const STEP_METRES = 0.003;
 const STEP_RADIANS = 0.02;
 
 /** Frames are copied to the worker from the reflex's thread, so those in which the hand has hardly moved stay out. */
-function thinned(views: readonly View[]): View[] {
-  const kept: View[] = [];
+function thinned(views: readonly Shot[]): Shot[] {
+  const kept: Shot[] = [];
   for (const view of views) {
     const last = kept.at(-1)?.tool;
     const moved =
@@ -24,23 +28,18 @@ function thinned(views: readonly View[]): View[] {
 }
 
 /** Whether the two views span a lift, or for a placement a moment of rest. */
-export function spans({ kind }: Effect, before: View, after: View, settings: EvidenceSettings): boolean {
+export function spans({ kind }: Effect, before: Shot, after: Shot, settings: EvidenceSettings): boolean {
   return kind === "held"
     ? distance(before.tool.position, after.tool.position) >= settings.liftMetres
     : after.frame.observedAt - before.frame.observedAt >= settings.restSeconds;
 }
 
 /** The shortest run of views up to the newest that spans the effect, or why there is none. It reads no pixel. */
-export function cutStrip(
-  glance: CameraGlance,
-  effect: Effect,
-  now: number,
-  settings: EvidenceSettings,
-): Strip | string {
+export function cutStrip(glance: CameraGlance, effect: Effect, now: number, settings: EvidenceSettings): Cut {
   const { camera, views } = glance;
   const outage = outageOf(camera.name, glance.pulse, now, settings.maxFrameAgeSeconds);
   if (outage !== undefined) return outage;
-  if (!glance.calibrated) return `camera "${camera.name}" has no calibration`;
+  if (!(glance.calibrated || glance.bare)) return `camera "${camera.name}" has no calibration`;
   const after = views.at(-1);
   if (after === undefined) return `camera "${camera.name}" has no frame since the fingers moved`;
   const first = views.findLastIndex((view) => spans(effect, view, after, settings));
@@ -48,8 +47,16 @@ export function cutStrip(
   return { camera, views: kept, before: kept[0] ?? after, after };
 }
 
-/** The strip, unless its pictures are black or blocked. */
-export async function checkStrip(strip: Strip, pixels: Pixels, settings: EvidenceSettings): Promise<Strip | string> {
+async function decoded(strip: Strip<Shot>, pixels: Pixels): Promise<Strip<Shot>> {
+  const views = await Promise.all(
+    strip.views.map(async (view) => ({ ...view, frame: await pixels.decode(view.frame) })),
+  );
+  return { ...strip, views, before: views[0] ?? strip.before, after: views.at(-1) ?? strip.after };
+}
+
+/** The strip with its frames decoded, unless its pictures are black or blocked. */
+export async function checkStrip(cut: Strip<Shot>, pixels: Pixels, settings: EvidenceSettings): Promise<Cut> {
+  const strip = cut.views.every(({ frame }) => isDecoded(frame)) ? cut : await decoded(cut, pixels);
   const name = `camera "${strip.camera.name}"`;
   const qualities = await Promise.all([strip.before, strip.after].map(({ frame }) => pixels.quality(frame)));
   if (qualities.some(({ brightness }) => brightness < settings.minBrightness)) return `${name} is black`;

@@ -1,15 +1,15 @@
 import type { Speaker } from "../core/claims.js";
 import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
-import type { Evidence, LookRequest, Testimony } from "../core/evidence.js";
+import type { Evidence, LookRequest, LostWitness, Testimony } from "../core/evidence.js";
 import { distance } from "../core/geometry.js";
 import { Listeners } from "../core/listeners.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import { type Glance, glanceThrough, sightOf } from "./glance.js";
-import type { Strip } from "./look.js";
+import { lostWitnesses } from "./lost.js";
 import { type Lapses, Panel, type PanelParts } from "./panel.js";
-import { cutStrip, spans } from "./strips.js";
+import { type Cut, cutStrip, spans } from "./strips.js";
 
 export interface EvidenceParts extends PanelParts {
   readonly clock: Clock;
@@ -18,7 +18,7 @@ export interface EvidenceParts extends PanelParts {
 
 /** The two moments at which a look senses. They have the same `id`. */
 export type LookEvent =
-  | { readonly id: number; readonly glance: Glance; readonly strips: readonly (Strip | string)[] }
+  | { readonly id: number; readonly glance: Glance; readonly strips: readonly Cut[] }
   | { readonly id: number; readonly testimony: Testimony; readonly lapses: Lapses };
 
 /** A little under the age at which the gate stops hearing a claim. */
@@ -44,14 +44,22 @@ export class Witnesses implements Evidence {
 
   witnessesFor(effect: Effect): { able: Speaker[]; advice: string } {
     const { catalogue, recogniser, senses } = this.#parts;
-    const { target } = catalogue.subjectOf(effect);
-    const targetKnown = target && ("place" in target || recogniser.knows(target.thing.name));
+    const { target, drawn } = catalogue.subjectOf(effect);
+    const targetKnown = drawn ?? (target && ("place" in target || recogniser.knows(target.thing.name)));
     const stranger = recogniser.knows(effect.subject) ? (targetKnown ? undefined : effect.target) : effect.subject;
     const cameras = effect.kind === "held" ? "a calibrated camera" : "a calibrated camera with depth, or two without";
+    const lost = this.lost().find(({ witness }) => witness === (effect.kind === "held" ? "identity" : "geometry"));
+    const lack = drawn
+      ? `It is drawn on camera "${drawn.camera}", and the cell has no such scene camera.`
+      : `It takes ${cameras}: see cameras in the cell file. ${lost?.why ?? ""}`.trim();
     return {
       able: this.#panel.able(effect, senses.feeds.map(sightOf), senses.body()),
-      advice: stranger ? catalogue.adviceFor(stranger) : `It takes ${cameras}: see cameras in the cell file.`,
+      advice: stranger ? catalogue.adviceFor(stranger) : lack,
     };
+  }
+
+  lost(): LostWitness[] {
+    return lostWitnesses(this.#parts.senses.feeds);
   }
 
   radiusOf(name: string): number {
@@ -61,7 +69,7 @@ export class Witnesses implements Evidence {
   ripe(request: LookRequest): boolean {
     const { senses, clock, settings } = this.#parts;
     const { effect, since } = request;
-    const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined && feed.calibrated);
+    const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined);
     const ready = (feed: CameraFeed): boolean => {
       const strip = cutStrip(glanceThrough(senses, feed, request), effect, clock.now(), settings);
       if (typeof strip === "string" || !spans(effect, strip.before, strip.after, settings)) return false;

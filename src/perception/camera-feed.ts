@@ -1,3 +1,4 @@
+import { samePicture } from "../core/encodings.js";
 import type { Camera, Frame } from "../core/frames.js";
 import { distance } from "../core/geometry.js";
 import type { Body } from "../core/reflex.js";
@@ -48,7 +49,7 @@ export class CameraFeed {
     const frames = this.#frames;
     const last = frames.at(-1);
     if (last !== undefined && frame.observedAt <= last.observedAt) return;
-    if (last === undefined || Buffer.compare(last.data, frame.data) !== 0) {
+    if (last === undefined || !samePicture(last, frame)) {
       this.#bodyAtChange = body;
       this.#repeating = false;
     } else if (this.#repeating || !this.camera.noiseFree || moved(this.#bodyAtChange, body)) {
@@ -68,7 +69,8 @@ export class CameraFeed {
   }
 
   get calibrated(): boolean {
-    return this.#frames.at(-1)?.intrinsics !== undefined;
+    const frame = this.#frames.at(-1);
+    return frame?.intrinsics !== undefined && (this.camera.pose ?? frame.pose) !== undefined;
   }
 
   get pulse(): Pulse {

@@ -1,4 +1,4 @@
-import type { Frame } from "../core/frames.js";
+import type { Frame, Region } from "../core/frames.js";
 import type { Blob } from "../core/pixels.js";
 import type { Pixel } from "./view.js";
 
@@ -27,6 +27,12 @@ export function coverage({ width, height }: Size, blob: Blob, { centre, radius }
     }
   }
   return inside === 0 ? 0 : covered / inside;
+}
+
+/** The columns and rows of a region. */
+export function inPixels({ width, height }: Size, { left, top, right, bottom }: Region): Blob["box"] {
+  const at = (part: number, side: number): number => Math.round(part * (side - 1));
+  return { left: at(left, width), top: at(top, height), right: at(right, width), bottom: at(bottom, height) };
 }
 
 export function discMask({ width, height }: Size, { centre, radius }: Disc): Uint8Array {

@@ -1,5 +1,4 @@
 import type { Box, Vec3 } from "../core/geometry.js";
-import type { Drawing } from "../core/operator.js";
 import type { Blob } from "../core/pixels.js";
 import { atHeight, backProject, type Pixel, project, rayThrough, type View } from "./view.js";
 
@@ -40,15 +39,6 @@ function footprint(points: readonly Vec3[]): readonly [number, number] {
     (i) => [extent((i * Math.PI) / 12), extent(((i + 6) * Math.PI) / 12)] as const,
   );
   return rectangles.reduce((a, b) => (b[0] * b[1] < a[0] * a[1] ? b : a));
-}
-
-/** The columns and rows of a box that was drawn in shares of the frame. */
-export function inPixels(
-  { frame: { width, height } }: View,
-  { left, top, right, bottom }: Drawing["box"],
-): Blob["box"] {
-  const at = (part: number, side: number): number => Math.round(part * (side - 1));
-  return { left: at(left, width), top: at(top, height), right: at(right, width), bottom: at(bottom, height) };
 }
 
 /** Without depth, the thing is taken to stand on the table and to be as tall as it is wide. */

@@ -3,7 +3,7 @@ import type { Frame } from "../core/frames.js";
 import { interpolate } from "../core/geometry.js";
 import type { Body } from "../core/reflex.js";
 import { CameraFeed } from "./camera-feed.js";
-import { type View, viewFrom } from "./view.js";
+import { type Shot, type View, viewFrom } from "./view.js";
 
 const SAMPLE_SECONDS = 0.02;
 const KEEP_BODIES = 300;
@@ -37,13 +37,18 @@ export class Senses {
 
   /** Undefined for a frame with no calibration, or from before the oldest joint sample. */
   view({ camera }: CameraFeed, frame: Frame): View | undefined {
+    const shot = this.shot(frame);
+    return shot && viewFrom(camera, shot);
+  }
+
+  /** Undefined for a frame from before the oldest joint sample. */
+  shot(frame: Frame): Shot | undefined {
     const index = this.#bodies.findLastIndex((body) => body.observedAt <= frame.observedAt);
     const before = this.#bodies[index];
-    if (before === undefined || frame.intrinsics === undefined) return undefined;
+    if (before === undefined) return undefined;
     const after = this.#bodies[index + 1];
     const share = after ? (frame.observedAt - before.observedAt) / (after.observedAt - before.observedAt) : 0;
-    const tool = interpolate(before.tool, (after ?? before).tool, share);
-    return viewFrom(camera, frame, frame.intrinsics, tool);
+    return { frame, tool: interpolate(before.tool, (after ?? before).tool, share) };
   }
 
   close(): void {

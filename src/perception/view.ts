@@ -13,24 +13,29 @@ import {
   transform,
   type Vec3,
 } from "../core/geometry.js";
+import { pixelOf, slopeOf } from "./lens.js";
 
 export type Pixel = readonly [x: number, y: number];
 
-/** A frame, with where the camera and the tool were when it was taken. */
-export interface View {
+/** A frame, with where the tool was when it was taken. */
+export interface Shot {
   readonly frame: Frame;
-  readonly intrinsics: Intrinsics;
-  /** The optical frame, in the base frame. */
-  readonly pose: Pose;
   readonly tool: Pose;
 }
 
-export const viewFrom = (camera: Camera, frame: Frame, intrinsics: Intrinsics, tool: Pose): View => ({
-  frame,
-  intrinsics,
-  pose: camera.mount === "wrist" ? compose(tool, camera.pose) : camera.pose,
-  tool,
-});
+/** A shot from a calibrated camera. */
+export interface View extends Shot {
+  readonly intrinsics: Intrinsics;
+  /** The optical frame, in the base frame. */
+  readonly pose: Pose;
+}
+
+/** Undefined without intrinsics or a pose. */
+export function viewFrom(camera: Camera, { frame, tool }: Shot): View | undefined {
+  const { intrinsics } = frame;
+  const pose = camera.pose ?? frame.pose;
+  return intrinsics && pose && { frame, intrinsics, pose: camera.mount === "wrist" ? compose(tool, pose) : pose, tool };
+}
 
 export interface Ray {
   readonly origin: Vec3;
@@ -45,14 +50,15 @@ export const depthOf = (view: View, point: Vec3): number => transform(invert(vie
 
 export const pixelsPerMetre = (view: View, point: Vec3): number => view.intrinsics.fx / depthOf(view, point);
 
-/** Undefined behind the camera. The pixel may lie outside the frame. */
-export function project({ pose, intrinsics: { fx, fy, cx, cy } }: View, point: Vec3): Pixel | undefined {
-  const [x, y, z] = transform(invert(pose), point);
-  return z > 0.005 ? [cx + (fx * x) / z, cy + (fy * y) / z] : undefined;
+/** Undefined behind the camera, or beyond the reach of its lens's model. The pixel may lie outside the frame. */
+export function project({ pose, intrinsics }: View, point: Vec3): Pixel | undefined {
+  const seen = transform(invert(pose), point);
+  return seen[2] > 0.005 ? pixelOf(intrinsics, seen) : undefined;
 }
 
-export function backProject({ pose, intrinsics: { fx, fy, cx, cy } }: View, [x, y]: Pixel, depth: number): Vec3 {
-  return add(pose.position, rotate(pose.rotation, [((x - cx) / fx) * depth, ((y - cy) / fy) * depth, depth]));
+export function backProject({ pose, intrinsics }: View, pixel: Pixel, depth: number): Vec3 {
+  const [x, y] = slopeOf(intrinsics, pixel);
+  return add(pose.position, rotate(pose.rotation, [x * depth, y * depth, depth]));
 }
 
 export function rayThrough(view: View, pixel: Pixel): Ray {

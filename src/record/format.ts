@@ -39,7 +39,9 @@ export interface Header {
 export interface StoredView {
   readonly observedAt: number;
   readonly tool: Pose;
-  readonly intrinsics: Intrinsics;
+  readonly intrinsics?: Intrinsics | undefined;
+  /** The camera's, if it came from tf. */
+  readonly pose?: Pose | undefined;
   readonly depthMetresPerUnit?: number | undefined;
 }
 
@@ -47,6 +49,7 @@ export interface StoredCamera {
   readonly camera: string;
   readonly calibrated: boolean;
   readonly hasDepth: boolean;
+  readonly bare?: boolean | undefined;
   readonly pulse: Pulse;
   readonly views: readonly StoredView[];
 }

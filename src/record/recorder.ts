@@ -26,10 +26,11 @@ const IDLE_SECONDS = 10;
 const storedCamera = ({ camera, views, ...facts }: CameraGlance): StoredCamera => ({
   ...facts,
   camera: camera.name,
-  views: views.map(({ frame, tool, intrinsics }) => ({
+  views: views.map(({ frame, tool }) => ({
     observedAt: frame.observedAt,
     tool,
-    intrinsics,
+    intrinsics: frame.intrinsics,
+    pose: frame.pose,
     depthMetresPerUnit: frame.depth?.metresPerUnit,
   })),
 });

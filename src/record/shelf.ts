@@ -1,4 +1,4 @@
-import type { Depth, Encoding, Image } from "../core/frames.js";
+import type { Depth, Encoding, PlainImage } from "../core/frames.js";
 import { KEEP_SECONDS } from "../perception/camera-feed.js";
 import { fromStamp, rosType, type Stamp } from "./ros-types.js";
 
@@ -12,7 +12,7 @@ interface ImageMessage {
 }
 
 export interface Shelved {
-  readonly image: Image;
+  readonly image: PlainImage;
   depth: Depth["data"] | undefined;
 }
 

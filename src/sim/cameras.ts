@@ -1,7 +1,8 @@
 import type { Camera, Frame, Intrinsics } from "../core/frames.js";
-import { compose, fromAxisAngle, multiply } from "../core/geometry.js";
+import { compose, fromAxisAngle, multiply, type Pose } from "../core/geometry.js";
 import { Random } from "../core/random.js";
 import { WRIST_CAMERA_POSE } from "./arm.js";
+import { type MarkerPlace, markerPieces } from "./render/marker.js";
 import { type Blocker, Renderer } from "./render/renderer.js";
 import { Sensor, type SensorNoise } from "./render/sensor.js";
 import type { World } from "./world.js";
@@ -14,7 +15,9 @@ const FOCAL_PIXELS = { scene: 372, wrist: 146 };
 /** A cube is small in the scene view, so that view is drawn twice as fine and averaged for smooth edges. */
 const OVERSAMPLING = { scene: 2, wrist: 1 };
 
-export const CAMERAS: readonly Camera[] = [
+type PlacedCamera = Camera & { readonly pose: Pose };
+
+export const CAMERAS: readonly PlacedCamera[] = [
   {
     name: "scene",
     mount: "scene",
@@ -28,9 +31,17 @@ export const CAMERAS: readonly Camera[] = [
   { name: "wrist", mount: "wrist", pose: WRIST_CAMERA_POSE, noiseFree: false },
 ];
 
+/** The same cameras as two webcams: all that is known of them is what a user would draw on the wrist's picture. */
+export const BARE_CAMERAS: readonly Camera[] = CAMERAS.map(({ pose: _, ...camera }) => ({
+  ...camera,
+  ...(camera.mount === "wrist" && { betweenFingers: { left: 0.4, top: 0.25, right: 0.6, bottom: 0.45 } }),
+}));
+
 export interface CameraSettings {
   readonly seed: number;
   readonly depth: boolean;
+  readonly calibrated?: boolean | undefined;
+  readonly marker?: MarkerPlace | undefined;
   readonly noise: SensorNoise;
 }
 
@@ -51,7 +62,7 @@ export class SimulatedCamera {
   #last: Frame | undefined;
 
   constructor(
-    readonly camera: Camera,
+    readonly camera: PlacedCamera,
     world: World,
     settings: CameraSettings,
   ) {
@@ -67,7 +78,10 @@ export class SimulatedCamera {
   expose(now: number): Frame {
     if (this.frozen && this.#last) return { ...this.#last, data: this.#last.data.slice(), observedAt: now };
     const { name, mount, pose } = this.camera;
-    const canvas = this.#renderer.render(mount === "wrist" ? compose(this.#world.tool(), pose) : pose, this.blocker);
+    const { calibrated = true, depth, marker } = this.#settings;
+    const tool = this.#world.tool();
+    const from = mount === "wrist" ? compose(tool, pose) : pose;
+    const canvas = this.#renderer.render(from, this.blocker, markerPieces(marker, tool));
     this.#last = {
       camera: name,
       observedAt: now,
@@ -76,8 +90,8 @@ export class SimulatedCamera {
       encoding: "rgb8",
       stride: 3 * FRAME_PIXELS,
       data: this.#sensor.colour(canvas),
-      intrinsics: pinhole(mount, 1),
-      depth: this.#settings.depth ? this.#sensor.depth(canvas) : undefined,
+      intrinsics: calibrated ? pinhole(mount, 1) : undefined,
+      depth: calibrated && depth ? this.#sensor.depth(canvas) : undefined,
     };
     return this.#last;
   }

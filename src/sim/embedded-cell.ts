@@ -4,7 +4,7 @@ import { type Clock, sleep } from "../core/clock.js";
 import type { Camera, Frame } from "../core/frames.js";
 import { readDescription } from "../robot/description/description.js";
 import { NativeReflex } from "../robot/reflex/native-reflex.js";
-import { CAMERAS, FRAME_SECONDS } from "./cameras.js";
+import { BARE_CAMERAS, CAMERAS, FRAME_SECONDS } from "./cameras.js";
 import { SteppedClock } from "./clock.js";
 import { Encoders } from "./encoders.js";
 import { STEP_SECONDS } from "./mjcf.js";
@@ -54,7 +54,8 @@ export class EmbeddedCell implements Cell {
     this.#settings = settings;
     this.#tabletop = tabletop;
     this.instruction = tabletop.instruction;
-    this.cameras = CAMERAS.map((camera) => ({ ...camera, noiseFree: noise.pixelLevels < MIN_VISIBLE_NOISE }));
+    const cameras = embedded.calibrated ? CAMERAS : BARE_CAMERAS;
+    this.cameras = cameras.map((camera) => ({ ...camera, noiseFree: noise.pixelLevels < MIN_VISIBLE_NOISE }));
     this.#clock = new SteppedClock({
       seed,
       hangSeconds,

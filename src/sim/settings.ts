@@ -1,6 +1,7 @@
 import { Refusal } from "../core/errors.js";
 import type { ReflexSettings } from "../robot/reflex/settings.js";
 import { chooseDisturbances } from "./disturbances/names.js";
+import type { MarkerPlace } from "./render/marker.js";
 import type { SceneName } from "./scenes.js";
 
 /** The config section `embedded`, which documents each key. */
@@ -9,6 +10,8 @@ export interface EmbeddedSettings {
   readonly seed: number;
   readonly disturb: string;
   readonly depth: boolean;
+  readonly calibrated: boolean;
+  readonly marker: MarkerPlace;
   readonly effort: boolean;
   readonly wrench: boolean;
   readonly noise: {

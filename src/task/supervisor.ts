@@ -121,6 +121,8 @@ export class Supervisor {
   async #play(reply?: Reply): Promise<void> {
     const { report, clock } = this.#parts;
     if (this.#gap) report({ type: "note", at: clock.now(), text: `${this.#gap} It runs under the guard alone.` });
+    for (const { witness, why } of this.#parts.evidence.lost())
+      report({ type: "note", at: clock.now(), text: `The ${witness} witness is lost. ${why}` });
     await this.#course.enter();
     if (reply && this.inquiry && (await this.#course.take(reply, this.inquiry.topic))) this.inquiry = undefined;
     await this.#course.play(this.#gap);

@@ -67,6 +67,7 @@ function lookAt({ before, after = before, cameras = 2, depth = false, kind = "in
     thing: cube("x"),
     target,
     strips,
+    bareStrips: [],
     blind: [],
     find,
     since: { tool: toolAt([0, 0, 0.02]) },

@@ -6,6 +6,7 @@ import { rosProblems } from "../../robot/ros/settings.js";
 import { isMap } from "./fields.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
+import { placeProblems } from "./sections/things.js";
 
 /** Their defaults suit the embedded cell, and nothing says that they suit a real one. */
 export const STATED_ON_A_REAL_CELL = [
@@ -45,7 +46,11 @@ function checkStated(stated: unknown): Problem[] {
 
 export function checkThings(config: Config): Problem[] {
   return [
-    ...Object.entries(config.places).flatMap(([name, box]) => checkBox(`places.${name}`, box)),
+    ...Object.entries(config.places).flatMap(([name, place]) => {
+      const { minMetres, maxMetres } = place;
+      const box = minMetres && maxMetres ? checkBox(`places.${name}`, { minMetres, maxMetres }) : [];
+      return [...placeProblems(`places.${name}`, place), ...box];
+    }),
     ...Object.entries(config.objects)
       .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)
       .map(([name]) => ({ where: `objects.${name}`, message: "has both a colour and a picture. Keep one." })),

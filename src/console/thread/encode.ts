@@ -1,11 +1,12 @@
 import sharp from "sharp";
-import { CHANNELS, type Image } from "../../core/frames.js";
+import { CHANNELS, type PlainImage } from "../../core/frames.js";
+import { decodeImage } from "../../perception/pixels/decode.js";
 import type { RawPicture } from "../link.js";
 import type { PictureHeader } from "../protocol.js";
 import { LIMITS } from "./limits.js";
 
 /** Drops row padding and puts red first, in place. */
-function packed({ width, height, encoding, stride, data }: Image): Uint8Array {
+function packed({ width, height, encoding, stride, data }: PlainImage): Uint8Array {
   const channels = CHANNELS[encoding];
   const rowBytes = width * channels;
   if (stride !== rowBytes)
@@ -24,7 +25,8 @@ function packed({ width, height, encoding, stride, data }: Image): Uint8Array {
 }
 
 /** Gives a whole binary message, and spoils the pixels. The policy's pictures keep their size and every value. */
-export async function encode({ label, image }: RawPicture): Promise<Buffer> {
+export async function encode({ label, image: received }: RawPicture): Promise<Buffer> {
+  const image = await decodeImage(received);
   const { width, height } = image;
   const source = sharp(packed(image), { raw: { width, height, channels: CHANNELS[image.encoding] } }).removeAlpha();
   const exact = label.role === "policy";

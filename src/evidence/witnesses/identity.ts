@@ -1,6 +1,7 @@
 import type { Blob } from "../../core/pixels.js";
-import { pixelDistance } from "../../perception/view.js";
-import { blobAtHand, blobInFingers, gapToHand, handTravel, predict } from "../in-hand.js";
+import { coverage, type Disc } from "../../perception/masks.js";
+import { pixelDistance, type Shot } from "../../perception/view.js";
+import { blobAtHand, blobIn, blobInFingers, gapToHand, handTravel, predict, windowed } from "../in-hand.js";
 import { onTable } from "../locate.js";
 import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look, type Strip } from "../look.js";
 
@@ -32,12 +33,39 @@ async function see(look: Look, strip: Strip, settings: EvidenceSettings, tableHe
   return cannotTell(look, `${name} is not seen to ${blobs.length > 0 ? "go with the hand" : "be anywhere"}`);
 }
 
+/** A thing that is left behind shrinks or slides in a wrist camera's picture. A carried one does neither. */
+function keptItsPlace(from: Blob, to: Blob): boolean {
+  const slid = pixelDistance(from.centroid, to.centroid) / Math.sqrt(from.areaPixels);
+  return slid < 0.08 && Math.abs(Math.log(to.areaPixels / from.areaPixels)) < 0.12;
+}
+
+/** From a wrist camera with no calibration. */
+async function seeBare(look: Look, strip: Strip<Shot>, window: Disc, settings: EvidenceSettings): Promise<Finding> {
+  const { camera, before, after } = strip;
+  const name = `the ${look.thing.name}`;
+  const [from, to] = await Promise.all([blobIn(look, before, window), blobIn(look, after, window)]);
+  if (from && to && handTravel(strip) >= settings.liftMetres && keptItsPlace(from, to)) {
+    return found("supports", after.frame.observedAt, `camera "${camera.name}" sees ${name} go with the hand`);
+  }
+  const blobs = await look.find(look.thing, after);
+  const around = { ...window, radius: 1.5 * window.radius };
+  const away = blobs.every((blob) => coverage(after.frame, blob, around) === 0);
+  // With no scale to go by, only the window's size tells the thing from a speck of its colour.
+  if (away && blobs.some(({ areaPixels }) => areaPixels > window.radius ** 2 / 4)) {
+    return found("refutes", after.frame.observedAt, `camera "${camera.name}" sees ${name} away from the hand`);
+  }
+  return cannotTell(look, `${name} is not seen to ${blobs.length > 0 ? "go with the hand" : "be anywhere"}`);
+}
+
 /**
  * Whether what left the table is the named thing. Seeing one go with the hand outweighs seeing one elsewhere, which
  * may be its twin.
  */
 export async function identify(look: Look, settings: EvidenceSettings, tableHeight: number): Promise<Finding> {
-  const findings = await Promise.all(look.strips.map((strip) => see(look, strip, settings, tableHeight)));
+  const findings = await Promise.all([
+    ...look.strips.map((strip) => see(look, strip, settings, tableHeight)),
+    ...windowed(look).map(({ strip, window }) => seeBare(look, strip, window, settings)),
+  ]);
   return (
     findings.find(({ stance }) => stance === "supports") ??
     findings.find(({ stance }) => stance === "refutes") ??

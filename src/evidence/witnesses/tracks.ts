@@ -1,8 +1,8 @@
 import type { Pixels } from "../../core/pixels.js";
 import type { Track } from "../../core/progress.js";
-import { discMask } from "../../perception/masks.js";
-import { type Pixel, pixelDistance } from "../../perception/view.js";
-import { blobAtHand, blobInFingers, fingerWindow, handTravel, predict } from "../in-hand.js";
+import { type Disc, discMask } from "../../perception/masks.js";
+import type { Pixel, Shot } from "../../perception/view.js";
+import { blobAtHand, blobIn, fingerWindow, handTravel, windowed } from "../in-hand.js";
 import {
   acrossCameras,
   cannotTell,
@@ -12,12 +12,9 @@ import {
   type Look,
   type Strip,
 } from "../look.js";
+import { motionOf, sortByGeometry, sortByTable, type Tally } from "../tally.js";
 
-/** Below this much motion in the picture, following and staying behind look alike. */
-const MIN_MOTION_PIXELS = 4;
 const MAX_POINTS = 40;
-/** A point agrees with a prediction within this share of the distance between the two predictions. */
-const AGREEMENT = 0.35;
 
 /** Tests whether points on the thing go with the hand, or stay where they were in the world. */
 export class Tracks {
@@ -32,25 +29,38 @@ export class Tracks {
       if (handTravel(strip) < this.settings.liftMetres) return cannotTell(look, "the hand has not moved enough");
       const blob = await blobAtHand(look, strip.before);
       if (blob === undefined) return cannotTell(look, `the ${look.thing.name} is not seen at the hand`);
-      return this.#judge(look, strip, await this.#track(strip, blob.mask), "follow the hand");
+      const tracks = await this.#track(strip, blob.mask);
+      look.show(strip, tracks);
+      return this.#judge(look, strip, sortByGeometry(strip, tracks), "follow the hand");
     });
   }
 
   /** Points between the fingers. They count as still only if the rest of the picture is seen to move. */
   inWrist(look: Look): Promise<Finding> {
-    return acrossCameras(look, "wrist", async (strip) => {
-      if (handTravel(strip) < this.settings.liftMetres) return cannotTell(look, "the hand has not moved enough");
-      const window = look.body().grip === "holding" ? fingerWindow(look, strip.before) : undefined;
-      const mask = (await blobInFingers(look, strip.before))?.mask ?? (window && discMask(strip.before.frame, window));
-      if (mask === undefined) return cannotTell(look, "nothing is seen between the fingers");
-      const [near, everywhere] = await Promise.all([this.#track(strip, mask), this.#track(strip, undefined)]);
-      const moving = everywhere.filter(({ from, to }) => to !== undefined && pixelDistance(from, to) > 2);
-      if (moving.length < this.settings.minTrackedPoints) return cannotTell(look, "the table is not seen to move");
-      return this.#judge(look, strip, near, "stay between the fingers");
-    });
+    const calibrated = (strip: Strip): Promise<Finding> =>
+      this.#betweenFingers(look, strip, fingerWindow(look, strip.before), (near) => sortByGeometry(strip, near));
+    const bare = windowed(look).map(({ strip, window }) => this.#betweenFingers(look, strip, window, sortByTable));
+    return acrossCameras(look, "wrist", calibrated, bare);
   }
 
-  async #track({ views, before }: Strip, mask: Uint8Array | undefined): Promise<Track[]> {
+  async #betweenFingers(
+    look: Look,
+    strip: Strip<Shot>,
+    window: Disc | undefined,
+    sort: (near: readonly Track[], table: readonly Track[]) => Tally,
+  ): Promise<Finding> {
+    if (handTravel(strip) < this.settings.liftMetres) return cannotTell(look, "the hand has not moved enough");
+    const felt = look.body().grip === "holding" ? window : undefined;
+    const mask = (await blobIn(look, strip.before, window))?.mask ?? (felt && discMask(strip.before.frame, felt));
+    if (mask === undefined) return cannotTell(look, "nothing is seen between the fingers");
+    const [near, everywhere] = await Promise.all([this.#track(strip, mask), this.#track(strip, undefined)]);
+    const moving = everywhere.filter((track) => motionOf(track) > 2);
+    if (moving.length < this.settings.minTrackedPoints) return cannotTell(look, "the table is not seen to move");
+    look.show(strip, near);
+    return this.#judge(look, strip, sort(near, moving), "stay between the fingers");
+  }
+
+  async #track({ views, before }: Strip<Shot>, mask: Uint8Array | undefined): Promise<Track[]> {
     const spread = mask
       ? { maxPoints: MAX_POINTS, minDistancePixels: 2 }
       : { maxPoints: 3 * MAX_POINTS, minDistancePixels: before.frame.width / 16 };
@@ -63,24 +73,9 @@ export class Tracks {
     return Array.from(ok, (good, i) => ({ from: at(from, i), to: good ? at(points, i) : undefined }));
   }
 
-  /** Each point is compared with where it would be if carried or if left. */
-  #judge(look: Look, strip: Strip, tracks: readonly Track[], going: string): Finding {
+  #judge(look: Look, strip: Strip<Shot>, { usable, carried, left }: Tally, going: string): Finding {
     const { minTrackedPoints, confirmShare, refuteShare, liftMetres } = this.settings;
     const { after } = strip;
-    look.show(strip, tracks);
-    let usable = 0;
-    let carried = 0;
-    let left = 0;
-    for (const { from, to } of tracks) {
-      const predicted = predict(strip, from);
-      if (to === undefined || predicted === undefined) continue;
-      const { ifCarried, ifLeft } = predicted;
-      const apart = pixelDistance(ifCarried, ifLeft);
-      if (apart < MIN_MOTION_PIXELS) continue;
-      usable += 1;
-      if (pixelDistance(to, ifCarried) < AGREEMENT * apart) carried += 1;
-      if (pixelDistance(to, ifLeft) < AGREEMENT * apart) left += 1;
-    }
     const { observedAt } = after.frame;
     if (carried >= Math.max(minTrackedPoints, confirmShare * usable)) {
       const reason = `${carried} of ${usable} points ${going}`;

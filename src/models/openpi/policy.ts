@@ -1,6 +1,7 @@
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { FaultError } from "../../core/faults.js";
+import { isPlain } from "../../core/frames.js";
 import type { Exchange } from "../../core/news.js";
 import type { Pixels } from "../../core/pixels.js";
 import type { Actions, Observation, Policy } from "../../core/policy.js";
@@ -98,7 +99,12 @@ export class OpenpiPolicy implements Policy {
     const images = Object.entries(this.#preset.images).map(async ([key, { camera, sizePixels, rotate180 }]) => {
       const frame = frames.get(camera);
       if (!frame) throw new FaultError("cameraStale", `the policy needs a frame from the camera "${camera}"`);
-      const data = await this.#pixels.policyImage(frame, { size: sizePixels, rotate180 });
+      const data = await this.#pixels.policyImage(frame, { size: sizePixels, rotate180 }).catch((error) => {
+        // One damaged JPEG is no reason to latch a stop.
+        throw isPlain(frame)
+          ? error
+          : new FaultError("cameraStale", `camera "${camera}" cannot be read: ${messageOf(error)}`);
+      });
       return {
         key,
         camera,

@@ -1,4 +1,5 @@
-import { CHANNELS, type Image } from "../../core/frames.js";
+import { BYTES_PER_PIXEL, isFile } from "../../core/encodings.js";
+import type { Image } from "../../core/frames.js";
 
 export const MAX_SIDE_PIXELS = 8192;
 export const MAX_POINTS = 4096;
@@ -11,13 +12,16 @@ export function checkWhole(name: string, value: number, low: number, high: numbe
 }
 
 /** A checked copy of the pixels alone. Posting the original would copy its depth, and all of the buffer under it. */
-export function copyOf({ width, height, encoding, stride, data }: Image): Image & { data: Uint8Array<ArrayBuffer> } {
-  if (!Object.hasOwn(CHANNELS, encoding)) {
-    throw new RangeError(`An image's encoding must be one of ${Object.keys(CHANNELS).join(", ")}, not ${encoding}.`);
+export function copyOf<I extends Image>(image: I): Image & Pick<I, "encoding"> & { data: Uint8Array<ArrayBuffer> } {
+  const { width, height, encoding, stride, data } = image;
+  if (!Object.hasOwn(BYTES_PER_PIXEL, encoding)) {
+    const known = Object.keys(BYTES_PER_PIXEL).join(", ");
+    throw new RangeError(`An image's encoding must be one of ${known}, not ${encoding}.`);
   }
   checkWhole("An image's width", width, 1, MAX_SIDE_PIXELS);
   checkWhole("An image's height", height, 1, MAX_SIDE_PIXELS);
-  const rowBytes = width * CHANNELS[encoding];
+  if (isFile(encoding)) return { width, height, encoding, stride, data: new Uint8Array(data) };
+  const rowBytes = width * BYTES_PER_PIXEL[encoding];
   checkWhole("An image's stride", stride, rowBytes, 8 * MAX_SIDE_PIXELS);
   const bytes = stride * (height - 1) + rowBytes;
   if (data.length < bytes) {

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Image } from "../../core/frames.js";
+import type { PlainImage as Image } from "../../core/frames.js";
 import type { Quality, Tracks } from "../../core/pixels.js";
 
 interface NativeVision {

@@ -1,16 +1,29 @@
 import type { Image } from "../../core/frames.js";
 import type { Appearance } from "../../core/pixels.js";
+import { findMarker } from "../calibration/find-marker.js";
+import { decodeDepth, decodeImage } from "./decode.js";
 import { native } from "./native.js";
+import { type Rectification, rectify } from "./rectify.js";
 import { segment } from "./segment.js";
+
+const rgb = async (image: Image): Promise<Uint8Array> => native.rgb(await decodeImage(image));
 
 /** What the worker can be asked for. */
 export const operations = {
-  corners: native.corners.bind(native),
-  track: native.track.bind(native),
-  quality: native.quality.bind(native),
-  rgb: native.rgb.bind(native),
-  resizeWithPad: native.resizeWithPad.bind(native),
-  segment: (image: Image, appearance: Appearance) => segment(native.rgb(image), image, appearance),
+  decodeImage,
+  decodeDepth,
+  rgb,
+  corners: async (image: Image, mask: Uint8Array | undefined, maxPoints: number, minDistancePixels: number) =>
+    native.corners(await decodeImage(image), mask, maxPoints, minDistancePixels),
+  track: async (images: readonly Image[], points: Float32Array, windowPixels: number) =>
+    native.track(await Promise.all(images.map(decodeImage)), points, windowPixels),
+  quality: async (image: Image) => native.quality(await decodeImage(image)),
+  async resizeWithPad(image: Image, size: number, rotate180: boolean, lens: Rectification | undefined) {
+    const seen = lens ? rectify(await rgb(image), image, lens) : await decodeImage(image);
+    return native.resizeWithPad(seen, size, rotate180);
+  },
+  segment: async (image: Image, appearance: Appearance) => segment(await rgb(image), image, appearance),
+  marker: async (image: Image) => findMarker(await rgb(image), image),
 };
 
 export type Operations = typeof operations;

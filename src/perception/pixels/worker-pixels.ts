@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
-import type { Image } from "../../core/frames.js";
+import { type Frame, type Image, isDecoded, isPlain } from "../../core/frames.js";
 import type {
   Appearance,
   Blob,
@@ -12,6 +12,7 @@ import type {
   TrackOptions,
   Tracks,
 } from "../../core/pixels.js";
+import type { Pixel } from "../view.js";
 import { checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
 import type { Operations, Reply, Request } from "./operations.js";
 
@@ -28,6 +29,7 @@ export class WorkerPixels implements Pixels {
   // The parent's flags, such as a test runner's loaders, are of no use to the worker and slow its start.
   readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
   readonly #waiters = new Map<number, Waiter>();
+  readonly #decoded = new WeakMap<Frame, Promise<Frame>>();
   #nextId = 0;
   #ended: Error | undefined;
 
@@ -37,6 +39,30 @@ export class WorkerPixels implements Pixels {
     this.#worker.on("error", (error) => this.#end(`failed: ${messageOf(error)}`));
     this.#worker.on("exit", (code) => this.#end(`exited with status ${code}.`));
     this.#worker.unref();
+  }
+
+  decode(frame: Frame): Promise<Frame> {
+    if (isDecoded(frame)) return Promise.resolve(frame);
+    const work = async (): Promise<Frame> => {
+      const { width, height, depth } = frame;
+      const copy = isPlain(frame) ? undefined : copyOf(frame);
+      const [image, ranges] = await Promise.all([
+        copy && this.#call("decodeImage", [copy], [copy]),
+        depth?.packed ? this.#call("decodeDepth", [depth, { width, height }], []) : depth,
+      ]);
+      return { ...frame, ...image, depth: ranges };
+    };
+    const decoded = this.#decoded.get(frame) ?? this.#job(work);
+    this.#decoded.set(frame, decoded);
+    return decoded;
+  }
+
+  /** The centres of the calibration marker's dots, in the order of `MARKER_DOTS`, if all of it is seen. */
+  marker(image: Image): Promise<Pixel[] | undefined> {
+    return this.#job(async () => {
+      const copy = copyOf(image);
+      return this.#call("marker", [copy], [copy]);
+    });
   }
 
   corners(image: Image, { mask, maxPoints, minDistancePixels }: CornerOptions): Promise<Float32Array> {
@@ -80,11 +106,12 @@ export class WorkerPixels implements Pixels {
     });
   }
 
-  policyImage(image: Image, { size, rotate180 = false }: PolicyImageOptions): Promise<Uint8Array> {
+  policyImage(image: Image & Partial<Frame>, { size, rotate180 = false }: PolicyImageOptions): Promise<Uint8Array> {
     return this.#job(async () => {
       checkWhole("size", size, 1, MAX_SIDE_PIXELS);
       const copy = copyOf(image);
-      return this.#call("resizeWithPad", [copy, size, rotate180], [copy]);
+      const { intrinsics: from, policyIntrinsics: to } = image;
+      return this.#call("resizeWithPad", [copy, size, rotate180, from && to && { from, to }], [copy]);
     });
   }
 
@@ -113,7 +140,7 @@ export class WorkerPixels implements Pixels {
     name: Name,
     args: Parameters<Operations[Name]>,
     moved: readonly ReturnType<typeof copyOf>[],
-  ): Promise<ReturnType<Operations[Name]>> {
+  ): Promise<Awaited<ReturnType<Operations[Name]>>> {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
       const request: Request = { id: this.#nextId++, name, args };

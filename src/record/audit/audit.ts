@@ -56,7 +56,7 @@ export async function auditBag(
       senses,
       pixels,
       recogniser: new ColourRecogniser(pixels, appearances),
-      catalogue: new Catalogue(settings.objects, settings.places),
+      catalogue: new Catalogue(settings.objects, settings.places, settings.gripper.emptyBelowMetres),
       tableHeightMetres: settings.workspace.tableHeightMetres,
       settings: settings.evidence,
     });

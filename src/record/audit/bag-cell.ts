@@ -10,6 +10,7 @@ import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import { unboundedReflex } from "../../robot/reflex/unbounded.js";
 import { BodyFeed } from "../../robot/ros/body-feed.js";
 import { CameraRig } from "../../robot/ros/camera-rig.js";
+import { STATIC_TOPIC } from "../../robot/ros/camera-tf.js";
 import { outputOf } from "../../robot/ros/hardware.js";
 import type { RosCellSettings } from "../../robot/ros/settings.js";
 import type { Bag } from "./bag.js";
@@ -78,8 +79,10 @@ export class BagCell implements Cell {
     return this.#frames.add(listener);
   }
 
-  /** Reads each camera's first calibration ahead of its time, since some are published only once. */
+  /** Reads each camera's first calibration and the fixed transforms ahead of their time, since some come only once. */
   async start(): Promise<void> {
+    const usesTf = Object.values(this.settings.cameras).some(({ tfFrame }) => tfFrame !== undefined);
+    for await (const message of usesTf ? this.bag.messages([STATIC_TOPIC]) : []) await this.#node.deliver(message);
     for (const { infoTopic } of Object.values(this.settings.cameras)) {
       for await (const message of infoTopic ? this.bag.messages([infoTopic]) : []) {
         await this.#node.deliver(message);

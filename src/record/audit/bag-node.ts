@@ -3,7 +3,7 @@ import { type Header, type Messages, type Quality, type RosNode, secondsOf } fro
 import type { Bag } from "./bag.js";
 import type { BagClock } from "./bag-clock.js";
 import type { BagMessage } from "./bag-file.js";
-import { decode, IMAGE } from "./decode.js";
+import { COMPRESSED_IMAGE, decode, IMAGE } from "./decode.js";
 
 interface EarlyImage {
   readonly at: number;
@@ -41,7 +41,7 @@ export class BagNode implements Pick<RosNode, "subscribe" | "subscribeRaw"> {
     callback: (message: Messages[T]) => void,
   ): void {
     this.listen<Messages[T] & { header: Header }>(topic, (message) => {
-      if (type === IMAGE) this.#inTurn(secondsOf(message.header), () => callback(message));
+      if (type === IMAGE || type === COMPRESSED_IMAGE) this.#inTurn(secondsOf(message.header), () => callback(message));
       else callback(message);
     });
   }

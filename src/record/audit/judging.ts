@@ -29,6 +29,7 @@ export function eager({ evidence, reflex }: Pick<JudgingParts, "evidence" | "ref
   return {
     witnessesFor: (effect) => evidence.witnessesFor(effect),
     radiusOf: (name) => evidence.radiusOf(name),
+    lost: () => evidence.lost(),
     look: (request) => evidence.look(request),
     ripe: (request) => evidence.ripe(request) || (request.effect.kind === "held" && reflex.body()?.grip === "empty"),
   };

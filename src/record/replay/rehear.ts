@@ -15,12 +15,12 @@ const NO_PIXELS = { width: 0, height: 0, encoding: "mono8", stride: 0, data: new
 function frameOf(
   shelf: Shelf,
   camera: string,
-  { observedAt, intrinsics, depthMetresPerUnit: metresPerUnit }: StoredView,
+  { observedAt, intrinsics, pose, depthMetresPerUnit: metresPerUnit }: StoredView,
 ): Frame {
   const { image = NO_PIXELS, depth: data } = shelf.find(camera, observedAt) ?? {};
   const depth = data && metresPerUnit !== undefined ? { data, metresPerUnit } : undefined;
   const whole = depth !== undefined || metresPerUnit === undefined;
-  return { ...(whole ? image : NO_PIXELS), camera, observedAt, intrinsics, depth };
+  return { ...(whole ? image : NO_PIXELS), camera, observedAt, intrinsics, pose, depth };
 }
 
 /** A recorded look, with the cameras where the replay's settings put them. */
@@ -32,9 +32,10 @@ export function glanceOf(look: EntryOf<"look">, body: Body, cameras: readonly Ca
     cameras: look.cameras.map((stored) => {
       const camera = cameras.find(({ name }) => name === stored.camera);
       if (camera === undefined) throw new Error(`a look names the unknown camera "${stored.camera}"`);
-      const views = stored.views.map((view) =>
-        viewFrom(camera, frameOf(shelf, camera.name, view), view.intrinsics, view.tool),
-      );
+      const views = stored.views.map((view) => {
+        const shot = { frame: frameOf(shelf, camera.name, view), tool: view.tool };
+        return (stored.calibrated && viewFrom(camera, shot)) || shot;
+      });
       return { ...stored, camera, views };
     }),
   };

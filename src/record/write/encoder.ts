@@ -1,5 +1,6 @@
 import sharp from "sharp";
 import type { Frame, Image } from "../../core/frames.js";
+import { decodeFrame, decodeImage } from "../../perception/pixels/decode.js";
 import { native } from "../../perception/pixels/native.js";
 import { type Header, type Role, stamper, topicOf } from "../format.js";
 import type { Outgoing } from "../mcap/file.js";
@@ -30,7 +31,7 @@ export class Encoder {
   async encode(parcel: Parcel): Promise<Outgoing[]> {
     const { at } = parcel;
     if (parcel.kind === "tape") return this.#tape(parcel);
-    if (parcel.kind === "evidence") return this.#evidence(at, parcel.frame);
+    if (parcel.kind === "evidence") return this.#evidence(at, await decodeFrame(parcel.frame));
     if (parcel.kind === "preview") {
       const { frame } = parcel;
       const folder = `cameras/${token(frame.camera)}`;
@@ -120,7 +121,7 @@ export class Encoder {
   ): Promise<Outgoing> {
     const { width, height, camera, observedAt } = image;
     const format = this.settings.previews;
-    const raw = sharp(native.rgb(image), { raw: { width, height, channels: 3 } });
+    const raw = sharp(native.rgb(await decodeImage(image)), { raw: { width, height, channels: 3 } });
     const packing =
       format === "png" ? raw.png({ compressionLevel: 1 }) : raw.jpeg({ quality: JPEG_QUALITY, optimiseCoding: false });
     const message = { header: this.#head(observedAt, camera), format, data: await packing.toBuffer() };
@@ -129,13 +130,14 @@ export class Encoder {
 
   #info(at: number, topic: string, { camera, observedAt, width, height, intrinsics }: Frame): Outgoing[] {
     if (intrinsics === undefined) return [];
-    const { fx, fy, cx, cy } = intrinsics;
+    const { fx, fy, cx, cy, distortion: { model = "plumb_bob", coefficients = [] } = {} } = intrinsics;
+    const length = Math.max(coefficients.length, { plumb_bob: 5, rational_polynomial: 8, equidistant: 4 }[model]);
     const info = {
       header: this.#head(observedAt, camera),
       width,
       height,
-      distortion_model: "plumb_bob",
-      d: [0, 0, 0, 0, 0],
+      distortion_model: model,
+      d: Array.from({ length }, (_, i) => coefficients[i] ?? 0),
       k: [fx, 0, cx, 0, fy, cy, 0, 0, 1],
       r: [1, 0, 0, 0, 1, 0, 0, 0, 1],
       p: [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],

@@ -51,7 +51,7 @@ export function weightOf(parcel: Parcel): number {
   if (parcel.kind === "entry") return ENTRY_BYTES;
   if (parcel.kind === "tape") return parcel.tape.byteLength;
   if (parcel.kind === "policyPicture") return parcel.image.data.byteLength;
-  return parcel.frame.data.byteLength + (parcel.frame.depth?.data.byteLength ?? 0);
+  return parcel.frame.data.byteLength + ((parcel.frame.depth?.packed ?? parcel.frame.depth)?.data.byteLength ?? 0);
 }
 
 /** A copy whose buffers can be given away. Posting a view would copy all of the buffer under it. */

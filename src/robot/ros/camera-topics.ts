@@ -1,10 +1,13 @@
 import type { Frame, Image } from "../../core/frames.js";
-import type { CameraSettings } from "./camera-settings.js";
-import { BadImage, colourOf, depthOf, intrinsicsOf } from "./images.js";
-import { type CameraInfoMessage, type ImageMessage, type RosNode, secondsOf } from "./node.js";
+import { intrinsicsOf } from "./camera-info.js";
+import { type CameraSettings, isRectified } from "./camera-settings.js";
+import { silenceOf } from "./camera-silence.js";
+import { BadImage, colourOf, depthOf, type PictureMessage } from "./images.js";
+import { type CameraInfoMessage, type Messages, type RosNode, secondsOf } from "./node.js";
 import type { RosClock } from "./wall-clock.js";
 
-type Topics = Pick<CameraSettings, "imageTopic" | "infoTopic" | "depthTopic" | "reliability">;
+/** A bag has no graph. */
+export type CameraNode = Pick<RosNode, "subscribe"> & Partial<Pick<RosNode, "graph">>;
 
 interface Waiting {
   readonly image: Image;
@@ -13,6 +16,7 @@ interface Waiting {
   readonly cancel: () => void;
 }
 
+const SILENT = "sent nothing.";
 /** Half a frame at 30 Hz. */
 const PAIR_SECONDS = 0.017;
 const DEPTH_WAIT_SECONDS = 0.06;
@@ -21,39 +25,55 @@ const KEPT_DEPTHS = 3;
 const MAX_LEAD_SECONDS = 0.25;
 const MAX_FIRST_AGE_SECONDS = 2;
 
+const typeOf = (topic: string, compressed = /compressed(Depth)?$/.test(topic)) =>
+  compressed ? "sensor_msgs/msg/CompressedImage" : "sensor_msgs/msg/Image";
+
 /** Turns one camera's topics into frames. A bad message is dropped, so that the camera goes stale. */
 export class CameraTopics {
   readonly #name: string;
-  readonly #topics: Topics;
+  readonly #node: CameraNode;
+  readonly #topics: CameraSettings;
   readonly #clock: RosClock;
   readonly #emit: (frame: Frame) => void;
   readonly #warn: (text: string) => void;
   /** By topic: why it has not yet given anything usable. */
   readonly #lacking = new Map<string, string>();
+  /** By topic. */
+  readonly #subscribed = new Map<string, { readonly key: string; readonly type: string }>();
   readonly #warned = new Set<string>();
   #info: CameraInfoMessage | undefined;
-  #depths: ImageMessage[] = [];
+  #depths: PictureMessage[] = [];
   #waiting: Waiting | undefined;
 
   constructor(
-    node: Pick<RosNode, "subscribe">,
+    node: CameraNode,
     name: string,
-    topics: Topics,
+    topics: CameraSettings,
     clock: RosClock,
     listeners: { emit(frame: Frame): void; warn(text: string): void },
   ) {
     this.#name = name;
+    this.#node = node;
     this.#topics = topics;
     this.#clock = clock;
     this.#emit = listeners.emit;
     this.#warn = listeners.warn;
     const { imageTopic, infoTopic, depthTopic } = topics;
     const quality = { depth: 2, reliable: topics.reliability === "reliable" };
-    for (const topic of [imageTopic, infoTopic, depthTopic]) if (topic) this.#lacking.set(topic, "sent nothing.");
-    node.subscribe("sensor_msgs/msg/Image", imageTopic, quality, (message) => this.#onColour(message));
-    if (depthTopic) node.subscribe("sensor_msgs/msg/Image", depthTopic, quality, (message) => this.#onDepth(message));
+    const listen = <T extends keyof Messages>(
+      key: string,
+      topic: string,
+      type: T,
+      take: (message: Messages[T]) => void,
+    ) => {
+      this.#subscribed.set(topic, { key, type });
+      this.#lacking.set(topic, SILENT);
+      node.subscribe(type, topic, quality, take);
+    };
+    listen("imageTopic", imageTopic, typeOf(imageTopic, topics.compressed), (message) => this.#onColour(message));
+    if (depthTopic) listen("depthTopic", depthTopic, typeOf(depthTopic), (message) => this.#onDepth(message));
     if (infoTopic) {
-      node.subscribe("sensor_msgs/msg/CameraInfo", infoTopic, quality, (message) => {
+      listen("infoTopic", infoTopic, "sensor_msgs/msg/CameraInfo", (message) => {
         this.#info = message;
         this.#explain(infoTopic, "has no image to go with.");
       });
@@ -62,14 +82,20 @@ export class CameraTopics {
 
   /** A line for each topic that the cell still waits for. */
   missing(): string[] {
-    return [...this.#lacking].map(([topic, why]) => `${topic} (cameras.${this.#name}) ${why}`);
+    const { graph } = this.#node;
+    const reliable = this.#topics.reliability === "reliable";
+    return [...this.#subscribed].flatMap(([topic, { key, type }]) => {
+      const why = this.#lacking.get(topic);
+      const cause = why === SILENT && graph ? ` ${silenceOf(graph, topic, type, reliable, this.#name)}` : "";
+      return why === undefined ? [] : [`${topic} (cameras.${this.#name}.${key}) ${why}${cause}`];
+    });
   }
 
   close(): void {
     this.#waiting?.cancel();
   }
 
-  #onColour(message: ImageMessage): void {
+  #onColour(message: PictureMessage): void {
     const { imageTopic, depthTopic } = this.#topics;
     this.#flush();
     const stamp = secondsOf(message.header);
@@ -88,13 +114,13 @@ export class CameraTopics {
     if (depthTopic === undefined || this.#depthAt(stamp)) this.#flush();
   }
 
-  #onDepth(message: ImageMessage): void {
+  #onDepth(message: PictureMessage): void {
     this.#depths = [message, ...this.#depths].slice(0, KEPT_DEPTHS);
     this.#explain(this.#topics.depthTopic ?? "", "has no colour image with the same stamp.");
     if (this.#waiting && this.#depthAt(this.#waiting.stamp)) this.#flush();
   }
 
-  #depthAt(stamp: number): ImageMessage | undefined {
+  #depthAt(stamp: number): PictureMessage | undefined {
     return this.#depths.find(({ header }) => Math.abs(secondsOf(header) - stamp) <= PAIR_SECONDS);
   }
 
@@ -103,13 +129,21 @@ export class CameraTopics {
     const { image, stamp, observedAt, cancel } = this.#waiting;
     this.#waiting = undefined;
     cancel();
-    const { infoTopic = "", depthTopic = "" } = this.#topics;
+    const { infoTopic = "", depthTopic = "", rectifyForPolicy } = this.#topics;
     const [info, paired] = [this.#info, this.#depthAt(stamp)];
     // Unstamped images all match each other, so a depth image serves once.
     this.#depths = this.#depths.filter((message) => message !== paired);
-    const intrinsics = info && this.#read(infoTopic, () => intrinsicsOf(info, image));
+    const intrinsics = info && this.#read(infoTopic, () => intrinsicsOf(info, image, isRectified(this.#topics)));
+    const straightened = rectifyForPolicy && info && intrinsics?.distortion && intrinsicsOf(info, image, true);
     const depth = paired && this.#read(depthTopic, () => depthOf(paired, image));
-    this.#emit({ ...image, camera: this.#name, observedAt, intrinsics, depth });
+    this.#emit({
+      ...image,
+      camera: this.#name,
+      observedAt,
+      intrinsics,
+      depth,
+      policyIntrinsics: straightened || undefined,
+    });
   }
 
   #read<T>(topic: string, read: () => T): T | undefined {
@@ -130,6 +164,6 @@ export class CameraTopics {
   }
 
   #explain(topic: string, why: string): void {
-    if (this.#lacking.get(topic) === "sent nothing.") this.#lacking.set(topic, why);
+    if (this.#lacking.get(topic) === SILENT) this.#lacking.set(topic, why);
   }
 }

@@ -11,6 +11,12 @@ export interface Blocker {
   readonly shiftMetres: number;
 }
 
+/** A shape that has no part in the physics. */
+export interface Piece {
+  readonly shape: Shape;
+  readonly placement: ReturnType<World["placement"]>;
+}
+
 /** Towards the lamp. */
 const LIGHT: Vec3 = [0.42, -0.25, 0.872];
 const BLOCKER_DISTANCE_METRES = 0.015;
@@ -39,7 +45,7 @@ export class Renderer {
   }
 
   /** The canvas is reused by the next call. */
-  render(camera: Pose, blocker?: Blocker): Canvas {
+  render(camera: Pose, blocker?: Blocker, pieces: readonly Piece[] = []): Canvas {
     const canvas = this.#canvas;
     if (this.#backdrop) canvas.copy(this.#backdrop);
     else canvas.clear();
@@ -52,11 +58,17 @@ export class Renderer {
       );
     }
     for (const [shape, faces] of this.#moving) this.#draw(canvas, camera, shape, faces);
+    for (const { shape, placement } of pieces) this.#draw(canvas, camera, shape, facesOf(shape), placement);
     return canvas;
   }
 
-  #draw(canvas: Canvas, camera: Pose, shape: Shape, faces: readonly Face[]): void {
-    const { origin, rows } = this.#world.placement(shape.id);
+  #draw(
+    canvas: Canvas,
+    camera: Pose,
+    shape: Shape,
+    faces: readonly Face[],
+    { origin, rows } = this.#world.placement(shape.id),
+  ): void {
     const back = conjugate(camera.rotation);
     const offset = rotate(back, subtract(origin, camera.position));
     if (offset[2] < -Math.hypot(...shape.size)) return;

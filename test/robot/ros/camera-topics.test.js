@@ -62,7 +62,7 @@ t.test("padded big-endian depth is repacked", async (t) => {
 
 t.test("each unusable topic is named with its cause", async (t) => {
   const cases = [
-    ["/colour", colour(10, { encoding: "yuv422_yuy2" }), /\/colour .*"yuv422_yuy2".*rgb8/],
+    ["/colour", colour(10, { encoding: "8UC3" }), /\/colour .*"8UC3".*rgb8/],
     ["/colour", colour(10, { encoding: "constructor" }), /\/colour .*"constructor"/],
     ["/colour", colour(10, { data: new Uint8Array(15) }), /\/colour .*15 bytes/],
     ["/colour", colour(10, { step: 4, data: new Uint8Array(8) }), /\/colour .*rows of 4/],

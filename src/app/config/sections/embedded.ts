@@ -1,4 +1,5 @@
 import { DISTURB_CHOICES } from "../../../sim/disturbances/names.js";
+import { MARKER_PLACES } from "../../../sim/render/marker.js";
 import { SCENE_NAMES } from "../../../sim/scenes.js";
 import { boolean, choice, integer, number, optional, text } from "../fields.js";
 
@@ -9,6 +10,8 @@ export const embedded = {
   seed: integer({ doc: "Draws the layout, the noise and every disturbance.", default: 1, min: 0, max: 2 ** 53 - 1 }),
   disturb: text({ doc: `A comma list from ${DISTURB_CHOICES.join(", ")}.`, default: "none" }),
   depth: boolean({ doc: "Whether the cameras give depth.", default: true }),
+  calibrated: boolean({ doc: "False makes the cameras webcams: no intrinsics, pose or depth.", default: true }),
+  marker: choice({ doc: "Where the calibration marker is drawn.", of: MARKER_PLACES, default: "none" }),
   effort: boolean({ doc: "Whether joint samples carry effort.", default: true }),
   wrench: boolean({ doc: "Whether there is a force sensor in the wrist.", default: true }),
   noise: {

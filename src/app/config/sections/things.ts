@@ -1,4 +1,6 @@
-import { boolean, number, optional, path, table, text, vector } from "../fields.js";
+import { boolean, number, optional, path, table, text, type Values, vector } from "../fields.js";
+import type { Problem } from "../read-section.js";
+import { region } from "./cameras.js";
 
 export const objects = table("Things that move, by the name that tasks use.", {
   colour: optional(
@@ -14,6 +16,25 @@ export const objects = table("Things that move, by the name that tasks use.", {
 });
 
 export const places = table("Fixed places, such as a bin, by the name that tasks use.", {
-  minMetres: vector({ doc: "The low corner of the space that a thing's centre must be in.", min: -10, max: 10 }),
-  maxMetres: vector({ doc: "Its high corner.", min: -10, max: 10 }),
+  minMetres: optional(
+    vector({ doc: "The low corner of the space that a thing's centre must be in.", min: -10, max: 10 }),
+  ),
+  maxMetres: optional(vector({ doc: "Its high corner.", min: -10, max: 10 })),
+  camera: optional(text({ doc: "In place of the corners: the scene camera on whose picture the place is drawn." })),
+  region: optional(region("Where in that picture a thing's centre must be.")),
 });
+
+/** A place is a box or a drawing, and not part of each. */
+export function placeProblems(
+  where: string,
+  { minMetres, maxMetres, camera, region }: Values<typeof places.entry>,
+): Problem[] {
+  const drawn = camera !== undefined || region !== undefined;
+  if (drawn && (minMetres ?? maxMetres)) return [{ where, message: "has both corners and a region. Keep one." }];
+  return Object.entries(drawn ? { camera, region } : { minMetres, maxMetres })
+    .filter(([, value]) => value === undefined)
+    .map(([key]) => ({
+      where: `${where}.${key}`,
+      message: "is missing. State minMetres and maxMetres, or camera and region.",
+    }));
+}
