@@ -14,7 +14,7 @@ export interface ObjectSettings {
   readonly massKg: number | undefined;
 }
 
-/** Either a box or a drawing, whole. */
+/** A box or a drawing. Of both, the drawing counts. */
 export type PlaceSettings = { readonly [K in keyof (Box & DrawnPlace)]?: (Box & DrawnPlace)[K] | undefined };
 
 /** The cell file's objects and places, under the names that a task uses. */

@@ -21,20 +21,16 @@ export const places = table("Fixed places, such as a bin, by the name that tasks
   ),
   maxMetres: optional(vector({ doc: "Its high corner.", min: -10, max: 10 })),
   camera: optional(text({ doc: "In place of the corners: the scene camera on whose picture the place is drawn." })),
-  region: optional(region("Where in that picture a thing's centre must be.")),
+  region: optional(region("Where in that picture a thing's centre must be. It overrules any corners.")),
 });
 
-/** A place is a box or a drawing, and not part of each. */
-export function placeProblems(
-  where: string,
-  { minMetres, maxMetres, camera, region }: Values<typeof places.entry>,
-): Problem[] {
-  const drawn = camera !== undefined || region !== undefined;
-  if (drawn && (minMetres ?? maxMetres)) return [{ where, message: "has both corners and a region. Keep one." }];
-  return Object.entries(drawn ? { camera, region } : { minMetres, maxMetres })
+/** A place has whole corners, a whole drawing, or both. */
+export function placeProblems(where: string, place: Values<typeof places.entry>): Problem[] {
+  const { minMetres, maxMetres, camera, region } = place;
+  const drawn = (camera ?? region) !== undefined;
+  const boxed = !drawn || (minMetres ?? maxMetres) !== undefined;
+  const message = "is missing. State minMetres and maxMetres, or camera and region.";
+  return Object.entries({ ...(boxed && { minMetres, maxMetres }), ...(drawn && { camera, region }) })
     .filter(([, value]) => value === undefined)
-    .map(([key]) => ({
-      where: `${where}.${key}`,
-      message: "is missing. State minMetres and maxMetres, or camera and region.",
-    }));
+    .map(([key]) => ({ where: `${where}.${key}`, message }));
 }
