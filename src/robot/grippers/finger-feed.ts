@@ -15,6 +15,7 @@ export class FingerFeed {
   readonly stateTopic: string | undefined;
   readonly #scale: FingerScale | undefined;
   readonly #maxEffort: number;
+  readonly #ageSeconds: number;
   #opening = Number.NaN;
   #effort = Number.NaN;
   #heardAt = Number.NEGATIVE_INFINITY;
@@ -26,6 +27,7 @@ export class FingerFeed {
   ) {
     ({ joint: this.joint, stateTopic: this.stateTopic } = settings.ros.gripper);
     this.#scale = this.joint === undefined ? undefined : new FingerScale(settings);
+    this.#ageSeconds = Math.max(AGE_SECONDS, settings.limits.sampleAgeSeconds);
     const { driver, maxEffort = Number.NaN } = settings.ros.gripper;
     // Franka's is always zero.
     this.#maxEffort = driver === "franka" ? Number.NaN : maxEffort;
@@ -57,7 +59,7 @@ export class FingerFeed {
   }
 
   #isRecent(at = Number.NEGATIVE_INFINITY): boolean {
-    return this.clock.now() - at <= AGE_SECONDS;
+    return this.clock.now() - at <= this.#ageSeconds;
   }
 
   #recentOpening(): number | undefined {

@@ -25,7 +25,7 @@ export interface RosGripperSettings {
   readonly retries: number;
 }
 
-export interface FingerSettings extends Pick<ReflexSettings, "gripper"> {
+export interface FingerSettings extends Pick<ReflexSettings, "gripper" | "limits"> {
   readonly ros: { readonly gripper: RosGripperSettings };
 }
 
