@@ -36,6 +36,7 @@ export class ActionGripper implements TurnedGripper {
   #running: Try | undefined;
   /** The last close that went well, while the fingers have not opened since. */
   #grasp: { readonly gap: number; narrowest: number } | undefined;
+  /** Whether the last goal that was sent closed. A former process may have. */
   #closed = true;
   #watchAt = 0;
 
@@ -80,7 +81,6 @@ export class ActionGripper implements TurnedGripper {
       tries: 0,
       last: undefined,
     };
-    this.#closed = closes;
     this.#grasp = this.#reading.detected = undefined;
     // Cancelling a grasp takes its force off, so it is done only on the way to opening.
     if (this.#server.blocks && !(closes && this.#running?.closes)) this.#running?.cancel();
@@ -131,6 +131,7 @@ export class ActionGripper implements TurnedGripper {
 
   #send(goal: Goal): void {
     if (goal.tries++ === 0) goal.from = this.#gap;
+    this.#closed = goal.closes;
     goal.last = this.#running = new Try(this.#server.send(goal.metres), goal.closes, this.#host.clock);
   }
 

@@ -26,9 +26,7 @@ class Setpoint {
 
   aim(goal: number): void {
     const from = this.host.reflex.sample.openingMetres ?? Number.NaN;
-    const allowed = this.#allowed(goal);
-    // A goal that closes never loosens a grip.
-    this.metres = goal < from ? Math.max(goal, Math.min(allowed, this.metres ?? allowed)) : goal;
+    this.metres = this.#allowed(goal);
     this.#goal = goal;
     const until = this.host.clock.now() + (this.timeoutSeconds ?? Number.POSITIVE_INFINITY);
     const opens = goal > from + 2 * CLEAR_METRES && from < this.host.settings.gripper.maxOpeningMetres / 2;

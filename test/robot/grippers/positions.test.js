@@ -19,6 +19,12 @@ t.test("a squeeze caps how far inside a thing a position goal is, and does not c
   await hand.resume();
   await hand.wish(0, 2);
   t.same([hand.gap, hand.grip], [0, "empty"]);
+
+  hand.reflex.raise("interrupted", "a test");
+  Object.assign(hand, { gap: WIDE, target: WIDE, thing: 0.06 });
+  await hand.resume();
+  await hand.wish(0, 2);
+  t.ok(Math.abs(hand.target - 0.054) < 0.001, "nor does an old goal lift the cap, once someone has opened them");
 });
 
 t.test("fingers on a topic that do not open are a fault only where a deadline is stated", async (t) => {
