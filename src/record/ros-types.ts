@@ -5,6 +5,7 @@ import { MessageReader, MessageWriter } from "@foxglove/rosmsg2-serialization";
 type Definition = (typeof common.ros2jazzy)["std_msgs/String"];
 
 export type TypeName =
+  | "std_msgs/Header"
   | "std_msgs/String"
   | "std_msgs/Float64MultiArray"
   | "sensor_msgs/JointState"
