@@ -1,0 +1,71 @@
+// Examines a live cell. Its ROS node has no publisher to the arm or the gripper, so it cannot move either.
+import type { Description } from "../../robot/description/description.js";
+import { hearUrdf, readArm } from "../../robot/ros/arm.js";
+import type { PartReport } from "../../robot/ros/examine.js";
+import { openRosNode } from "../../robot/ros/rclnodejs.js";
+import { RosCell } from "../../robot/ros/ros-cell.js";
+import type { Config } from "../config/schema.js";
+import { createLog } from "../log.js";
+import { openCell } from "../open-cell.js";
+import { within } from "../survey/listen.js";
+import { type Check, failed, passed } from "./check.js";
+import { checkGraph } from "./graph.js";
+import { checkLive, orRefusal } from "./live.js";
+
+export interface Examination {
+  /** How long to listen to each topic. */
+  readonly seconds: number;
+}
+
+/** The graph's checks that say the same as a part's own report, and say it better. */
+const SAID_BY: Readonly<Record<string, RegExp>> = {
+  clock: /^clock/,
+  joints: /^(clock|joints|wrench)/,
+  cameras: /^(clock|camera|depth)/,
+};
+
+function checkPart({ part, refusals, missing }: PartReport, earlier: readonly Check[]): Check[] {
+  const said = earlier.filter(({ name }) => SAID_BY[part]?.test(name));
+  const lines = [...refusals.map(({ message }) => message), ...missing];
+  if (lines.length === 0) return said.length > 0 ? [] : [passed(part, "It is ready.")];
+  return said.some(({ ok }) => !ok) ? [] : [failed(part, lines.join(" "), "")];
+}
+
+async function examineRos(config: Config, { seconds }: Examination): Promise<Check[]> {
+  const warnings = new Set<string>();
+  const warn = (text: string): void => void warnings.add(text);
+  const node = await openRosNode(`${config.ros.nodeName}_doctor`);
+  let cell: RosCell | undefined;
+  try {
+    node.spin();
+    let description: Description | undefined;
+    const checks = await orRefusal("description", async () => {
+      ({ description } = readArm(config, await hearUrdf(node, config, warn)));
+      const { joints, rootLink, tipLink } = description;
+      return [passed("description", `The chain from ${rootLink} to ${tipLink} has ${joints.length} joints.`)];
+    });
+    await within(Number.POSITIVE_INFINITY, () => node.discovered);
+    checks.push(...(await checkGraph(node, config, description, seconds)));
+    const urdf = description?.urdf;
+    if (urdf === undefined) return checks;
+    const parts = await orRefusal("cell", async () => {
+      cell = await RosCell.on(node, config, warn, { mute: true, urdf });
+      return (await cell.examine()).flatMap((report) => checkPart(report, checks));
+    });
+    const live = cell ? await checkLive(cell, config) : [];
+    return [...checks, ...parts, ...live, ...[...warnings].map((text) => passed("warning", "", text))];
+  } finally {
+    await (cell ?? node).close();
+  }
+}
+
+export async function examine(config: Config, examination: Examination): Promise<Check[]> {
+  if (config.cell.kind === "ros") return examineRos(config, examination);
+  const { cell, simulator } = await openCell(config, createLog(config.log.level));
+  try {
+    await cell.start();
+    return await checkLive(cell, config, simulator?.policyUrl);
+  } finally {
+    await cell.close();
+  }
+}

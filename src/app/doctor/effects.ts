@@ -1,0 +1,24 @@
+import { type Effect, formatEffect } from "../../core/effects.js";
+import type { Evidence } from "../../core/evidence.js";
+import type { Reflex } from "../../core/reflex.js";
+import type { Config } from "../config/schema.js";
+import { type Check, failed, passed } from "./check.js";
+
+/** A grasp of each object, and a placement in each place: the witnesses of a pair follow from those of its two ends. */
+export function checkEffects({ objects, places }: Config, evidence: Evidence, reflex: Reflex): Check[] {
+  const things = Object.keys(objects);
+  if (things.length === 0) {
+    const step = "Name one under objects in the cell file, or draw a box round it in the console.";
+    return [failed("effects", "The cell knows no object, so no effect can be judged.", step)];
+  }
+  const grasps = things.map((subject): Effect => ({ kind: "held", subject }));
+  const judged = (effect: Effect): boolean => reflex.canConfirm(effect.kind, evidence.witnessesFor(effect).able);
+  const { subject } = grasps.find(judged) ?? (grasps[0] as Effect);
+  const placements = Object.keys(places).map((target): Effect => ({ kind: "in", subject, target }));
+  return [...grasps, ...placements].map((effect) => {
+    const name = `effect.${formatEffect(effect)}`;
+    const { able, advice } = evidence.witnessesFor(effect);
+    if (judged(effect)) return passed(name, `It is judged by ${able.join(", ")}.`);
+    return failed(name, `No witness can confirm ${formatEffect(effect)}.`, advice);
+  });
+}

@@ -1,0 +1,88 @@
+// The checks that need the cell as Pawl itself senses it.
+import type { Cell } from "../../core/cell.js";
+import { Refusal } from "../../core/errors.js";
+import type { Frame } from "../../core/frames.js";
+import type { Pixels } from "../../core/pixels.js";
+import { Witnesses } from "../../evidence/witnesses.js";
+import { OpenpiPolicy } from "../../models/openpi/policy.js";
+import { ColourRecogniser } from "../../perception/colour-recogniser.js";
+import type { CameraFeed } from "../../perception/camera-feed.js";
+import { WorkerPixels } from "../../perception/pixels/index.js";
+import { Senses } from "../../perception/senses.js";
+import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
+import { checkFit, presetFor } from "../config/presets.js";
+import type { Config } from "../config/schema.js";
+import { within } from "../survey/listen.js";
+import { Things } from "../things.js";
+import { type Check, failed, passed } from "./check.js";
+import { checkEffects } from "./effects.js";
+import { checkAim, checkWorkspace } from "./frames.js";
+import { checkPolicy } from "./policy.js";
+
+export type LiveCell = Cell & { readonly reflex: NativeReflex };
+
+const FRAME_SECONDS = 3;
+
+function checkPicture({ camera: { name }, pulse, frames }: CameraFeed): Check[] {
+  const frame = frames.at(-1);
+  if (frame === undefined) return [];
+  if (!pulse.repeating) return [passed(`camera.${name}.picture`, `It is ${frame.width} by ${frame.height}.`)];
+  const step = `Restart its driver. If it is a renderer with no noise, set cameras.${name}.noiseFree.`;
+  return [failed(`camera.${name}.picture`, `Camera "${name}" repeats one picture under new stamps.`, step)];
+}
+
+async function checkServer(cell: LiveCell, config: Config, frames: Map<string, Frame>, pixels: Pixels, own?: string) {
+  const { reflex, clock } = cell;
+  const preset = presetFor(config);
+  const url = config.policy.url ?? (preset.standIn ? own : undefined);
+  if (url === undefined) return [failed("policy.server", "The policy has no server.", "Set policy.url.")];
+  checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
+  const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
+  const policy = new OpenpiPolicy(preset, settings, pixels, clock);
+  const body = reflex.body();
+  if (body === undefined || !policy.cameras.every((name) => frames.has(name))) return [];
+  const joints = policy.startJoints;
+  const start = joints && { ...body, joints, tool: reflex.toolAt(joints) };
+  const prompt = `pick up the ${Object.keys(config.objects)[0] ?? "object"}`;
+  return checkPolicy(policy, { prompt, body, frames }, start, config);
+}
+
+/** Gives a failed check in place of a `Refusal`. */
+export async function orRefusal(name: string, checks: () => Promise<Check[]>): Promise<Check[]> {
+  try {
+    return await checks();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return [failed(name, error.message, "")];
+  }
+}
+
+/**
+ * A check whose signal is absent is left out, since an earlier one has said why.
+ * @param standInUrl where the embedded cell serves its stand-in.
+ */
+export async function checkLive(cell: LiveCell, config: Config, standInUrl?: string): Promise<Check[]> {
+  const { clock, reflex } = cell;
+  const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
+  const pixels = new WorkerPixels(clock);
+  try {
+    await within(FRAME_SECONDS, () => senses.feeds.every(({ frames, pulse }) => frames.length > 2 || pulse.repeating));
+    const frames = new Map(senses.feeds.flatMap((feed) => feed.frames.slice(-1).map((frame) => [frame.camera, frame])));
+    const tool = reflex.body()?.tool;
+    const sensed = tool !== undefined && frames.size === senses.feeds.length;
+    const judged = async (): Promise<Check[]> => {
+      const things = new Things(config, await ColourRecogniser.appearances(config.objects));
+      return checkEffects(config, new Witnesses({ clock, senses, ...things.panelParts(pixels) }), reflex);
+    };
+    return [
+      ...(tool ? [checkWorkspace(tool, config, reflex.description)] : []),
+      ...senses.feeds.flatMap(checkPicture),
+      ...cell.cameras.flatMap(({ name, mount, pose }) => (tool && pose ? [checkAim(name, mount, pose, tool, config)] : [])),
+      ...(await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, standInUrl))),
+      ...(sensed ? await orRefusal("effects", judged) : []),
+    ];
+  } finally {
+    senses.close();
+    await pixels.close();
+  }
+}
