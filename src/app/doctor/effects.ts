@@ -18,7 +18,7 @@ export function checkEffects({ objects, places }: Config, evidence: Evidence, re
   return [...grasps, ...placements].map((effect) => {
     const name = `effect.${formatEffect(effect)}`;
     const { able, advice } = evidence.witnessesFor(effect);
-    if (judged(effect)) return passed(name, `It is judged by ${able.join(", ")}.`);
+    if (judged(effect)) return passed(name, `It is judged by ${able.map(({ witness }) => witness).join(", ")}.`);
     return failed(name, `No witness can confirm ${formatEffect(effect)}.`, advice);
   });
 }

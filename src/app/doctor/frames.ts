@@ -25,7 +25,9 @@ export const formatPoint = (point: Vec3): string => `[${point.map((value) => val
 export function checkWorkspace(tool: Pose, { workspace }: Config, { rootLink }: Description): Check {
   const { minMetres, maxMetres, tableHeightMetres, keepOut } = workspace;
   const inside = (low: Vec3, high: Vec3, slack: number): boolean =>
-    tool.position.every((value, axis) => value >= (low[axis] as number) - slack && value <= (high[axis] as number) + slack);
+    tool.position.every(
+      (value, axis) => value >= (low[axis] as number) - slack && value <= (high[axis] as number) + slack,
+    );
   const at = `The tool is at ${formatPoint(tool.position)} in ${rootLink}`;
   const step = (key: string): string => `Correct ${key} or robot.toolOffsetMetres, or move the arm by hand.`;
   if (tool.position[2] < tableHeightMetres - SLACK_METRES)

@@ -2,13 +2,22 @@
 import type { Description } from "../../robot/description/description.js";
 import type { RosNode } from "../../robot/ros/node.js";
 import type { Config } from "../config/schema.js";
-import { type Arrival, hearJoints, hearStamps, JOINT_STATE, leadOver, listen, WRENCH } from "../survey/listen.js";
+import {
+  type Arrival,
+  hearJoints,
+  hearStamps,
+  IMAGES,
+  JOINT_STATE,
+  leadOver,
+  listen,
+  publishedTopics,
+  WRENCH,
+} from "../survey/listen.js";
 import { type Check, failed, inTurn, passed } from "./check.js";
 import { checkWrenchFrame } from "./frames.js";
 import { arrivalsOf, checkFastest, checkNames, checkSources, checkValues } from "./joints.js";
-import { checkQuality, checkRate, checkStamps, checkTopic, type Input, publishedTopics } from "./topics.js";
+import { checkQuality, checkRate, checkStamps, checkTopic, type Input } from "./topics.js";
 
-export const IMAGES = ["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"];
 /** The slowest that the reflex is made for. */
 const JOINT_HERTZ = 20;
 /** A lift lasts about a second, and tracking needs several frames of it. */
@@ -51,7 +60,8 @@ export async function checkGraph(
   const own = onRos && checkTopic(graph, joints).ok ? hearJoints(node, joints.topic) : undefined;
   const others = own ? publishedTopics(graph, joints.types).filter((topic) => topic !== joints.topic) : [];
   const sources = new Map(others.map((topic) => [topic, hearJoints(node, topic)]));
-  const wrench = ros.wrench.topic && hear({ part: "wrench", key: "ros.wrench.topic", topic: ros.wrench.topic, types: [WRENCH] });
+  const wrench =
+    ros.wrench.topic && hear({ part: "wrench", key: "ros.wrench.topic", topic: ros.wrench.topic, types: [WRENCH] });
   const cameras = Object.entries(config.cameras).flatMap(([name, { imageTopic, depthTopic, reliability }]) =>
     Object.entries({ imageTopic, depthTopic }).flatMap(([key, topic]) => {
       const part = `${key === "imageTopic" ? "camera" : "depth"}.${name}`;
@@ -60,7 +70,11 @@ export async function checkGraph(
     }),
   );
   const awaited = [own, wrench ? wrench.heard : undefined, ...cameras.map(({ heard }) => heard)];
-  await listen(awaited.flatMap((heard) => heard ?? []), seconds, FIRST_MESSAGE_SECONDS);
+  await listen(
+    awaited.flatMap((heard) => heard ?? []),
+    seconds,
+    FIRST_MESSAGE_SECONDS,
+  );
 
   const arm = own && description?.joints[0] ? arrivalsOf(own, description.joints[0].name) : [];
   const body = { hertz: JOINT_HERTZ, ageSeconds: limits.sampleAgeSeconds, ageKey: "limits.sampleAgeSeconds" };

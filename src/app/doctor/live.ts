@@ -5,8 +5,8 @@ import type { Frame } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import { Witnesses } from "../../evidence/witnesses.js";
 import { OpenpiPolicy } from "../../models/openpi/policy.js";
-import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import type { CameraFeed } from "../../perception/camera-feed.js";
+import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { WorkerPixels } from "../../perception/pixels/index.js";
 import { Senses } from "../../perception/senses.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
@@ -77,7 +77,9 @@ export async function checkLive(cell: LiveCell, config: Config, standInUrl?: str
     return [
       ...(tool ? [checkWorkspace(tool, config, reflex.description)] : []),
       ...senses.feeds.flatMap(checkPicture),
-      ...cell.cameras.flatMap(({ name, mount, pose }) => (tool && pose ? [checkAim(name, mount, pose, tool, config)] : [])),
+      ...cell.cameras.flatMap(({ name, mount, pose }) =>
+        tool && pose ? [checkAim(name, mount, pose, tool, config)] : [],
+      ),
       ...(await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, standInUrl))),
       ...(sensed ? await orRefusal("effects", judged) : []),
     ];

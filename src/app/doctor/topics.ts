@@ -1,7 +1,7 @@
 // What any topic that the cell file names must pass.
 import { suggest } from "../../core/suggest.js";
 import type { Endpoint, Graph, Reliability } from "../../robot/ros/node.js";
-import { type Arrival, paceOf } from "../survey/listen.js";
+import { type Arrival, paceOf, publishedTopics } from "../survey/listen.js";
 import { type Check, failed, passed } from "./check.js";
 
 const MAX_SUGGESTIONS = 8;
@@ -18,12 +18,6 @@ export interface Input {
 }
 
 export const nodesOf = (endpoints: readonly Endpoint[]): string => endpoints.map(({ node }) => node).join(", ");
-
-export const publishedTopics = (graph: Graph, types: readonly string[]): string[] =>
-  [...graph.topics()]
-    .filter(([topic, has]) => has.some((type) => types.includes(type)) && graph.publishers(topic).length > 0)
-    .map(([topic]) => topic)
-    .sort();
 
 export function checkTopic(graph: Graph, { part, key, topic, types }: Input): Check {
   const name = `${part}.topic`;

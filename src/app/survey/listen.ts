@@ -1,12 +1,19 @@
 // Listens to stamped topics as an outsider would, with no opinion on whether Pawl could use them.
 import { setTimeout as sleep } from "node:timers/promises";
 import { rosType } from "../../record/ros-types.js";
-import { type Header, type RosNode, secondsOf } from "../../robot/ros/node.js";
+import { type Graph, type Header, type RosNode, secondsOf } from "../../robot/ros/node.js";
 import { wallSeconds } from "../../robot/ros/wall-clock.js";
 
 export const JOINT_STATE = "sensor_msgs/msg/JointState";
 export const WRENCH = "geometry_msgs/msg/WrenchStamped";
+export const IMAGES = ["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"];
 const POLL_MS = 50;
+
+export const publishedTopics = (graph: Graph, types: readonly string[]): string[] =>
+  [...graph.topics()]
+    .filter(([topic, has]) => has.some((type) => types.includes(type)) && graph.publishers(topic).length > 0)
+    .map(([topic]) => topic)
+    .sort();
 
 export interface Arrival {
   /** On the wall's clock. */
