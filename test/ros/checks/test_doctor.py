@@ -1,0 +1,144 @@
+"""`pawl doctor` on the served cell: as it should be, and with one thing wrong at a time."""
+
+import json
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest import TestCase
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image, JointState
+from trajectory_msgs.msg import JointTrajectory
+
+from bed.graph import ROOT, private_graph
+
+from .served import Served
+
+AT_ONCE = 3
+BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+SCENE = "cameras.scene"
+
+
+def doctor(folder: Path, *arguments: str) -> tuple[int, list[dict[str, Any]]]:
+    flags = [f"--config={folder / 'cell.yaml'}", f"--out={folder}", "--json", "--seconds=1"]
+    command = ["node", str(ROOT / "bin/pawl.js"), "doctor", *flags, "--set=ros.startTimeoutSeconds=3", *arguments]
+    done = subprocess.run(command, capture_output=True, check=False, text=True, timeout=180)
+    printed = json.loads(done.stdout)
+    if "checks" not in printed:
+        raise AssertionError(printed)
+    return done.returncode, printed["checks"]
+
+
+@contextmanager
+def spinning(node: Node) -> Iterator[Node]:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    done = threading.Event()
+
+    def spin() -> None:
+        while not done.is_set():
+            executor.spin_once(timeout_sec=0.1)
+
+    thread = threading.Thread(target=spin)
+    thread.start()
+    try:
+        yield node
+    finally:
+        done.set()
+        thread.join()
+        node.destroy_node()
+
+
+def add_bad_drivers(node: Node) -> None:
+    """Spoilt copies of the served cell's topics, under /bad."""
+    slow, twice, again = (node.create_publisher(JointState, f"/bad/{name}", 10) for name in ("slow", "twice", "twice"))
+    lossy = node.create_publisher(Image, "/bad/lossy", BEST_EFFORT)
+    late, frozen = (node.create_publisher(Image, f"/bad/{name}", 5) for name in ("late", "frozen"))
+    node.create_publisher(Image, "/bad/silent", 5)
+    node.create_subscription(JointTrajectory, "/bad/joint_trajectory", lambda _: None, 1)
+    node.create_publisher(JointTrajectory, "/bad/joint_trajectory", 1)
+    first: list[Image] = []
+
+    def on_joints(state: JointState) -> None:
+        hundredths = round(state.header.stamp.nanosec / 1e7)
+        if hundredths % 10 == 0:
+            slow.publish(state)
+        if hundredths % 2 == 0:
+            twice.publish(state)
+            again.publish(JointState(header=state.header, name=state.name, position=[0.0] * len(state.name)))
+
+    def on_image(image: Image) -> None:
+        lossy.publish(image)
+        first.append(image)
+        del first[1:]
+        first[0].header = image.header
+        frozen.publish(first[0])
+        image.header.stamp.sec += 3
+        late.publish(image)
+
+    node.create_subscription(JointState, "/joint_states", on_joints, 100)
+    node.create_subscription(Image, "/scene/color/image_raw", on_image, 5)
+
+
+class Doctor(TestCase):
+    folder: Path
+    sim: Served
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        stack = ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(private_graph())
+        cls.sim = stack.enter_context(Served(cls.folder, ["--speed=1", "--set=embedded.depth=false"]))
+        node = Node("bad_drivers")
+        add_bad_drivers(node)
+        stack.enter_context(spinning(node))
+
+    def mistakes(self) -> list[tuple[str, str, str]]:
+        """What is set, the one check that must fail, and what its advice must say."""
+        prefixed = self.folder / "prefixed.urdf"
+        prefixed.write_text((self.folder / "served-arm.urdf").read_text().replace('name="joint', 'name="left_joint'))
+        # Bound and not listening, so that nothing else can answer there.
+        closed = self.enterContext(socket.socket())
+        closed.bind(("127.0.0.1", 0))
+        return [
+            ("ros.joints.topic=/joint_state", "joints.topic", 'Did you mean "/joint_states"'),
+            ("ros.joints.topic=/bad/slow", "joints.rate", r"Hz, and Pawl needs 20\. Raise"),
+            ("ros.joints.topic=/bad/twice", "joints.publishers", "2 publishers.*End the one"),
+            (f"robot.urdf={prefixed}", "joints.names", "has no left_joint1.*same prefix"),
+            ("ros.useSimTime=false", "clock", "Set ros.useSimTime: true"),
+            ("ros.wrench.frame=tool", "wrench.frame", "Set ros.wrench.frame: base"),
+            ("ros.arm.topic=/bad/joint_trajectory", "arm", "has another publisher.*End it"),
+            ("ros.gripper.topic=/deaf", "gripper", "/deaf .*no subscriber"),
+            (f"{SCENE}.imageTopic=/bad/lossy", "camera.scene.qos", "reliability: bestEffort"),
+            (f"{SCENE}.imageTopic=/bad/late", "camera.scene.clock", "s ahead of the joints.*one clock"),
+            (f"{SCENE}.imageTopic=/bad/silent", "camera.scene.rate", "sent nothing. Restart"),
+            (f"{SCENE}.imageTopic=/bad/frozen", "camera.scene.picture", "repeats one picture.*Restart"),
+            (f"{SCENE}.rotation={{w: 0, x: 0, y: 0, z: 1}}", "camera.scene.pose", "optical frame"),
+            ("workspace.tableHeightMetres=0.4", "workspace", "below the table. Correct"),
+            (f"policy.url=ws://127.0.0.1:{closed.getsockname()[1]}", "policy.server", "Start the policy's server"),
+            ("objects.sponge.sizeMetres=0.05", "effect.held(sponge)", "colour or picture"),
+        ]
+
+    def test_each_mistake_is_named_and_nothing_moves(self) -> None:
+        mistakes = self.mistakes()
+        runs = [[], *([f"--set={setting}"] for setting, *_ in mistakes)]
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            (status, checks), *spoilt = pool.map(lambda flags: doctor(self.folder, *flags), runs)
+        self.assertEqual((status, [check for check in checks if not check["ok"]]), (0, []))
+        self.assertLessEqual({name for _, name, _ in mistakes[:-1]}, {check["name"] for check in checks})
+        for (setting, name, advice), (status, checks) in zip(mistakes, spoilt, strict=True):
+            with self.subTest(setting):
+                failures = {check["name"]: check["advice"] for check in checks if not check["ok"]}
+                self.assertEqual((status, list(failures)), (1, [name]), failures)
+                self.assertRegex(failures[name], advice)
+        self.assertTrue(self.sim.finish()["truth"]["armStill"])
