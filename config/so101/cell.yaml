@@ -8,9 +8,8 @@ robot:
   rootLink: base_link
   tipLink: gripper_frame_link
   handRadiusMetres: 0.02
-  handSetBackMetres: 0.06
-  wristRadiusMetres: 0.025
-  elbowRadiusMetres: 0.03
+  wristRadiusMetres: 0.02
+  elbowRadiusMetres: 0.02
 
 limits:
   speedScale: 0.25 # raise it once you have watched the cell run
@@ -18,12 +17,12 @@ limits:
   toolSpeedMetresPerS: 0.4
 
 workspace: # MEASURE: the folded elbow must stay inside too
-  minMetres: [-0.15, -0.35, -0.01]
-  maxMetres: [0.45, 0.35, 0.45]
+  minMetres: [-0.2, -0.4, -0.02]
+  maxMetres: [0.5, 0.4, 0.6]
   tableHeightMetres: -0.005
 
 gripper:
-  maxOpeningMetres: 0.1 # MEASURE: between the jaw's tips
+  maxOpeningMetres: 0.13 # MEASURE: between the jaw's tips
   jaw: hinged
 
 policy:
@@ -35,6 +34,7 @@ serial:
     driver: so101
     port: /dev/ttyACM0 # its name under /dev/serial/by-id survives unplugging
     calibration: calibration.json # a copy of the follower's file from lerobot-calibrate
+    parkRadians: [0, -1.72, 1.62, 1.25, 0] # MEASURE: folded, where it rests with no torque
 
 cameras:
   scene:

@@ -43,7 +43,7 @@ ros:
 # If ros2_robotiq_gripper has the port, replace this with ros.gripper; see docs/grippers.md.
 serial:
   gripper:
-    driver: robotiq
+    driver: robotiq-2f-85
     port: /dev/ttyUSB0 # its name under /dev/serial/by-id survives unplugging
 
 cameras: # `pawl calibrate camera` gives each its pose

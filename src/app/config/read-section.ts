@@ -9,6 +9,8 @@ export interface Problem {
 }
 
 const MAX_ENTRIES = 256;
+/** What `pawl init` writes for a value that it cannot know. */
+export const TO_FILL = "FILL IN";
 
 export const keyIn = (where: string, key: string): string => (where === "" ? key : `${where}.${key}`);
 
@@ -61,6 +63,8 @@ export function readSection<S extends Section>(
 function checkLeaf({ spec }: Leaf<unknown>, value: unknown, where: string, problems: Problem[]): void {
   if (value === null) {
     if (!spec.optional) problems.push({ where, message: `is missing. State ${spec.expects}. ${spec.doc}` });
+  } else if (value === TO_FILL) {
+    problems.push({ where, message: `is still to be filled in. State ${spec.expects}. ${spec.doc}` });
   } else if (!spec.accepts(value)) {
     problems.push({ where, message: `must be ${spec.expects}${spec.sensitive ? "" : `, not ${show(value)}`}.` });
   }

@@ -26,7 +26,7 @@ const SAID_BY: Readonly<Record<string, RegExp>> = {
 
 function checkPart({ part, refusals, missing }: PartReport, earlier: readonly Check[]): Check[] {
   const said = earlier.filter(({ name }) => SAID_BY[part]?.test(name));
-  const lines = [...refusals.map(({ message }) => message), ...missing];
+  const lines = [...new Set([...refusals.map(({ message }) => message), ...missing])];
   if (lines.length === 0) return said.length > 0 ? [] : [passed(part, "It is ready.")];
   return said.some(({ ok }) => !ok) ? [] : [failed(part, lines.join(" "), "")];
 }

@@ -1,6 +1,7 @@
 // The checks that need the cell as Pawl itself senses it.
 import type { Cell } from "../../core/cell.js";
 import { Refusal } from "../../core/errors.js";
+import type { FaultCode } from "../../core/faults.js";
 import type { Frame } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import { Witnesses } from "../../evidence/witnesses.js";
@@ -22,6 +23,7 @@ import { checkPolicy } from "./policy.js";
 export type LiveCell = Cell & { readonly reflex: NativeReflex };
 
 const FRAME_SECONDS = 3;
+const ROBOTS_OWN: readonly FaultCode[] = ["emergencyStop", "robotStopped", "controllerFault", "gripperFault"];
 
 function checkPicture({ camera: { name }, pulse, frames }: CameraFeed): Check[] {
   const frame = frames.at(-1);
@@ -72,12 +74,16 @@ export async function checkLive(cell: LiveCell, config: Config, standInUrl?: str
     const sensed = tool !== undefined && frames.size === senses.feeds.length;
     const judged = async (): Promise<Check[]> => {
       const things = new Things(config, await ColourRecogniser.appearances(config.objects));
-      return checkEffects(config, new Witnesses({ clock, senses, ...things.panelParts(pixels) }), reflex);
+      const witnesses = new Witnesses({ clock, senses, ...things.panelParts(pixels) });
+      const lost = witnesses.lost().map(({ witness, why }) => passed(`witness.${witness}`, "It is lost.", why));
+      return [...lost, ...checkEffects(config, witnesses, reflex)];
     };
+    const stop = reflex.stop();
     return [
+      ...(stop && ROBOTS_OWN.includes(stop.code) ? [failed("stop", stop.message, "")] : []),
       ...(tool ? [checkWorkspace(tool, config, reflex.description)] : []),
       ...senses.feeds.flatMap(checkPicture),
-      ...cell.cameras.flatMap(({ name, mount, pose }) =>
+      ...cell.cameras.flatMap(({ name, mount, pose = frames.get(name)?.pose }) =>
         tool && pose ? [checkAim(name, mount, pose, tool, config)] : [],
       ),
       ...(await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, standInUrl))),

@@ -1,6 +1,6 @@
 // Groups the graph's image topics into cameras.
 import { posix } from "node:path";
-import type { Description } from "../../robot/description/description.js";
+import type { StaticFrames } from "../../robot/ros/camera-tf.js";
 import type { Graph } from "../../robot/ros/node.js";
 import { type Hearing, IMAGES, publishedTopics } from "../survey/listen.js";
 import { type Draft, noted } from "./draft.js";
@@ -20,19 +20,13 @@ export function imageTopics(graph: Graph): string[] {
   return [...new Map(worstFirst.map((topic) => [cameraOf(topic), topic])).values()].sort();
 }
 
-/** @param placed the frames that /tf_static gives. */
-export function camerasOf(
-  graph: Graph,
-  heard: ReadonlyMap<string, Hearing>,
-  placed: ReadonlySet<string>,
-  { links }: Description,
-): Draft {
+export function camerasOf(graph: Graph, heard: ReadonlyMap<string, Hearing>, frames: StaticFrames): Draft {
   const infos = publishedTopics(graph, ["sensor_msgs/msg/CameraInfo"]);
   const cameras: Record<string, Draft> = {};
   for (const [imageTopic, { frameId }] of heard) {
     if (DEPTH.test(imageTopic)) continue;
-    const link = links.get(frameId);
-    const mount = (link ? link.joint >= 0 : ON_HAND.test(imageTopic + frameId)) ? "wrist" : "scene";
+    const known = (["scene", "wrist"] as const).find((mount) => typeof frames.find(frameId, mount) !== "string");
+    const mount = known ?? (ON_HAND.test(imageTopic + frameId) ? "wrist" : "scene");
     const count = Object.keys(cameras).filter((name) => name.startsWith(mount)).length;
     const depthTopic = [...heard].find(
       ([topic, other]) => DEPTH.test(topic) && frameId && other.frameId === frameId,
@@ -40,10 +34,9 @@ export function camerasOf(
     const reliable = [imageTopic, depthTopic ?? imageTopic].every((topic) =>
       graph.publishers(topic).every(({ reliable }) => reliable),
     );
-    const known = link !== undefined || placed.has(frameId);
-    const pose = known ? "" : " It has no pose in tf: run `pawl calibrate camera`, or see docs/cameras.md.";
+    const guessed = "A guess from its name: scene or wrist. It is not in tf, so run `pawl calibrate camera`.";
     cameras[count === 0 ? mount : `${mount}${count + 1}`] = {
-      mount: noted(mount, `${link ? "By the URDF." : "A guess from its name: scene or wrist."}${pose}`),
+      mount: noted(mount, known ? "By tf." : guessed),
       imageTopic,
       infoTopic: infos.find((topic) => cameraOf(topic) === cameraOf(imageTopic)),
       depthTopic,

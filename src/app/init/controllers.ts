@@ -31,7 +31,8 @@ export function armOf(graph: Graph): Draft {
     const topics = heardTopics(graph, type).filter((topic) => pattern.test(topic) && !FINGER.test(topic));
     // A UR loads both, and the scaled one is the one that it activates.
     topics.sort((a, b) => Number(b.includes("scaled")) - Number(a.includes("scaled")));
-    if (topics.length > 0) return { output, topic: firstOf(topics, "Its controller must be active.") };
+    const controlledLink = output === "servoTwist" ? blank("the last link of Servo's move group.") : undefined;
+    if (topics.length > 0) return { output, topic: firstOf(topics, "Its controller must be active."), controlledLink };
   }
   return { output: "trajectory", topic: blank("no controller was found. Start one; docs/arms.md lists them.") };
 }
@@ -78,7 +79,7 @@ export function safetyOf(graph: Graph): Draft | undefined {
     ...(franka && { driver: "franka", node: posix.dirname(franka), recoveryAction }),
     ...(stops.length > 0 && {
       emergencyStopTopic: firstOf(stops),
-      pressedValue: blank("true or false: what it says while the button is pressed."),
+      pressedValue: noted(true, "What it says while the button is pressed."),
     }),
   };
   return Object.keys(safety).length > 0 ? safety : undefined;

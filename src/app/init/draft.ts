@@ -1,8 +1,7 @@
 // A YAML file with a note beside each value.
 import { Document, isScalar, type Node, Pair, YAMLMap } from "yaml";
 import { printable } from "../../core/words.js";
-
-const TO_FILL = "FILL IN:";
+import { TO_FILL } from "../config/read-section.js";
 
 export class Noted {
   constructor(
@@ -18,8 +17,8 @@ export interface Draft {
 
 export const noted = (value: unknown, note: string): Noted => new Noted(value, note);
 
-/** What the graph cannot tell. It is left empty, so that nothing runs on a guess. */
-export const blank = (note: string): Noted => new Noted(null, `${TO_FILL} ${note}`);
+/** What the graph cannot tell. The file is refused until it is given, so that nothing runs on a guess. */
+export const blank = (note: string): Noted => new Noted(TO_FILL, note);
 
 /** The first, with the rest named beside it. */
 export const firstOf = ([first, ...rest]: readonly string[], note = ""): Noted =>
@@ -30,7 +29,7 @@ const isSection = (entry: Draft[string]): entry is Draft => typeof entry === "ob
 export function blanksIn(draft: Draft, path = ""): string[] {
   return Object.entries(draft).flatMap(([key, entry]) => {
     if (isSection(entry)) return blanksIn(entry, `${path}${key}.`);
-    return entry instanceof Noted && entry.value === null ? [path + key] : [];
+    return entry instanceof Noted && entry.value === TO_FILL ? [path + key] : [];
   });
 }
 
@@ -51,5 +50,5 @@ export function yamlOf(draft: Draft, heading: readonly string[]): string {
   }
   document.contents = nodeOf(draft, 0);
   document.commentBefore = heading.map((line) => ` ${printable(line)}`).join("\n");
-  return document.toString({ nullStr: "", lineWidth: 0, flowCollectionPadding: false });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }

@@ -1,5 +1,6 @@
 // Drafts a cell file from what is on the ROS graph.
 import { Refusal } from "../../core/errors.js";
+import { STATIC_TOPIC, StaticFrames } from "../../robot/ros/camera-tf.js";
 import type { RosNode } from "../../robot/ros/node.js";
 import {
   type Hearing,
@@ -29,7 +30,7 @@ export interface Hints {
 type JointTopics = ReadonlyMap<string, Hearing<JointMessage>>;
 
 const PATIENCE_SECONDS = 3;
-const LATCHED = { depth: 100, reliable: true, latched: true };
+const LATCHED = { depth: 1, reliable: true, latched: true };
 
 async function hearDescription(node: RosNode): Promise<{ text: string; topic: string }> {
   const topics = publishedTopics(node.graph, ["std_msgs/msg/String"]);
@@ -38,21 +39,6 @@ async function hearDescription(node: RosNode): Promise<{ text: string; topic: st
   if (topic) node.subscribe("std_msgs/msg/String", topic, LATCHED, ({ data }) => (text = data));
   if (topic && (await within(PATIENCE_SECONDS, () => text !== ""))) return { text, topic };
   throw new Refusal("signalMissing", "No robot_description is published. Start robot_state_publisher, or give --urdf.");
-}
-
-/** The frames that /tf_static ties to the arm, as they come. */
-function hearPlaced(node: RosNode, { description }: Chain): () => Set<string> {
-  const ties: string[][] = [];
-  if (node.graph.publishers("/tf_static").length > 0) {
-    node.subscribe("tf2_msgs/msg/TFMessage", "/tf_static", LATCHED, ({ transforms }) => {
-      for (const { header, child_frame_id } of transforms) ties.push([header.frame_id, child_frame_id]);
-    });
-  }
-  return () => {
-    const placed = new Set(description.links.keys());
-    for (const frame of placed) for (const tie of ties) if (tie.includes(frame)) for (const end of tie) placed.add(end);
-    return placed;
-  };
 }
 
 /** Fastest first. */
@@ -101,7 +87,8 @@ export async function draftCell(node: RosNode, { urdf, tipLink, seconds }: Hints
   const stamps = (topics: readonly string[]) =>
     new Map(topics.map((topic) => [topic, hearStamps(node, graph.publishers(topic)[0]?.type ?? "", topic)]));
   const [wrenches, images] = [stamps(publishedTopics(graph, [WRENCH])), stamps(imageTopics(graph))];
-  const placed = hearPlaced(node, chain);
+  const tf = graph.publishers(STATIC_TOPIC).length > 0 ? node : { subscribe() {} };
+  const frames = new StaticFrames(tf, chain.description, chain.description.tip);
   await listen([...joints.values(), ...wrenches.values(), ...images.values()], seconds, PATIENCE_SECONDS);
 
   const { description } = chain;
@@ -143,7 +130,7 @@ export async function draftCell(node: RosNode, { urdf, tipLink, seconds }: Hints
       gripper: gripperOf(graph, fingerOf(joints, armTopics[0], chain)),
       safety: safetyOf(graph),
     },
-    cameras: images.size > 0 ? camerasOf(graph, images, placed(), description) : undefined,
+    cameras: images.size > 0 ? camerasOf(graph, images, frames) : undefined,
     objects: noted({}, "Such as {red cube: {colour: red, sizeMetres: 0.04}}. The console can add them by a drawn box."),
     places: noted({}, "Such as {bin: {minMetres: [0.4, 0.1, 0], maxMetres: [0.6, 0.3, 0.1]}}."),
   };

@@ -12,7 +12,7 @@ import { addCommand, type CommonFlags, finish } from "../command.js";
 
 const LISTEN_SECONDS = 1;
 const HEADING = [
-  "Written by `pawl init` from the ROS graph. Give a value to each key marked FILL IN, then run `pawl doctor`.",
+  "Written by `pawl init` from the ROS graph. Replace each FILL IN, then run `pawl doctor`.",
   "Positions are in metres, in the frame of robot.rootLink. docs/configuration.md lists every key.",
 ];
 

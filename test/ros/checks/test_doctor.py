@@ -1,60 +1,25 @@
 """`pawl doctor` on the served cell: as it should be, and with one thing wrong at a time."""
 
-import json
 import socket
-import subprocess
 import tempfile
-import threading
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 from unittest import TestCase
 
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from bed.graph import ROOT, private_graph
+from bed.graph import private_graph
 
 from .served import Served
+from .setting_up import doctor, failures_in, spinning
 
 AT_ONCE = 3
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 SCENE = "cameras.scene"
-
-
-def doctor(folder: Path, *arguments: str) -> tuple[int, list[dict[str, Any]]]:
-    flags = [f"--config={folder / 'cell.yaml'}", f"--out={folder}", "--json", "--seconds=1"]
-    command = ["node", str(ROOT / "bin/pawl.js"), "doctor", *flags, "--set=ros.startTimeoutSeconds=3", *arguments]
-    done = subprocess.run(command, capture_output=True, check=False, text=True, timeout=180)
-    printed = json.loads(done.stdout)
-    if "checks" not in printed:
-        raise AssertionError(printed)
-    return done.returncode, printed["checks"]
-
-
-@contextmanager
-def spinning(node: Node) -> Iterator[Node]:
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    done = threading.Event()
-
-    def spin() -> None:
-        while not done.is_set():
-            executor.spin_once(timeout_sec=0.1)
-
-    thread = threading.Thread(target=spin)
-    thread.start()
-    try:
-        yield node
-    finally:
-        done.set()
-        thread.join()
-        node.destroy_node()
 
 
 def add_bad_drivers(node: Node) -> None:
@@ -104,7 +69,7 @@ class Doctor(TestCase):
         stack.enter_context(spinning(node))
 
     def mistakes(self) -> list[tuple[str, str, str]]:
-        """What is set, the one check that must fail, and what its advice must say."""
+        """What is set, the only checks that may fail, and what the first one's advice must say."""
         prefixed = self.folder / "prefixed.urdf"
         prefixed.write_text((self.folder / "served-arm.urdf").read_text().replace('name="joint', 'name="left_joint'))
         # Bound and not listening, so that nothing else can answer there.
@@ -114,7 +79,7 @@ class Doctor(TestCase):
             ("ros.joints.topic=/joint_state", "joints.topic", 'Did you mean "/joint_states"'),
             ("ros.joints.topic=/bad/slow", "joints.rate", r"Hz, and Pawl needs 20\. Raise"),
             ("ros.joints.topic=/bad/twice", "joints.publishers", "2 publishers.*End the one"),
-            (f"robot.urdf={prefixed}", "joints.names", "has no left_joint1.*same prefix"),
+            (f"robot.urdf={prefixed}", "joints.names arm", "has no left_joint1.*same prefix"),
             ("ros.useSimTime=false", "clock", "Set ros.useSimTime: true"),
             ("ros.wrench.frame=tool", "wrench.frame", "Set ros.wrench.frame: base"),
             ("ros.arm.topic=/bad/joint_trajectory", "arm", "has another publisher.*End it"),
@@ -133,12 +98,12 @@ class Doctor(TestCase):
         mistakes = self.mistakes()
         runs = [[], *([f"--set={setting}"] for setting, *_ in mistakes)]
         with ThreadPoolExecutor(AT_ONCE) as pool:
-            (status, checks), *spoilt = pool.map(lambda flags: doctor(self.folder, *flags), runs)
-        self.assertEqual((status, [check for check in checks if not check["ok"]]), (0, []))
-        self.assertLessEqual({name for _, name, _ in mistakes[:-1]}, {check["name"] for check in checks})
-        for (setting, name, advice), (status, checks) in zip(mistakes, spoilt, strict=True):
+            (status, checks), *spoilt = pool.map(lambda flags: doctor(self.folder / "cell.yaml", *flags), runs)
+        self.assertEqual((status, failures_in(checks)), (0, {}))
+        self.assertLessEqual({names.split()[0] for _, names, _ in mistakes[:-1]}, {check["name"] for check in checks})
+        for (setting, names, advice), (status, checks) in zip(mistakes, spoilt, strict=True):
             with self.subTest(setting):
-                failures = {check["name"]: check["advice"] for check in checks if not check["ok"]}
-                self.assertEqual((status, list(failures)), (1, [name]), failures)
-                self.assertRegex(failures[name], advice)
+                failures = failures_in(checks)
+                self.assertEqual((status, list(failures)), (1, names.split()), failures)
+                self.assertRegex(failures[names.split()[0]], advice)
         self.assertTrue(self.sim.finish()["truth"]["armStill"])
