@@ -11,10 +11,12 @@ import { within } from "../survey/listen.js";
 import { type Check, failed, passed } from "./check.js";
 import { checkGraph } from "./graph.js";
 import { checkLive, orRefusal } from "./live.js";
+import type { Training } from "./pictures.js";
 
 export interface Examination {
   /** How long to listen to each topic. */
   readonly seconds: number;
+  readonly training: Training;
 }
 
 /** The graph's checks that say the same as a part's own report, and say it better. */
@@ -31,7 +33,7 @@ function checkPart({ part, refusals, missing }: PartReport, earlier: readonly Ch
   return said.some(({ ok }) => !ok) ? [] : [failed(part, lines.join(" "), "")];
 }
 
-async function examineRos(config: Config, { seconds }: Examination): Promise<Check[]> {
+async function examineRos(config: Config, { seconds, training }: Examination): Promise<Check[]> {
   const warnings = new Set<string>();
   const warn = (text: string): void => void warnings.add(text);
   const node = await openRosNode(`${config.ros.nodeName}_doctor`);
@@ -52,8 +54,10 @@ async function examineRos(config: Config, { seconds }: Examination): Promise<Che
       cell = await RosCell.on(node, config, warn, { mute: true, urdf });
       return (await cell.examine()).flatMap((report) => checkPart(report, checks));
     });
-    const live = cell ? await checkLive(cell, config) : [];
-    return [...checks, ...parts, ...live, ...[...warnings].map((text) => passed("warning", "", text))];
+    const live = cell ? await checkLive(cell, config, training) : [];
+    // A part that is lost also latches a stop, in the same words.
+    const fresh = live.filter(({ advice }) => !parts.some((part) => !part.ok && advice.includes(part.advice)));
+    return [...checks, ...parts, ...fresh, ...[...warnings].map((text) => passed("warning", "", text))];
   } finally {
     await (cell ?? node).close();
   }
@@ -64,7 +68,7 @@ export async function examine(config: Config, examination: Examination): Promise
   const { cell, simulator } = await openCell(config, createLog(config.log.level));
   try {
     await cell.start();
-    return await checkLive(cell, config, simulator?.policyUrl);
+    return await checkLive(cell, config, examination.training, simulator?.policyUrl);
   } finally {
     await cell.close();
   }

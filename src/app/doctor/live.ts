@@ -18,6 +18,7 @@ import { Things } from "../things.js";
 import { type Check, failed, passed } from "./check.js";
 import { checkEffects } from "./effects.js";
 import { checkAim, checkWorkspace } from "./frames.js";
+import { checkPicture, type Training } from "./pictures.js";
 import { checkPolicy } from "./policy.js";
 
 export type LiveCell = Cell & { readonly reflex: NativeReflex };
@@ -25,15 +26,13 @@ export type LiveCell = Cell & { readonly reflex: NativeReflex };
 const FRAME_SECONDS = 3;
 const ROBOTS_OWN: readonly FaultCode[] = ["emergencyStop", "robotStopped", "controllerFault", "gripperFault"];
 
-function checkPicture({ camera: { name }, pulse, frames }: CameraFeed): Check[] {
-  const frame = frames.at(-1);
-  if (frame === undefined) return [];
-  if (!pulse.repeating) return [passed(`camera.${name}.picture`, `It is ${frame.width} by ${frame.height}.`)];
-  const step = `Restart its driver. If it is a renderer with no noise, set cameras.${name}.noiseFree.`;
-  return [failed(`camera.${name}.picture`, `Camera "${name}" repeats one picture under new stamps.`, step)];
-}
-
-async function checkServer(cell: LiveCell, config: Config, frames: Map<string, Frame>, pixels: Pixels, own?: string) {
+async function checkServer(
+  cell: LiveCell,
+  config: Config,
+  frames: Map<string, Frame>,
+  pixels: Pixels,
+  own?: string,
+): Promise<Check[]> {
   const { reflex, clock } = cell;
   const preset = presetFor(config);
   const url = config.policy.url ?? (preset.standIn ? own : undefined);
@@ -63,7 +62,12 @@ export async function orRefusal(name: string, checks: () => Promise<Check[]>): P
  * A check whose signal is absent is left out, since an earlier one has said why.
  * @param standInUrl where the embedded cell serves its stand-in.
  */
-export async function checkLive(cell: LiveCell, config: Config, standInUrl?: string): Promise<Check[]> {
+export async function checkLive(
+  cell: LiveCell,
+  config: Config,
+  training: Training,
+  standInUrl?: string,
+): Promise<Check[]> {
   const { clock, reflex } = cell;
   const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
   const pixels = new WorkerPixels(clock);
@@ -78,11 +82,13 @@ export async function checkLive(cell: LiveCell, config: Config, standInUrl?: str
       const lost = witnesses.lost().map(({ witness, why }) => passed(`witness.${witness}`, "It is lost.", why));
       return [...lost, ...checkEffects(config, witnesses, reflex)];
     };
+    const pictured = (feed: CameraFeed) =>
+      orRefusal(`camera.${feed.camera.name}.view`, () => checkPicture(feed, training));
     const stop = reflex.stop();
     return [
       ...(stop && ROBOTS_OWN.includes(stop.code) ? [failed("stop", stop.message, "")] : []),
       ...(tool ? [checkWorkspace(tool, config, reflex.description)] : []),
-      ...senses.feeds.flatMap(checkPicture),
+      ...(await Promise.all(senses.feeds.map(pictured))).flat(),
       ...cell.cameras.flatMap(({ name, mount, pose = frames.get(name)?.pose }) =>
         tool && pose ? [checkAim(name, mount, pose, tool, config)] : [],
       ),

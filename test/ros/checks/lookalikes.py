@@ -1,4 +1,4 @@
-"""Stand-ins for an FR3's and a UR5e's drivers: their names, types and QoS on the graph, and an arm that stands still."""
+"""Stand-ins for an FR3's and a UR5e's drivers: their names, types and QoS, and an arm that stands still."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -52,7 +52,7 @@ class Lookalike(Node):  # type: ignore[misc]
         self,
         topic: str,
         hertz: float,
-        message: Any,
+        message: Any,  # noqa: ANN401
         frame: str = "",
         *,
         quality: QoSProfile = RELIABLE,
@@ -85,7 +85,11 @@ def fr3() -> Lookalike:
     node.repeat(f"{state}/external_wrench_in_base_frame", 50, WrenchStamped(), "fr3_link0", quality=BEST_EFFORT)
     node.repeat(f"{state}/robot_state", 50, FrankaRobotState(robot_mode=2), quality=BEST_EFFORT)
     node.controller(JointTrajectory, "/fr3_arm_controller/joint_trajectory")
-    actions = {Grasp: "/franka_gripper/grasp", Move: "/franka_gripper/move", ErrorRecovery: "/action_server/error_recovery"}
+    actions = {
+        Grasp: "/franka_gripper/grasp",
+        Move: "/franka_gripper/move",
+        ErrorRecovery: "/action_server/error_recovery",
+    }
     for kind, name in actions.items():
         ActionServer(node, kind, name, node.commands.append)
     return node

@@ -8,7 +8,7 @@ from typing import Any
 from unittest import TestCase, skipUnless
 
 import numpy as np
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from bed.graph import ROOT, private_graph
 from bed.policy_server import policy_server
@@ -41,7 +41,9 @@ class Init(InGraph):
     def test_a_drafted_cell_does_a_disturbed_task_once_it_is_filled_in(self) -> None:
         sim = self.enterContext(Served(self.folder, ["--disturb=miss", "--seed=3000"]))
         drafted = self.init()
-        self.assertEqual({name: camera["mount"] for name, camera in drafted["cameras"].items()}, {"scene": "scene", "wrist": "wrist"})
+        self.assertEqual(
+            {name: camera["mount"] for name, camera in drafted["cameras"].items()}, {"scene": "scene", "wrist": "wrist"}
+        )
         status, printed = pawl("check", str(self.file))
         self.assertEqual((status, {problem["where"] for problem in printed["problems"]}), (1, set(self.to_fill)))
 
@@ -83,7 +85,9 @@ class ShippedCells(InGraph):
             self.assertEqual(drafted["robot"][link], shipped["robot"][link])
 
         url = self.enterContext(policy_server(lambda: lambda seen: np.tile(seen["observation/state"], (8, 1))))
-        _, checks = doctor(self.shipped_file, f"--policy-url={url}", "--set=limits.sampleAgeSeconds=1", *POSES, *arguments)
+        _, checks = doctor(
+            self.shipped_file, f"--policy-url={url}", "--set=limits.sampleAgeSeconds=1", *POSES, *arguments
+        )
         self.assertIn("policy.actions", [check["name"] for check in checks], failures_in(checks))
         self.assertEqual(driver.commands, [])
         return failures_in(checks)
