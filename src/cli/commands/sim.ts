@@ -21,11 +21,12 @@ interface Flags extends CellFlags, Pick<Service, "output" | "gripper" | "clock" 
 
 const STAND_INS = ["stand-in", "stand-in-retrying"];
 
-function refuseMisfits({ cell, policy }: Config, { judge, clock, maxSeconds = 1 }: Flags): void {
+function refuseMisfits({ cell, policy }: Config, { judge, clock, param, maxSeconds = 1 }: Flags): void {
   const flaw = [
     cell.kind !== "embedded" && "pawl sim serves the embedded cell. Give this --config to pawl run or pawl daemon.",
     !STAND_INS.includes(policy.preset) && `pawl sim serves ${STAND_INS.join(" or ")}. Give another policy to pawl run.`,
     judge !== undefined && clock === "wall" && "--judge needs --clock sim, so that the recordings share its time.",
+    param?.some((text) => !/^[^=]+=/.test(text)) && "--param takes name=value. docs/embedded-cell.md lists the names.",
     maxSeconds <= 0 && "--max-seconds must be above 0.",
   ].find(Boolean);
   if (flaw) throw new Refusal("badUsage", flaw);

@@ -5,7 +5,7 @@ import { LINKS, MAX_OPENING_METRES } from "../arm.js";
 import { FRAME_SECONDS } from "../cameras.js";
 import { STEP_SECONDS } from "../mjcf.js";
 import type { Scorer } from "../scoring/scorer.js";
-import type { CellSettings } from "../settings.js";
+import { type CellSettings, checkSettings } from "../settings.js";
 import { Tabletop } from "../tabletop.js";
 import { BodyTopics } from "./body.js";
 import { Bus } from "./bus.js";
@@ -21,10 +21,9 @@ const RATES_HZ = [50, 100, 250, 500];
 const STEPS_PER_FRAME = Math.round(FRAME_SECONDS / STEP_SECONDS);
 
 /** Throws a `Refusal`. */
-export function checkService(
-  { embedded }: CellSettings,
-  { output, gripper, clock, rateHz, policyPort }: Service,
-): void {
+export function checkService(settings: CellSettings, { output, gripper, clock, rateHz, policyPort }: Service): void {
+  const { embedded } = settings;
+  checkSettings(settings);
   const flaw = [
     !RATES_HZ.includes(rateHz) && `--rate must be one of ${RATES_HZ.join(", ")}.`,
     !(Number.isInteger(policyPort) && policyPort >= 0 && policyPort < 65536) &&

@@ -14,7 +14,8 @@ function valueMessage(value: Value): object {
 function check(node: string, own: Readonly<Record<string, Value>>, name: string, value: unknown): void {
   const names = Object.keys(own);
   if (!names.includes(name)) {
-    throw new Refusal("badUsage", `--param ${name}: ${node} has no such parameter to set. ${suggest(name, names)}`);
+    const next = names.length > 0 ? suggest(name, names) : "It has none; leave the flag out.";
+    throw new Refusal("badUsage", `--param ${name}: ${node} has no such parameter to set. ${next}`);
   }
   const sound = typeof value !== "number" || (value >= 0 && value <= 1000);
   if (typeof value === typeof own[name] && sound) return;
