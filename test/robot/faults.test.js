@@ -86,7 +86,9 @@ t.test("notFollowing", async (t) => {
 
 t.test("jointsStale, from the timer alone or from a frozen stamp", async (t) => {
   const silent = moving();
-  silent.now += 0.3;
+  silent.now += 0.15;
+  t.notOk(silent.reflex.tick().send);
+  silent.now += 0.15;
   silent.reflex.renewLease();
   t.ok(silent.reflex.tick().send);
   endsStill(t, silent, "jointsStale", /0.3 s old/);
@@ -95,6 +97,14 @@ t.test("jointsStale, from the timer alone or from a frozen stamp", async (t) => 
   const { now } = frozen;
   frozen.sense = (sample) => Object.assign(sample, { observedAt: now });
   endsStill(t, frozen, "jointsStale");
+});
+
+t.test("jointsStale after Pawl itself stood still, although the next sample is fresh", async (t) => {
+  const rig = moving();
+  const { position } = rig.tool;
+  rig.step(1);
+  endsStill(t, rig, "jointsStale", /Pawl itself stood still for 1 s/);
+  t.ok(rig.tool.position[1] - position[1] < 0.01, "the rows that passed meanwhile are not chased");
 });
 
 t.test("one jumping sample is dropped, and persistent ones latch", async (t) => {

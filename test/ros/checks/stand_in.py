@@ -10,28 +10,26 @@ from pathlib import Path
 from typing import Any
 from unittest import TestCase
 
-import mujoco
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
-from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
 from bed.controllers import PoseController, TrajectoryController
-from bed.graph import ROOT, Pawl, private_graph
+from bed.graph import Pawl, private_graph
 from bed.policy_server import policy_server
 from bed.spatial import Array, Pose
 
-FIXTURES = ROOT / "test/robot/ros"
-JOINTS = [f"joint{number}" for number in range(1, 8)]
-START = np.array([0, -0.3, 0, -2.2, 0, 1.9, 0.8])
-TOOL_OFFSET = np.array([0, 0, 0.21])
+from .kinematics import FIXTURES, JOINTS, START, Kinematics
+
+__all__ = ["FIXTURES", "JOINTS", "START", "TICK_SECONDS", "StandInArm", "WithArm"]
+
 TICK_SECONDS = 0.01
 PATIENCE_SECONDS = 30
 
@@ -51,8 +49,7 @@ class StandInArm:
         self.statuses: list[dict[str, Any]] = []
         self.silent = False
         self.publishes_clock = False
-        self._model = mujoco.MjModel.from_xml_path(str(FIXTURES / "arm.urdf"))
-        self._data = mujoco.MjData(self._model)
+        self._kinematics = Kinematics()
         self._trajectory = TrajectoryController(JOINTS, START)
         self._pose = PoseController("base")
         self.node = node = Node("stand_in_arm")
@@ -74,11 +71,7 @@ class StandInArm:
         self.node.destroy_node()
 
     def tool(self) -> Pose:
-        self._data.qpos[:] = self.joints
-        mujoco.mj_forward(self._model, self._data)
-        flange = self._data.body("link7")
-        rotation = Rotation.from_quat(flange.xquat, scalar_first=True)
-        return Pose(flange.xpos + rotation.apply(TOOL_OFFSET), rotation)
+        return self._kinematics.at(self.joints, "tool")[0]
 
     def run_until(self, done: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -103,9 +96,7 @@ class StandInArm:
         if self._pose.target is None:
             self.joints = self._trajectory.desired(time.time())[0]
         else:
-            tool, jacobian = self.tool(), np.zeros((6, 7))
-            link = self._model.body("link7").id
-            mujoco.mj_jac(self._model, self._data, jacobian[:3], jacobian[3:], tool.position, link)
+            tool, jacobian = self._kinematics.at(self.joints, "tool")
             self.joints = self.joints + TICK_SECONDS * self._pose.velocity(tool, jacobian, TICK_SECONDS)
         state = JointState(name=[*JOINTS, "finger"], position=[*self.joints, self.grips[-1] if self.grips else 0.0])
         state.header.stamp = self.node.get_clock().now().to_msg()

@@ -22,6 +22,11 @@ export class JointRamp {
     return this.#startAt + Math.abs(this.#goal - this.#from) / this.perSecond;
   }
 
+  /** A hand may have moved the joint, so the next goal is taken as it is. */
+  forget(): void {
+    this.#goal = Number.NaN;
+  }
+
   aim(goal: number, now: number): void {
     if (goal === this.#goal) return;
     this.#from = Number.isNaN(this.#goal) ? goal : this.at(now);

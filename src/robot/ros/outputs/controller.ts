@@ -12,15 +12,17 @@ export interface Rest {
 
 /** One kind of controller: what it must be set to, and the messages that it takes. */
 export interface Controller {
-  /** Throws a `Refusal` for a controller that cannot be driven safely. */
+  /** Changes nothing. Throws a `Refusal` for a controller that cannot be driven safely. */
   check(parameters: Parameters): Promise<void>;
+  /** Puts the controller in the mode that Pawl needs. It comes after `check`, and only from a cell that will drive. */
+  prepare?(parameters: Parameters): Promise<void>;
   /** Keeps what it needs of each command that the reflex sends. Not every one is written. */
   take(command: Command): void;
   /** In place of a command. */
   stand(rest: Rest, now: number): void;
   /** The length of the newest message, or zero if there can be none. */
   write(bytes: Buffer): number;
-  /** What it has written is still short of the last command. */
+  /** One more message is due, although no command has come since the last. */
   readonly behind?: boolean;
 }
 

@@ -39,6 +39,24 @@ export class Curve {
     }
   }
 
+  /** It is at rest from now on, but the part that is kept still moves. */
+  trails(now: number): boolean {
+    let trails = false;
+    for (const knot of this.knots) {
+      let moving = false;
+      for (let joint = 0; joint < this.joints; joint++) moving ||= knot[1 + this.joints + joint] !== 0;
+      if (moving && timeOf(knot) >= now) return false;
+      trails ||= moving;
+    }
+    return trails;
+  }
+
+  /** For a curve that has come to rest. */
+  linger(now: number): void {
+    const last = this.knots.at(-1) as Knot;
+    this.restAt([...last.subarray(1, 1 + this.joints)], now, Math.max(timeOf(last), now));
+  }
+
   restAt(joints: readonly number[], now: number, until: number): void {
     this.#cut(now);
     this.#add(until, { positions: Float64Array.from(joints), velocities: this.#zeros, accelerations: this.#zeros });

@@ -125,6 +125,10 @@ export class ServoPoseController extends PoseController {
     return this.#servo.check(parameters);
   }
 
+  prepare(parameters: Parameters): Promise<void> {
+    return this.#servo.prepare(parameters);
+  }
+
   override take(command: Command): void {
     super.take(command);
     this.#servo.commanded(command.at);

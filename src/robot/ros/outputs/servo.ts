@@ -63,7 +63,10 @@ export class Servo {
       this.#listen(release, parameters.node, topic);
     }
     this.#release = release;
-    const { success } = await (release === "humble"
+  }
+
+  async prepare(parameters: Parameters): Promise<void> {
+    const { success } = await (this.#release === "humble"
       ? parameters.call(this.#start as Switch, {})
       : parameters.call(this.#switch as Switch, { command_type: COMMAND_TYPES[this.mode] }));
     if (!success) throw badController(parameters, `would not take ${this.mode} commands. Read its log.`);

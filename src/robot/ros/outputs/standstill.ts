@@ -59,20 +59,22 @@ export class Standstill {
       const body = reflex.body();
       if (body && now - body.observedAt <= settings.limits.sampleAgeSeconds) this.#answer(stop, body, now);
     }
-    if (this.#rest && now > this.#rest.until + REPEAT_SECONDS) this.#rest = undefined;
-    return this.#rest;
+    const rest = this.#rest;
+    // An arm that obeys is told once: more would fight with whoever else may stream to it.
+    if (!this.robotHalted || now > (rest?.until ?? 0) + REPEAT_SECONDS) this.#rest = undefined;
+    return rest;
   }
 
   #answer(stop: Fault, body: Body, now: number): void {
     const isNew = stop !== this.#answered;
     this.#answered = stop;
-    if (UNMEASURED.includes(stop.code)) return;
     const { joints } = body;
     const last = this.#last;
-    if (this.robotHalted) {
+    if (this.robotHalted && stop.code !== "jointsJumped") {
       if (isNew || last.length === 0 || largestGap(joints, last) > MOVED_RADIANS) this.#restAt(joints, [], now);
       return;
     }
+    if (UNMEASURED.includes(stop.code)) return;
     const rates = this.#ratesOf(body);
     if (rates.length > 0) this.#restAt(joints, rates, now);
     // A soft arm sags further each time that it is told to stay where it is. So it gets its last command again, and

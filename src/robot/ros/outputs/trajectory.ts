@@ -22,6 +22,7 @@ export class TrajectoryController implements Controller {
   readonly #ramp: JointRamp;
   readonly #values: Float64Array;
   #at = 0;
+  #written = false;
 
   constructor(
     private readonly host: RosHost,
@@ -35,6 +36,11 @@ export class TrajectoryController implements Controller {
     this.#curve = new Curve(reflex.jointNames.length, this.#delay - SHORTEST_PIECE_SECONDS);
     this.#ramp = new JointRamp(Math.abs(openPosition - closedPosition) / settings.gripper.travelSeconds);
     this.#values = new Float64Array((MAX_POINTS + 1) * (1 + 3 * this.#names.length));
+  }
+
+  /** So that the last message is a pure stop, which no delay can turn into motion. */
+  get behind(): boolean {
+    return this.#curve.trails(this.#at);
   }
 
   async check(parameters: Parameters): Promise<void> {
@@ -53,15 +59,23 @@ export class TrajectoryController implements Controller {
 
   take(command: Command): void {
     this.#at = command.at;
+    this.#written = false;
+    if (command.restarted) this.#ramp.forget();
     this.#curve.take(command);
   }
 
   stand({ braked, until }: Rest, now: number): void {
     this.#at = now;
+    this.#written = false;
     this.#curve.restAt(braked, now, Math.max(until - this.#delay, now - this.#delay + SHORTEST_GLIDE_SECONDS));
   }
 
   write(bytes: Buffer): number {
+    if (this.#written) {
+      this.#at = this.host.clock.now();
+      this.#curve.linger(this.#at);
+    }
+    this.#written = true;
     const at = this.#at;
     if (this.armJoint) {
       if (this.armJoint.position === undefined) return 0;

@@ -78,6 +78,10 @@ export class ServoTwistController implements Controller {
     await this.#servo.check(parameters);
   }
 
+  prepare(parameters: Parameters): Promise<void> {
+    return this.#servo.prepare(parameters);
+  }
+
   take({ at, positions, velocities, restarted }: Command): void {
     this.#servo.commanded(at);
     this.#at = at;

@@ -1,4 +1,4 @@
-import { Refusal } from "../../../core/errors.js";
+import { messageOf, Refusal } from "../../../core/errors.js";
 import type { ArmOutput } from "../../parts.js";
 import type { Command } from "../../reflex/buffers.js";
 import type { RosHost } from "../hardware.js";
@@ -36,6 +36,7 @@ export class CommandWriter implements ArmOutput {
   #driving = false;
   #unsent = false;
   #closed = false;
+  #mode: "unset" | "setting" | "set";
 
   constructor(
     private readonly host: RosHost,
@@ -44,6 +45,7 @@ export class CommandWriter implements ArmOutput {
     const { arm } = host.settings.ros;
     this.#settings = arm;
     this.#period = periodOf(arm);
+    this.#mode = controller.prepare ? "unset" : "set";
     this.#standstill = new Standstill(host);
     this.#stalls = new StallWatch(host);
     this.#lead = new LeadWatch(host);
@@ -53,7 +55,7 @@ export class CommandWriter implements ArmOutput {
   }
 
   async start(): Promise<void> {
-    if (!OUTPUTS[this.#settings.output].trusting) return this.recover();
+    if (!OUTPUTS[this.#settings.output].trusting) return this.#check();
     const node = this.#parameters?.node;
     if (this.#parameters && (await this.#checkIfAnswered(this.#parameters))) return;
     this.host.warn(
@@ -64,9 +66,9 @@ export class CommandWriter implements ArmOutput {
 
   /** The controller may have been restarted, in another mode or with other settings. */
   async recover(): Promise<void> {
-    if (this.#parameters === undefined || OUTPUTS[this.#settings.output].trusting) return;
-    this.#parameters.allow(this.host.settings.ros.startTimeoutSeconds);
-    await this.controller.check(this.#parameters);
+    if (OUTPUTS[this.#settings.output].trusting) return;
+    await this.#check();
+    await this.#prepare();
   }
 
   missing(): string[] {
@@ -79,8 +81,8 @@ export class CommandWriter implements ArmOutput {
 
   /** A stop binds only this process, so nothing else may command the arm. */
   refuseRivals(): void {
-    const { topic, allowOtherPublishers, output } = this.#settings;
-    if (allowOtherPublishers || this.#arm.otherPublishers() === 0) return;
+    if (!this.#hasRival()) return;
+    const { topic, output } = this.#settings;
     throw new Refusal(
       "armTaken",
       `${topic} (ros.arm.topic) has another publisher, such as a second Pawl. End it; a killed node stays listed ` +
@@ -95,6 +97,7 @@ export class CommandWriter implements ArmOutput {
   send(command: Command): void {
     const { clock, reflex } = this.host;
     const now = clock.now();
+    if (this.#mode === "unset") this.#prepareOnceAlone();
     const admitted = this.#stalls.admits(command, now, this.#driving);
     // A tick sends nothing of its own accord, so only a step shows that the reflex has let go.
     const sampled = !Object.is(reflex.sample.observedAt, this.#sampledAt);
@@ -108,9 +111,7 @@ export class CommandWriter implements ArmOutput {
       this.#lead.sent(command);
       this.#unsent = true;
     } else if (sampled && !command.send) {
-      const rest = this.#standstill.idle(now);
-      if (rest) this.controller.stand(rest, now);
-      if (rest) this.#unsent = true;
+      this.#stand(now);
     }
     // Braking that a tick began does not wait for its turn.
     const urgent = command.send && !sampled;
@@ -118,11 +119,49 @@ export class CommandWriter implements ArmOutput {
   }
 
   close(): void {
-    if (this.#unsent) this.#publish(this.host.clock.now());
+    const now = this.host.clock.now();
+    // A stop may have come since the last sample.
+    if (!this.#driving && !Number.isNaN(this.#sampledAt)) this.#stand(now);
+    if (this.#unsent) this.#publish(now);
     this.#closed = true;
   }
 
+  #stand(now: number): void {
+    const rest = this.#standstill.idle(now);
+    if (rest === undefined) return;
+    this.controller.stand(rest, now);
+    this.#unsent = true;
+  }
+
+  async #check(): Promise<void> {
+    if (this.#parameters === undefined) return;
+    this.#parameters.allow(this.host.settings.ros.startTimeoutSeconds);
+    await this.controller.check(this.#parameters);
+  }
+
+  async #prepare(): Promise<void> {
+    if (this.#parameters === undefined) return;
+    this.#parameters.allow(this.host.settings.ros.startTimeoutSeconds);
+    await this.controller.prepare?.(this.#parameters);
+    this.#mode = "set";
+  }
+
+  /** Not in `start`, so that neither `pawl doctor` nor a second Pawl changes the mode under whoever is driving. */
+  #prepareOnceAlone(): void {
+    if (!this.host.node.discovered || this.#hasRival()) return;
+    this.#mode = "setting";
+    this.#prepare().catch((error) => this.#closed || this.host.raise("controllerFault", messageOf(error)));
+  }
+
+  #hasRival(): boolean {
+    return !this.#settings.allowOtherPublishers && this.#arm.otherPublishers() > 0;
+  }
+
   #publish(now: number): void {
+    if (this.#mode !== "set") {
+      this.#unsent = false;
+      return;
+    }
     const length = this.controller.write(this.#bytes);
     if (length > 0) this.#arm.publish(this.#bytes.subarray(0, length));
     this.#unsent = length > 0 && this.controller.behind === true;
