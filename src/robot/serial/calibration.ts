@@ -39,7 +39,7 @@ export function readCalibration(file: string): MotorCalibration[] {
   const refuse = (why: string): never => {
     throw new Refusal("badCalibration", `${file} (serial.arm.calibration) ${why}. Run lerobot-calibrate for this arm.`);
   };
-  const text = readUserText(file, MAX_BYTES);
+  const text = readUserText(file, MAX_BYTES).replace(/^[ \t]*\/\/.*$/gm, "");
   let stated: unknown;
   try {
     // As for a cell file: it takes comments and a trailing comma, and refuses a key that is given twice.

@@ -215,7 +215,7 @@ t.test("a calibration file is read as people save it, and a wrong one says why",
   const text = JSON.stringify(CALIBRATION, null, "\t");
   const changed = (name, fields) => JSON.stringify({ ...CALIBRATION, [name]: { ...CALIBRATION[name], ...fields } });
   const files = {
-    saved: `\ufeff${text.replaceAll("\n", "\r\n")}`,
+    saved: `\ufeff// The left arm.\r\n${text.replaceAll("\n", "\r\n")}`,
     reversedJaw: changed("gripper", { drive_mode: 1 }),
     old: JSON.stringify({ homing_offset: [0], motor_names: ["shoulder_pan"] }),
     short: JSON.stringify({ ...CALIBRATION, wrist_roll: undefined }),

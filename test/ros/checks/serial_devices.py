@@ -184,6 +184,12 @@ class Feetech:
             }
             for address, value in words.items():
                 self._set(motor["id"], address, value)
+        self._start = {servo: self.word(servo, scservo_sdk.SMS_STS_PRESENT_POSITION_L) for servo in self.tables}
+        self.farthest = 0
+
+    def away(self, servo: int) -> int:
+        """In steps, from where it started. `farthest` is the most that this has been for a joint of the arm."""
+        return abs(self.word(servo, scservo_sdk.SMS_STS_PRESENT_POSITION_L) - self._start[servo])
 
     def word(self, servo: int, address: int) -> int:
         return int(self._sdk.scs_makeword(*self.tables[servo][address : address + 2]))
@@ -198,6 +204,7 @@ class Feetech:
             load = -self.word(servo, 48) if goal < self._thing else 0
             self._set(servo, scservo_sdk.SMS_STS_PRESENT_POSITION_L, max(goal, self._thing))
             self._set(servo, scservo_sdk.SMS_STS_PRESENT_LOAD_L, self._sdk.scs_toscs(load, 10))
+            self.farthest = max(self.farthest, self.away(servo) if servo < 6 else 0)
 
     def take(self, heard: bytes) -> tuple[int, bytes]:
         if len(heard) < 4 or len(heard) < 4 + heard[3]:

@@ -7,9 +7,11 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import scservo_sdk
 
-from bed.graph import ROOT, private_graph
+from bed.graph import ROOT, private_graph, replays_exactly
+from bed.policy_server import policy_server
 
 from .serial_devices import Device, Dynamixel, Feetech, Robotiq, Wire
 from .serial_task import play
@@ -76,6 +78,20 @@ class Serial(unittest.TestCase):
             self.assertAlmostEqual(degrees, radians * 57.2958, delta=0.2)
             self.assertEqual(bus.tables[motor["id"]][scservo_sdk.SMS_STS_TORQUE_ENABLE], 0)
         self.assertLessEqual({scservo_sdk.INST_SYNC_READ, scservo_sdk.INST_SYNC_WRITE}, bus.instructions)
+
+    def test_a_run_on_an_so101_ends_where_it_lay_and_replays(self) -> None:
+        bus = Feetech(CALIBRATION)
+        rising = np.tile([0, 0, 0.003, 0, 0, 0, -1], (8, 1))
+        with private_graph(), tempfile.TemporaryDirectory() as out, policy_server(lambda: lambda _: rising) as url:
+            flags = [f"--config={SO101 / 'so101.yaml'}", "--set=serial.arm.port=PORT", f"--policy-url={url}"]
+            self.assertEqual(pawl(bus, "gripper", "open", *flags[:2])["openingMetres"], 0.08)
+            result = pawl(bus, "run", "wave", "--unverified", "--max-seconds=2", f"--out={out}", *flags)
+            self.assertEqual((result.get("outcome"), result.get("faults")), ("unverified", []), result)
+            self.assertTrue(replays_exactly(result["recording"]))
+        self.assertGreater(bus.farthest, 50)
+        for table in bus.tables.values():
+            self.assertEqual(table[scservo_sdk.SMS_STS_TORQUE_ENABLE], 0)
+        self.assertLess(max(map(bus.away, range(1, 6))), 5)
 
     def test_a_slip_is_felt_over_the_wire_and_the_task_succeeds(self) -> None:
         with private_graph(), tempfile.TemporaryDirectory() as folder:
