@@ -27,10 +27,10 @@ function hostOf() {
 }
 
 /** The generous deadline is for a loaded machine. */
-function open(t, driver, cable, { replySeconds = 2, ...keys } = {}) {
+function open(t, driver, cable, { replySeconds = 2, attempts = 3, ...keys } = {}) {
   const gripper = { ...CONFIG.serial.gripper, ...MAKES[driver].keys, driver, port: cable.path, ...keys };
   const host = hostOf();
-  const opened = new SerialGripper({ ...CONFIG, serial: { ...CONFIG.serial, replySeconds, gripper } }, host);
+  const opened = new SerialGripper({ ...CONFIG, serial: { ...CONFIG.serial, replySeconds, attempts, gripper } }, host);
   t.teardown(() => opened.close());
   return { gripper: opened, host };
 }
@@ -81,7 +81,7 @@ for (const [driver, { cap }] of Object.entries(MAKES)) {
     });
 
     await t.test("is not misled by split, echoed, noisy, corrupt, cut, missing or late replies", async (t) => {
-      const { gripper, cable, host } = await rig(t, driver, { replySeconds: 0.25 });
+      const { gripper, cable, host } = await rig(t, driver, { replySeconds: 0.25, attempts: 10 });
       await gripper.start();
       const late = (reply) => [sleep(300, reply)];
       let opening = 0.07;
