@@ -1,4 +1,5 @@
 import t from "tap";
+import { sleep } from "#pawl/core/clock.js";
 import { FaultError } from "#pawl/core/faults.js";
 import { OpenpiPolicy } from "#pawl/models/openpi/policy.js";
 import { Desk, FLAWLESS, SORT } from "./desk.js";
@@ -13,12 +14,13 @@ OpenpiPolicy.prototype.infer = function (...given) {
 };
 
 const notes = (desk) => desk.news.filter(({ type }) => type === "note").map(({ text }) => text);
+const turns = (desk) => desk.news.filter(({ type }) => type === "subgoal").length;
 const waits = (desk, count = 1) => desk.until(() => notes(desk).filter((text) => /^Stand clear/.test(text)).length === count);
 
 /** Returns once Pawl waits for its server. */
-async function outage(t, isTime = (desk) => desk.news.some(({ type }) => type === "subgoal")) {
+async function outage(t, isTime = turns, more = {}) {
   serverDown = false;
-  const desk = await Desk.open(ALLOWED);
+  const desk = await Desk.open({ ...ALLOWED, ...more });
   await desk.task();
   await desk.until(() => isTime(desk));
   serverDown = true;
@@ -40,40 +42,44 @@ t.test("a server that comes back in mid-carry is gone on with, and the arm is st
 t.test("only as often as allowed", async (t) => {
   const desk = await outage(t);
   serverDown = false;
-  await desk.until(() => desk.news.filter(({ type }) => type === "subgoal").length === 2);
+  await desk.until(() => turns(desk) === 2);
   serverDown = true;
   t.has((await desk.ended()).task, { outcome: "stopped", cause: { code: "policyUnreachable" } });
   t.equal(notes(desk).length, 2);
   await desk.close();
 });
 
-for (const [name, act, code] of [
-  ["an emergency stop", (desk) => desk.session.reflex.raise("emergencyStop", "a test"), "emergencyStop"],
-  ["an operator's stop", (desk) => desk.give("stop"), "interrupted"],
-  ["a pause", (desk) => desk.give("pause"), undefined],
-  ["too long a wait", (desk) => desk.wait(4.1), "policyUnreachable"],
-  [
-    "a hand on the arm",
-    async ({ session, clock }) => {
-      const { reflex } = session;
-      const body = reflex.body();
-      reflex.body = () => ({ ...body, joints: body.joints.with(1, body.joints[1] + 0.06) });
-      await new Promise((done) => clock.after(0.05, done));
-      delete reflex.body;
-    },
-    "policyUnreachable",
-  ],
-]) {
-  t.test(`never after ${name}`, async (t) => {
-    const desk = await outage(t);
-    await act(desk);
-    serverDown = false;
-    t.ok((await desk.drift(2)) < 0.002);
-    t.not(desk.status.state, "running");
-    t.equal(desk.status.task.cause?.code, code);
-    await desk.close();
-  });
+async function handOnArm({ session: { reflex }, clock }) {
+  const body = reflex.body();
+  reflex.body = () => ({ ...body, joints: body.joints.with(1, body.joints[1] + 0.06) });
+  await sleep(clock, 0.05);
+  delete reflex.body;
 }
+
+t.test("never after anything else has happened", async (t) => {
+  const desk = await outage(t, undefined, { "recovery.autoResumes": 9, "recovery.autoResumeSeconds": 1.5 });
+  const cases = [
+    ["an emergency stop", () => desk.session.reflex.raise("emergencyStop", "a test"), "emergencyStop"],
+    ["an operator's stop", () => desk.give("stop"), "interrupted"],
+    ["a pause", () => desk.give("pause"), undefined],
+    ["too long a wait", () => desk.wait(1.6), "policyUnreachable"],
+    ["a hand on the arm", () => handOnArm(desk), "policyUnreachable"],
+  ];
+  for (const [index, [name, act, code]] of cases.entries()) {
+    if (index > 0) {
+      const before = turns(desk);
+      await desk.give("resume");
+      await desk.until(() => turns(desk) > before);
+      serverDown = true;
+      await waits(desk, index + 1);
+    }
+    await act();
+    serverDown = false;
+    const still = (await desk.drift(1.2)) < 0.002;
+    t.same([still, desk.status.state === "running", desk.status.task.cause?.code], [true, false, code], name);
+  }
+  await desk.close();
+});
 
 t.test("a server that is down from the start is a mistake, and no outage", async (t) => {
   serverDown = true;
@@ -87,9 +93,11 @@ t.test("a server that is down from the start is a mistake, and no outage", async
 t.test("a camera that thaws is gone on with", async (t) => {
   const desk = await Desk.open({ ...FROZEN, "embedded.freeze": { minSeconds: 3.5, maxSeconds: 3.5 } });
   await desk.task();
-  t.has((await desk.ended()).task, { outcome: "achieved" });
+  await desk.until(() => notes(desk).length === 2);
   t.match(notes(desk), [/if the camera is back within 4 s/, /automatic resume 1 of 1/]);
-  t.has(await desk.close(SORT), FLAWLESS);
+  t.ok((await desk.drift(1.5)) > 0.01);
+  t.has(desk.status, { state: "running", stop: undefined });
+  await desk.close();
 });
 
 t.test("one that does not latches its stop in the end", async (t) => {

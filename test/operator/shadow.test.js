@@ -16,7 +16,7 @@ import { SORT } from "./desk.js";
 const folder = t.testdir();
 
 async function openPair(t, settings, more = {}) {
-  const driver = await Session.open(loadConfig(undefined, Object.entries(settings)));
+  const driver = await Session.open(loadConfig(undefined, Object.entries({ ...settings, "embedded.hangSeconds": 120 })));
   const { workspace, objects, places, limits, gripper } = driver.config;
   const file = join(folder, "cell.json");
   const ros = { useSimTime: true, clockTimeoutSeconds: 600, gripper: { joint: "gap", openPosition: gripper.maxOpeningMetres, closedPosition: 0 } };
@@ -35,23 +35,27 @@ async function openPair(t, settings, more = {}) {
   };
   const shadow = await Session.open(loadConfig(file, Object.entries({ "task.shadow": true, ...more })));
   const pair = { driver, shadow, node, silent: false };
-  const relay = () => {
-    cell.clock.after(0.01, relay);
+  const publish = () => {
     const body = cell.reflex.body();
     node.deliver("/clock", clockBytes(cell.clock.now()));
     if (body === undefined || pair.silent) return;
     const joints = Object.fromEntries(cell.reflex.jointNames.map((name, i) => [name, body.joints[i]]));
     node.deliver("/joint_states", jointBytes(body.observedAt, { ...joints, gap: body.openingMetres }));
   };
-  relay();
+  const relay = () => {
+    cell.clock.after(0.01, relay);
+    publish();
+  };
   t.teardown(async () => {
     await shadow.close();
     await driver.close();
   });
-  // The world would run on unwatched while the shadow waits, by the wall, for its signals.
-  const starting = shadow.start();
   await driver.start();
-  await starting;
+  // The shadow waits for its signals by the wall's clock, so the world stands still meanwhile.
+  const repeating = setInterval(publish, 5);
+  await cell.clock.job("pixels", shadow.cell.start().finally(() => clearInterval(repeating)));
+  relay();
+  await sleep(cell.clock, 0.5);
   return pair;
 }
 
@@ -59,6 +63,8 @@ const told = ({ subgoals }) => subgoals.map(({ verdicts }) => verdicts.filter((v
 
 t.test("it sees a slip and the second try, sends nothing, and its recording replays", async (t) => {
   const { driver, shadow, node } = await openPair(t, { "embedded.disturb": "slip" }, { "recovery.attemptSeconds": 2 });
+  // With no tick from the wall's clock, load cannot change the episode.
+  shadow.cell.tick = () => {};
   const recorder = await driver.cell.clock.job("pixels", shadow.record(folder));
   const [watched, driven] = await Promise.all([shadow, driver].map((each) => each.runTask(each.plan(SORT))));
   await driver.cell.clock.job("pixels", recorder.close());

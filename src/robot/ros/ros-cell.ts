@@ -122,7 +122,8 @@ export class RosCell implements Cell {
     const { clock, reflex } = this;
     const raise: RosHost["raise"] = (code, detail) => reflex.raise(code, detail);
     const host: RosHost = { node, settings, clock, reflex, warn, raise };
-    this.#safety = new Safety(host, shadow ? NO_SAFETY : ros.safety);
+    const halted = (isSo: boolean): void => this.#hardware.arm.robotHalted?.(isSo);
+    this.#safety = new Safety({ ...host, halted }, shadow ? NO_SAFETY : ros.safety);
     this.#hardware = (shadow ? shadowHardware : openHardware)(host, () => {
       this.#step();
       this.#receipts?.give(clock.toStamp(reflex.sample.observedAt));

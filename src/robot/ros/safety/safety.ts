@@ -13,18 +13,23 @@ const LONGEST_WATCH_SECONDS = 0.05;
 export interface SafetyHost extends Pick<PartHost, "clock" | "raise"> {
   readonly node: Pick<RosNode, "graph" | "subscribeRaw" | "action">;
   readonly reflex: { stop(): object | undefined };
+  /** Hears of each change in whether the robot's driver says that it obeys no commands. */
+  halted(isSo: boolean): void;
 }
 
 /** Keeps a stop latched for as long as the emergency stop or the robot's driver says so, moving or idle. */
 export class Safety implements Part {
   readonly #host: SafetyHost;
   readonly #signals: readonly Signal[];
+  /** Those that are the driver's own. */
+  readonly #states: readonly Signal[];
   readonly #franka: FrankaRecovery | undefined;
   /** What each signal's standing hazard was raised as. */
   readonly #raised = new Map<Signal, Hazard["code"] | undefined>();
   /** A stop has been raised that the reflex may not have read. */
   #queued = false;
   #armed = false;
+  #halted = false;
   #watches = 0;
   #watchedAt: number | undefined;
 
@@ -34,10 +39,8 @@ export class Safety implements Part {
     this.#host = host;
     if (driver === "franka")
       this.#franka = new FrankaRecovery(host.node, listen(frankaTopic(settings)), recoveryAction);
-    this.#signals = [
-      ...[...buttonTopics(settings), ...(driver === "ur" ? urTopics(settings) : [])].map(listen),
-      ...(this.#franka ? [this.#franka.state] : []),
-    ];
+    this.#states = this.#franka ? [this.#franka.state] : driver === "ur" ? urTopics(settings).map(listen) : [];
+    this.#signals = [...buttonTopics(settings).map(listen), ...this.#states];
   }
 
   /** A stop that stands is not among them: the cell starts, with that stop latched. */
@@ -48,7 +51,7 @@ export class Safety implements Part {
 
   /** A line for each stop that a topic reports now. */
   standing(): string[] {
-    return this.#signals.flatMap((signal) => (signal.lack() ? [] : (signal.hazard()?.detail ?? [])));
+    return this.#signals.flatMap((signal) => signal.told()?.detail ?? []);
   }
 
   /** Once the cell has started. Until then, a latched topic may still be repeating its history. */
@@ -79,6 +82,9 @@ export class Safety implements Part {
       }
       this.#raised.set(signal, hazard?.code);
     }
+    const halted = this.#states.some((signal) => signal.told() !== undefined);
+    if (halted !== this.#halted) this.#host.halted(halted);
+    this.#halted = halted;
   }
 
   async recover(): Promise<void> {

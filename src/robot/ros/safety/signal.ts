@@ -88,11 +88,21 @@ export class Signal {
     return names.length > 1 ? this.#named(`has several publishers (${names.join(", ")}). Keep one.`) : undefined;
   }
 
+  /** What a publisher that is still heard reports. */
+  told(): Hazard | undefined {
+    return this.#why() ? undefined : this.#lastTold();
+  }
+
   hazard(): Hazard | undefined {
-    const told = this.value === undefined ? undefined : this.spec.judge(this.value);
-    if (told) return { code: told.code, detail: this.#named(told.detail) };
+    const told = this.#lastTold();
+    if (told) return told;
     const lack = this.lack();
     return lack === undefined ? undefined : { code: this.spec.lost, detail: `so Pawl must assume, since ${lack}` };
+  }
+
+  #lastTold(): Hazard | undefined {
+    const told = this.value === undefined ? undefined : this.spec.judge(this.value);
+    return told && { code: told.code, detail: this.#named(told.detail) };
   }
 
   #why(): string | undefined {
