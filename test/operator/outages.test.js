@@ -15,7 +15,8 @@ OpenpiPolicy.prototype.infer = function (...given) {
 
 const notes = (desk) => desk.news.filter(({ type }) => type === "note").map(({ text }) => text);
 const turns = (desk) => desk.news.filter(({ type }) => type === "subgoal").length;
-const waits = (desk, count = 1) => desk.until(() => notes(desk).filter((text) => /^Stand clear/.test(text)).length === count);
+const waits = (desk, count = 1) =>
+  desk.until(() => notes(desk).filter((text) => /^Stand clear/.test(text)).length === count);
 
 /** Returns once Pawl waits for its server. */
 async function outage(t, isTime = turns, more = {}) {
@@ -95,9 +96,8 @@ t.test("a camera that thaws is gone on with", async (t) => {
   await desk.task();
   await desk.until(() => notes(desk).length === 2);
   t.match(notes(desk), [/if the camera is back within 4 s/, /automatic resume 1 of 1/]);
-  t.ok((await desk.drift(1.5)) > 0.01);
-  t.has(desk.status, { state: "running", stop: undefined });
-  await desk.close();
+  t.has((await desk.ended()).task, { outcome: "achieved" });
+  t.has(await desk.close(SORT), FLAWLESS);
 });
 
 t.test("one that does not latches its stop in the end", async (t) => {

@@ -16,12 +16,21 @@ import { SORT } from "./desk.js";
 const folder = t.testdir();
 
 async function openPair(t, settings, more = {}) {
-  const driver = await Session.open(loadConfig(undefined, Object.entries({ ...settings, "embedded.hangSeconds": 120 })));
+  const driver = await Session.open(
+    loadConfig(undefined, Object.entries({ ...settings, "embedded.hangSeconds": 120 })),
+  );
   const { workspace, objects, places, limits, gripper } = driver.config;
   const file = join(folder, "cell.json");
-  const ros = { useSimTime: true, clockTimeoutSeconds: 600, gripper: { joint: "gap", openPosition: gripper.maxOpeningMetres, closedPosition: 0 } };
+  const ros = {
+    useSimTime: true,
+    clockTimeoutSeconds: 600,
+    gripper: { joint: "gap", openPosition: gripper.maxOpeningMetres, closedPosition: 0 },
+  };
   const robot = { urdf: EMBEDDED_URDF, tipLink: "tool" };
-  writeFileSync(file, JSON.stringify({ cell: { kind: "ros" }, robot, limits, workspace, gripper, objects, places, ros }));
+  writeFileSync(
+    file,
+    JSON.stringify({ cell: { kind: "ros" }, robot, limits, workspace, gripper, objects, places, ros }),
+  );
 
   const node = new FakeNode();
   const { cell } = driver;
@@ -53,7 +62,10 @@ async function openPair(t, settings, more = {}) {
   await driver.start();
   // The shadow waits for its signals by the wall's clock, so the world stands still meanwhile.
   const repeating = setInterval(publish, 5);
-  await cell.clock.job("pixels", shadow.cell.start().finally(() => clearInterval(repeating)));
+  await cell.clock.job(
+    "pixels",
+    shadow.cell.start().finally(() => clearInterval(repeating)),
+  );
   relay();
   await sleep(cell.clock, 0.5);
   return pair;
@@ -99,7 +111,9 @@ t.test("a miss is no success, and a stop says that it stops no arm", async (t) =
 });
 
 t.test("on the embedded cell nothing else drives, so the arm stands until the budget is spent", async (t) => {
-  const session = await Session.open(loadConfig(undefined, Object.entries({ "task.shadow": true, "task.maxSeconds": 1 })));
+  const session = await Session.open(
+    loadConfig(undefined, Object.entries({ "task.shadow": true, "task.maxSeconds": 1 })),
+  );
   t.teardown(() => session.close());
   let commands = 0;
   session.reflex.tap({ turn: () => (commands += session.reflex.command.send) });

@@ -29,8 +29,8 @@ import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 const TICK_MS = 10;
 /** Past this, the braking tail of the last message is left to finish the stop. */
 const REST_SECONDS = 3;
-/** A part that hangs must not keep every later order out. */
-const RECOVER_SECONDS = 20;
+/** Less than `pawl ctl` waits, so that no resume takes hold after its sender has given up. */
+const RECOVER_SECONDS = 8;
 
 export type Warn = (text: string) => void;
 
@@ -192,11 +192,12 @@ export class RosCell implements Cell {
   /** Before a stop is cleared. It moves nothing, and throws the `Refusal` of the first part that is not ready again. */
   async recover(): Promise<void> {
     if (!this.#live) return;
+    const deadline = wallSeconds() + RECOVER_SECONDS;
     for (const [name, part] of this.#parts) {
       if (part.recover === undefined) continue;
       const late = (): Refusal =>
         new Refusal("stopped", `The cell's ${name} did not recover in ${RECOVER_SECONDS} s. Check it, and try again.`);
-      await withDeadline(new WallClock(), RECOVER_SECONDS, part.recover(), late);
+      await withDeadline(new WallClock(), deadline - wallSeconds(), part.recover(), late);
     }
   }
 

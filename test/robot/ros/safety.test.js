@@ -2,7 +2,7 @@ import { parse } from "@foxglove/rosmsg";
 import { MessageWriter } from "@foxglove/rosmsg2-serialization";
 import t from "tap";
 import { inspectConfig } from "#pawl/app/config/load.js";
-import { Bench, CELL, RATE } from "./bench.js";
+import { Bench, CELL, RATE, START } from "./bench.js";
 import { FakeNode, pointsOf } from "./fake-node.js";
 
 const BOOL = "std_msgs/msg/Bool";
@@ -51,7 +51,7 @@ t.test("a cell starts stopped under a pressed button, and nothing gets round it"
   await t.rejects(bench.clear(), { code: "stopped", message: /while its cause stands: \/estop .* is false/ });
   bench.reflex.clearStop();
   await bench.move();
-  t.same([bench.reflex.stop()?.code, bench.sent], ["emergencyStop", []]);
+  t.same([bench.reflex.stop()?.code, bench.joints, bench.sent.every(still)], ["emergencyStop", START, true]);
   bench.say("/estop", true);
   await bench.clear();
   await bench.move();

@@ -8,6 +8,7 @@ import numpy as np
 from franka_msgs.action import ErrorRecovery
 from franka_msgs.msg import FrankaRobotState
 from rclpy.action import ActionServer
+from rclpy.action.server import ServerGoalHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Bool, String
 from trajectory_msgs.msg import JointTrajectory
@@ -117,7 +118,7 @@ class Safety(stand_in.WithArm):
         robot.each_tick += [lambda: states.publish(state), lambda: button.publish(pressed)]
         recoveries = []
 
-        def recover(goal: Any) -> ErrorRecovery.Result:
+        def recover(goal: ServerGoalHandle) -> ErrorRecovery.Result:
             recoveries.append(state.robot_mode)
             state.robot_mode = FRANKA_MOVE
             robot.restart_controller()

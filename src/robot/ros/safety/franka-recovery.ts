@@ -6,7 +6,7 @@ import { WallClock, wallSeconds } from "../wall-clock.js";
 import type { Signal } from "./signal.js";
 import { FRANKA_REFLEX } from "./topics.js";
 
-const ANSWER_SECONDS = 10;
+const ANSWER_SECONDS = 5;
 const SETTLE_SECONDS = 2;
 const POLL_MS = 20;
 
