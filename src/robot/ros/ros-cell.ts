@@ -195,8 +195,10 @@ export class RosCell implements Cell {
     const deadline = wallSeconds() + RECOVER_SECONDS;
     for (const [name, part] of this.#parts) {
       if (part.recover === undefined) continue;
-      const late = (): Refusal =>
-        new Refusal("stopped", `The cell's ${name} did not recover in ${RECOVER_SECONDS} s. Check it, and try again.`);
+      const late = (): Refusal => {
+        const advice = part.missing().join(" ") || "Check it, and try again.";
+        return new Refusal("stopped", `The cell's ${name} did not recover in ${RECOVER_SECONDS} s. ${advice}`);
+      };
       await withDeadline(new WallClock(), deadline - wallSeconds(), part.recover(), late);
     }
   }
