@@ -48,7 +48,12 @@ async function prepared(config: Config, name: string | undefined): Promise<Confi
   }
   const named = Object.entries(config.cameras).map(([name, settings]) => ({ name, settings }));
   const camera = choose(named, name);
-  return { ...config, cameras: { [camera.name]: { ...camera.settings, tfFrame: undefined, depthTopic: undefined } } };
+  return {
+    ...config,
+    cameras: { [camera.name]: { ...camera.settings, tfFrame: undefined, depthTopic: undefined } },
+    // A servo arm may have been held up by hand at the start, and would be let fall from there.
+    serial: { ...config.serial, arm: { ...config.serial.arm, park: false } },
+  };
 }
 
 /** Throws a `Refusal` before any motion, and a `TourStopped` for a fault. */

@@ -158,7 +158,10 @@ export async function nameThing(session: Session, pixels: Pixels, drawing: Drawi
   try {
     await mkdir(join(out, "names"), { recursive: true });
     folder = await mkdtemp(join(out, "names", `${name.replace(/[ ']/g, "-")}-`));
-    const place = (): NamedThing => (view ? placeIn(view, box, name, table) : drawnPlace(camera, drawing.box, name));
+    // A box in metres is of no use to cameras that cannot locate a thing.
+    const flat = camera.mount === "scene" && session.witnesses.lost().some(({ witness }) => witness === "geometry");
+    const place = (): NamedThing =>
+      view && !flat ? placeIn(view, box, name, table) : drawnPlace(camera, drawing.box, name);
     const thing = drawing.kind === "place" ? place() : await objectIn(frame, view, box, name, folder, table, pixels);
     const { words, lines } = tell(thing, view !== undefined);
     const file = join(folder, "cell.yaml");

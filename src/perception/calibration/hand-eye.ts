@@ -7,9 +7,9 @@ import {
   multiply,
   norm,
   type Pose,
+  rotate,
   scale,
   subtract,
-  transform,
   turnBetween,
   type Vec3,
 } from "../../core/geometry.js";
@@ -78,11 +78,23 @@ const nudged = (pose: Pose, values: readonly number[], at: number): Pose =>
   compose(pose, { position: vector(values, at), rotation: fromAxisAngle(vector(values, at + 3)) });
 
 function misses(marker: Pose, width: number, { slopes, focal }: Pick<Station, "slopes" | "focal">): number[] {
-  return MARKER_DOTS.flatMap(([across, down], i) => {
-    const [x, y, z] = transform(marker, [across * width, down * width, 0]);
-    const [u, v] = slopes[i] as Pixel;
-    return [focal * (x / z - u), focal * (y / z - v)];
-  });
+  // The fit calls this many thousand times, so the marker is turned once and not dot by dot.
+  const [at, right, below] = [
+    marker.position,
+    rotate(marker.rotation, [width, 0, 0]),
+    rotate(marker.rotation, [0, width, 0]),
+  ];
+  const found: number[] = [];
+  for (let i = 0; i < slopes.length; i++) {
+    const dot = MARKER_DOTS[i] as Pixel;
+    const slope = slopes[i] as Pixel;
+    const z = at[2] + dot[0] * right[2] + dot[1] * below[2];
+    found.push(
+      focal * ((at[0] + dot[0] * right[0] + dot[1] * below[0]) / z - slope[0]),
+      focal * ((at[1] + dot[0] * right[1] + dot[1] * below[1]) / z - slope[1]),
+    );
+  }
+  return found;
 }
 
 function stationOf(mount: Camera["mount"], { tool, intrinsics, dots }: MarkerSighting): Station {
@@ -102,7 +114,7 @@ function stationOf(mount: Camera["mount"], { tool, intrinsics, dots }: MarkerSig
 const markerFrom = ({ carrier }: Station, { camera, marker }: Guess): Pose =>
   compose(invert(compose(carrier, camera)), marker);
 const missesOf = (stations: readonly Station[], guess: Guess): number[] =>
-  stations.flatMap((station) => misses(markerFrom(station, guess), guess.width, station));
+  ([] as number[]).concat(...stations.map((station) => misses(markerFrom(station, guess), guess.width, station)));
 
 /** From the marker's centre alone, which one picture gives far better than its tilt. */
 function firstGuess(stations: readonly Station[]): Guess {

@@ -40,7 +40,7 @@ export function minimise(residuals: Residuals, ...starts: (readonly number[])[])
       const next = at.map((value, i) => value - (change[i] as number));
       const gain = cost - squares(residuals(next));
       if (gain > 0) [at, cost] = [next, cost - gain];
-      if (Math.abs(gain) < 1e-7 * cost) break;
+      if (Math.abs(gain) < 1e-5 * cost) break;
       damping *= gain > 0 ? 0.1 : 10;
     }
     return { at, cost: Number.isNaN(cost) ? Infinity : cost };
