@@ -1,5 +1,5 @@
 // A pseudo-terminal with a stand-in at its far end, and the ways in which a real cable misbehaves.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,6 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const SCRIPT = fileURLToPath(new URL("cable.py", import.meta.url));
+/** Found once, because a version manager's wrapper costs more than the script. */
+const PYTHON = execFileSync("python3", ["-ISc", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
 
 /** Each gives the pieces that arrive in place of a reply. */
 export const MISCHIEF = {
@@ -35,7 +37,7 @@ export class Cable {
   }
 
   async plug() {
-    const bridge = spawn("python3", ["-I", "-S", SCRIPT, this.path]);
+    const bridge = spawn(PYTHON, ["-I", "-S", SCRIPT, this.path]);
     this.#bridge = bridge;
     bridge.stdin.on("error", () => {});
     let heard = Buffer.alloc(0);
