@@ -26,7 +26,7 @@ gripper:
   jaw: hinged
 
 policy:
-  preset: ../example/policy.yaml # a template: write your policy's own, as docs/policies.md shows
+  preset: policy.yaml
   url: ws://localhost:8000
 
 serial:

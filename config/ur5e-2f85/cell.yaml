@@ -24,7 +24,7 @@ gripper:
   maxOpeningMetres: 0.085
 
 policy:
-  preset: ../example/policy.yaml # a template: write your policy's own, as docs/policies.md shows
+  preset: policy.yaml
   url: ws://localhost:8000
 
 ros:

@@ -33,6 +33,12 @@ function checkPart({ part, refusals, missing }: PartReport, earlier: readonly Ch
   return said.some(({ ok }) => !ok) ? [] : [failed(part, lines.join(" "), "")];
 }
 
+/** A servo arm's joints, commands and gripper share one port, and it reports for all three as the joints. */
+const asOneBus = (reports: readonly PartReport[]): PartReport[] =>
+  reports
+    .filter(({ part }) => part !== "arm" && part !== "gripper")
+    .map((report) => (report.part === "joints" ? { ...report, part: "arm" } : report));
+
 async function examineRos(config: Config, { seconds, training }: Examination): Promise<Check[]> {
   const warnings = new Set<string>();
   const warn = (text: string): void => void warnings.add(text);
@@ -52,7 +58,8 @@ async function examineRos(config: Config, { seconds, training }: Examination): P
     if (urdf === undefined) return checks;
     const parts = await orRefusal("cell", async () => {
       cell = await RosCell.on(node, config, warn, { mute: true, urdf });
-      return (await cell.examine()).flatMap((report) => checkPart(report, checks));
+      const reports = await cell.examine();
+      return (config.serial.arm.driver ? asOneBus(reports) : reports).flatMap((report) => checkPart(report, checks));
     });
     const live = cell ? await checkLive(cell, config, training) : [];
     // A part that is lost also latches a stop, in the same words.
