@@ -3,7 +3,7 @@ import { schema } from "../app/config/schema.js";
 import { Refusal } from "../core/errors.js";
 import { suggest } from "../core/suggest.js";
 import { readRosArguments } from "../robot/ros/ros-arguments.js";
-import { parametersFor, USE_SIM_TIME } from "../robot/ros/ros-parameters.js";
+import { parametersFor, USE_SIM_TIME, usesSimTime } from "../robot/ros/ros-parameters.js";
 
 /** ROS's own, which tools hand to any node. */
 const NOT_CONFIG = [USE_SIM_TIME, "qos_overrides", "start_type_description_service"];
@@ -23,7 +23,7 @@ export function rosOverrides(
   const { nodeName } = inspectConfig(file, flags).config.ros;
   const { node, parameters, unread } = parametersFor(given, String(nodeName));
   for (const name of unread) warn(`${name} has no parameters for ${node}. Head them "${node}:" or "/**:".`);
-  return parameters.flatMap(({ name, value, addressed }): Override[] => {
+  const keys = parameters.flatMap(({ name, value, addressed }): Override[] => {
     const [section = ""] = name.split(".");
     if (NOT_CONFIG.includes(section)) return [];
     if (name === "ros.nodeName" && value !== nodeName && `/${value}` !== node.slice(node.lastIndexOf("/")))
@@ -34,4 +34,6 @@ export function rosOverrides(
     warn(`${problem} It is ignored.`);
     return [];
   });
+  // A shadow has another name, and so would not find this for itself.
+  return usesSimTime(parameters) ? [...keys, ["ros.useSimTime", true]] : keys;
 }

@@ -45,7 +45,12 @@ t.test("a file as launch or Windows writes it, with a later value winning", asyn
     "\uFEFF# mine\r\n/pawl:\r\n  ros__parameters:\r\n    workspace.minMetres: !!python/tuple\r\n    - -1\r\n    - 0\r\n" +
     "    - 1.0e-05\r\n    limits:\r\n      speedScale: 1\r\n    use_sim_time: True\r\n";
   t.same(overrides(text, "-p limits.speedScale:=0.5 -p other:limits.speedScale:=0.7 -p policy.url:=ws://a:1/b:=c"), {
-    keys: { "workspace.minMetres": [-1, 0, 1e-5], "limits.speedScale": 0.5, "policy.url": "ws://a:1/b:=c" },
+    keys: {
+      "workspace.minMetres": [-1, 0, 1e-5],
+      "limits.speedScale": 0.5,
+      "policy.url": "ws://a:1/b:=c",
+      "ros.useSimTime": true,
+    },
     warnings: [],
   });
   const sim = (line) => usesSimTime(parametersFor(given(line), "pawl").parameters);

@@ -158,8 +158,9 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
 
 export function addDaemon(program: Command): void {
   const command = addCommand(program, "daemon", "take tasks from the console, pawl ctl or ROS 2, until stopped");
-  addCellFlags(command).action(async (flags: CellFlags) => {
-    const config = watched(cellConfigFrom(flags));
+  command.option("--shadow", "judge and record while something else drives; send nothing to the arm or the gripper");
+  addCellFlags(command).action(async (flags: CellFlags & { readonly shadow?: boolean }) => {
+    const config = watched(cellConfigFrom(flags, { "task.shadow": flags.shadow }));
     requireFolder(flags.out);
     const tasks = await serve(await Session.open(config), flags);
     finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);
