@@ -5,6 +5,8 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
+      <!-- A few frames fill the usual buffer, and joint samples are then dropped. net.core.rmem_max caps this. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="udp_only" is_default_profile="true">

@@ -28,7 +28,11 @@ export function rosOverrides(
     if (NOT_CONFIG.includes(section)) return [];
     if (name === "ros.nodeName" && value !== nodeName && `/${value}` !== node.slice(node.lastIndexOf("/")))
       throw new Refusal("badConfig", "A parameter cannot name its own node. Use -r __node:=NAME for ros.nodeName.");
-    if (Object.hasOwn(schema, section) && (addressed || name !== section)) return [[name, value]];
+    if (Object.hasOwn(schema, section) && (addressed || name !== section)) {
+      if (value === null)
+        throw new Refusal("badConfig", `The ROS parameter ${name} has no value. Give one, or remove it.`);
+      return [[name, value]];
+    }
     const problem = `The ROS parameter ${name} is not a key of the cell file.`;
     if (addressed) throw new Refusal("badConfig", `${problem} ${suggest(section, Object.keys(schema))}`);
     warn(`${problem} It is ignored.`);

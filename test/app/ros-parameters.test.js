@@ -71,6 +71,7 @@ t.test("nothing is dropped in silence", async (t) => {
   t.throws(() => overrides("limits: {speedScale: 1}"), /is not a ROS parameter file/);
   t.throws(() => overrides("a: [\nb: secret"), /^(?!.*secret).*not valid YAML at line 2/s);
   t.throws(() => overrides("a: &a {b: *a}"), /nested over 16/);
+  t.throws(() => overrides("/**: {ros__parameters: {limits.speedScale: }}"), /has no value/);
   t.throws(() => overrides("", "-p nothing"), /name:=value/);
   t.throws(() => overrides("", "-p"), /needs a value/);
 });

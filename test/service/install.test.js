@@ -94,8 +94,11 @@ t.test("it warns of what the service's own user could not reach", async (t) => {
   mkdirSync(closed);
   chmodSync(closed, 0o750);
   writeFileSync(join(closed, "cell.yaml"), "");
-  t.match(pitfallsOf("pawl", [join(closed, "cell.yaml")], {}), [/closed is closed to other users|a \/tmp of its own/]);
-  t.same(pitfallsOf("pawl", ["/bin/sh"], {}), []);
-  t.match(pitfallsOf("pawl", [], { ROS_LOCALHOST_ONLY: "1" }), [/shared memory/]);
-  t.same(pitfallsOf("robot", [], { ROS_LOCALHOST_ONLY: "1" }), []);
+  t.match(pitfallsOf("pawl", [join(closed, "cell.yaml")], {}, 1e7), [
+    /closed is closed to other users|a \/tmp of its own/,
+  ]);
+  t.same(pitfallsOf("pawl", ["/bin/sh"], {}, 1e7), []);
+  t.match(pitfallsOf("pawl", [], {}, 212992), [/rmem_max is 212992/]);
+  t.match(pitfallsOf("pawl", [], { ROS_LOCALHOST_ONLY: "1" }, 1e7), [/shared memory/]);
+  t.same(pitfallsOf("robot", [], { ROS_LOCALHOST_ONLY: "1" }, 212992), []);
 });

@@ -1,8 +1,14 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { OWN_USER } from "./systemd-service.js";
 
 const OTHERS = { read: 0o004, enter: 0o001 } as const;
+/** What systemd/udp-only.xml asks for. */
+const UDP_BUFFER_BYTES = 4194304;
+const BUFFER_CAP_FILE = "/proc/sys/net/core/rmem_max";
+
+const bufferCap = (): number =>
+  existsSync(BUFFER_CAP_FILE) ? Number(readFileSync(BUFFER_CAP_FILE, "utf8")) : Infinity;
 
 function closedToOthers(path: string, needed: number = OTHERS.read): string | undefined {
   if ((statSync(path).mode & needed) === 0) return path;
@@ -10,7 +16,12 @@ function closedToOthers(path: string, needed: number = OTHERS.read): string | un
 }
 
 /** What would keep the service from working, though its files are sound. `needed` are the files that it reads. */
-export function pitfallsOf(user: string, needed: readonly string[], env: NodeJS.ProcessEnv): string[] {
+export function pitfallsOf(
+  user: string,
+  needed: readonly string[],
+  env: NodeJS.ProcessEnv,
+  capBytes = bufferCap(),
+): string[] {
   const pitfalls = needed.flatMap((given) => {
     const path = realpathSync(given);
     if (/^(\/var)?\/tmp\//.test(path)) return `The service has a /tmp of its own, and will not see ${path}. Move it.`;
@@ -22,6 +33,12 @@ export function pitfallsOf(user: string, needed: readonly string[], env: NodeJS.
   if (user === OWN_USER && local && (env.RMW_IMPLEMENTATION ?? "fastrtps").includes("fastrtps")) {
     pitfalls.push(
       "On localhost only, Fast DDS always uses shared memory, which fails between users. Name the drivers' user with --user.",
+    );
+  }
+  if (user === OWN_USER && capBytes < UDP_BUFFER_BYTES) {
+    pitfalls.push(
+      `Frames over UDP may crowd out joint samples, since net.core.rmem_max is ${capBytes}. ` +
+        `Set it to ${UDP_BUFFER_BYTES} in /etc/sysctl.d, or name the drivers' user with --user.`,
     );
   }
   return pitfalls;

@@ -58,7 +58,8 @@ export class DaemonNode {
     this.controls = managedControls(operator, lifecycle);
     this.#state = node.advertise("std_msgs/msg/String", "~/state", { depth: 1, reliable: true, latched: true });
     this.#diagnostics = this.#ifInstalled(() => new Diagnostics(session, cell));
-    serveParameters(node, session.config, () => operator.status().state === "running");
+    const moving = (): boolean => operator.status().state === "running" || cell.reflex.body()?.atRest === false;
+    serveParameters(node, session.config, moving);
     if (session.config.ros.autostart) this.#ifInstalled(() => serveLifecycle(node, lifecycle));
     else serveLifecycle(node, lifecycle);
     this.#unsubscribe = this.controls.onStatus(() => this.#show());

@@ -8,7 +8,7 @@ import { knownPart } from "../config/stored.js";
 const TYPES = { unset: 0, bool: 1, double: 3, string: 4, doubles: 8, strings: 9 } as const;
 const READ_ONLY = { successful: false, reason: "Pawl reads its parameters once. Change them, and restart it." };
 /** rclnodejs encodes each value on the reflex's thread, so a moving arm has no time for more than these. */
-export const NAMES_WHILE_MOVING = 8;
+const NAMES_WHILE_MOVING = 8;
 const MAX_NAMES = 1000;
 
 interface Value {
@@ -53,13 +53,13 @@ export function serveParameters(node: RosNode, config: Config, moving: () => boo
   type Names = { readonly names: readonly string[] };
 
   serve<{ prefixes: string[]; depth: bigint }>("ListParameters", "list_parameters", ({ prefixes, depth }) => {
-    const names = [...values.keys()].filter((name) => isListed(name, prefixes, Number(depth)));
+    const names = few([...values.keys()].filter((name) => isListed(name, prefixes, Number(depth))));
     return { result: { names, prefixes: [...new Set(names.flatMap((name) => /^.+(?=\.)/.exec(name) ?? []))] } };
   });
   serve<Names>("GetParameters", "get_parameters", ({ names }) => ({
     values: few(names).map((name) => encode(values.get(name))),
   }));
-  serve<Names>("GetParameterTypes", "get_parameter_types", ({ names }) => ({ types: names.map(typeOf) }));
+  serve<Names>("GetParameterTypes", "get_parameter_types", ({ names }) => ({ types: few(names).map(typeOf) }));
   serve<Names>("DescribeParameters", "describe_parameters", ({ names }) => ({
     descriptors: few(names).map((name) => ({ name, type: typeOf(name), read_only: true })),
   }));

@@ -98,6 +98,8 @@ class Managed(WithArm):
         self.wait_for_motion(pawl)
         self.assertEqual(self.ending(self.send(action, TASK)), (GoalStatus.STATUS_ABORTED, "", "busy"))
         self.assertFalse(self.order("reset"))
+        self.assertEqual(self.ask(ListParameters, "list_parameters").result.names, [])
+        self.assertEqual(len(self.ask(GetParameters, "get_parameters", names=["use_sim_time"]).values), 1)
         self.assertTrue(self.order("pause"))
         arm.run_until(lambda: self.feedback[-1].state == "paused")
         self.assert_still()
