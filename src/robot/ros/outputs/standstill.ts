@@ -7,8 +7,6 @@ import { largestGap, type Rest } from "./controller.js";
 import { driveOf } from "./settings.js";
 import { toolGap } from "./tool-gap.js";
 
-/** A motion may be only paused, and the controller would finish it once it could. */
-const CUT_SHORT: readonly FaultCode[] = ["robotStopped", "emergencyStop"];
 /** Nobody knows where the arm is. */
 const UNMEASURED: readonly FaultCode[] = ["jointsStale", "jointsJumped"];
 
@@ -80,7 +78,6 @@ export class Standstill {
     // A soft arm sags further each time that it is told to stay where it is. So it gets its last command again, and
     // nothing from a daemon that has only just restored a stop.
     else if (last.length > 0) this.#restAt(this.#sags(body) ? [...last] : joints, [], now);
-    else if (CUT_SHORT.includes(stop.code)) this.#restAt(joints, [], now);
   }
 
   /** Empty for an arm that is still. */
