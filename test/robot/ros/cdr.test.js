@@ -33,6 +33,9 @@ t.test("writes what ROS writes", async (t) => {
   t.same(headerOf(out), [1_800_000_001, 123_456_789]);
   written(cdr.writePose(out, Float64Array.of(1, 2, 3, 0.6, 0, 0, 0.8), 7.25), POSE);
   written(cdr.writeValue(out, 0.5), VALUE);
+  written(cdr.writeValues(out, Float64Array.of(0.5)), VALUE);
+  // A twist is laid out as a pose with one value fewer.
+  written(cdr.writeTwist(out, Float64Array.of(1, 2, 3, 0.6, 0, 0), 7.25), POSE.slice(0, -16));
 });
 
 t.test("reads both byte orders, and no other encoding", async (t) => {

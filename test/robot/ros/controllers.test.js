@@ -91,7 +91,13 @@ t.test("a cell file that could leave the arm running is refused", async (t) => {
 t.test("Servo's mode is set by a cell that drives, and again as a stop is cleared", async (t) => {
   const switches = ({ node }) => node.requests.get("/controller/switch_command_type");
   const examined = new OutputBench(t, "servoPose", { mute: true });
-  await examined.until(examined.cell.examine());
+  examined.node.subscribers.set("/controller/commands", [{ type: "geometry_msgs/msg/PoseStamped" }]);
+  examined.node.subscribers.set("/gripper", [{ type: "std_msgs/msg/Float64MultiArray" }]);
+  const reports = await examined.until(examined.cell.examine());
+  t.same(
+    reports.flatMap(({ refusals, missing }) => [...refusals, ...missing]),
+    [],
+  );
   t.same(switches(examined), []);
 
   const second = new OutputBench(t, "servoPose");

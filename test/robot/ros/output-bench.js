@@ -8,10 +8,9 @@ import { clockBytes, FakeNode, jointBytes } from "./fake-node.js";
 export const JOINTS = Object.keys(byName(START));
 export const servo = (stated = {}) =>
   Object.fromEntries(
-    Object.entries({ incoming_command_timeout: 0.1, command_in_type: "speed_units", ...stated }).map(([name, value]) => [
-      `moveit_servo.${name}`,
-      value,
-    ]),
+    Object.entries({ incoming_command_timeout: 0.1, command_in_type: "speed_units", ...stated }).map(
+      ([name, value]) => [`moveit_servo.${name}`, value],
+    ),
   );
 const SOUND = {
   trajectory: { joints: JOINTS, interpolate_from_desired_state: true },
@@ -31,7 +30,7 @@ export const readPose = readerOf(`${HEADER}float64[3] position\nfloat64[4] rotat
 export const readTwist = readerOf(`${HEADER}float64[3] linear\nfloat64[3] angular`);
 export const readValues = readerOf("uint32 dimensions\nuint32 offset\nfloat64[] data");
 
-function valueOf(value) {
+function typed(value) {
   if (Array.isArray(value)) return { type: 9, string_array_value: value };
   const [type, field] = { boolean: [1, "bool"], bigint: [2, "integer"], number: [3, "double"], string: [4, "string"] }[
     typeof value
@@ -49,10 +48,14 @@ export class OutputBench {
   drive = () => {};
 
   /** With `parameters: null` the controller has no such service. As in rclcpp, an undeclared name empties the answer. */
-  constructor(t, output, { arm, parameters, config, services = ["switch_command_type"], hertz = 100, ...options } = {}) {
+  constructor(
+    t,
+    output,
+    { arm, parameters, config, services = ["switch_command_type"], hertz = 100, ...options } = {},
+  ) {
     const values = { ...SOUND[output], ...parameters };
     const read = ({ names }) => ({
-      values: names.every((name) => values[name] !== undefined) ? names.map((name) => valueOf(values[name])) : [],
+      values: names.every((name) => values[name] !== undefined) ? names.map((name) => typed(values[name])) : [],
     });
     if (parameters !== null) this.node.servers.set("/controller/get_parameters", read);
     for (const name of services) this.node.servers.set(`/controller/${name}`, () => ({ success: true }));
@@ -71,6 +74,7 @@ export class OutputBench {
     this.node.deliver("/clock", clockBytes(this.time));
     this.reflex.renewLease();
     this.node.deliver("/joint_states", jointBytes(this.time, { finger: this.finger, ...byName(this.joints) }));
+    this.cell.tick();
   }
 
   run(seconds) {

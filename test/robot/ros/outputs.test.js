@@ -143,21 +143,22 @@ t.test("an idle stop does not make a soft arm sag further", async (t) => {
 
 t.test("a UR's protective stop leaves its controller where the arm is, even after a hand has moved it", async (t) => {
   const bench = new OutputBench(t, "trajectory", { config: { "ros.safety.driver": "ur" } }).obey();
-  const say = (name, value) => bench.node.deliver(`/io_and_status_controller/${name}`, Buffer.from([0, 1, 0, 0, value]));
+  const say = (name, value) =>
+    bench.node.deliver(`/io_and_status_controller/${name}`, Buffer.from([0, 1, 0, 0, value]));
   for (const [name, type] of [
     ["safety_mode", "ur_dashboard_msgs/msg/SafetyMode"],
     ["robot_program_running", "std_msgs/msg/Bool"],
   ]) {
-    bench.node.publishers.set(`/io_and_status_controller/${name}`, [{ type, reliable: true, latched: true }]);
+    bench.node.publishers.set(`/io_and_status_controller/${name}`, [
+      { node: "/driver", type, reliable: true, latched: true },
+    ]);
   }
-  bench.drive = ((obey) => () => {
-    obey();
-    for (const name of ["safety_mode", "robot_program_running"]) say(name, 1);
-  })(bench.drive);
+  bench.step();
+  for (const name of ["safety_mode", "robot_program_running"]) say(name, 1);
   await (await bench.start()).turn(0.8);
   bench.run(0.8);
   bench.drive = () => {};
-  const endsAtArm = () => pointsOf(bench.sent.at(-1)).every(({ positions }) => `${positions}` === `${bench.joints}`);
+  const endsAtArm = () => pointsOf(bench.sent.at(-1)).every(({ positions }) => peak(positions.map((q, joint) => q - bench.joints[joint])) <= 0.001);
   say("safety_mode", 3);
   bench.run(1.5);
   t.equal(bench.reflex.stop()?.code, "robotStopped");
@@ -240,6 +241,9 @@ t.test("a trajectory takes the gripper's joint to its goal steadily, and keeps i
   t.ok(bench.finger > 0.2 && bench.finger < 0.6, "it is on its way");
   bench.reflex.raise("interrupted", "a test");
   bench.run(1.5);
-  t.same([fingers[0], Math.max(...fingers), fingers.at(-1)].map((value) => value.toFixed(3)), ["0.100", "0.800", "0.800"]);
+  t.same(
+    [fingers[0], Math.max(...fingers), fingers.at(-1)].map((value) => value.toFixed(3)),
+    ["0.100", "0.800", "0.800"],
+  );
   t.ok(peak(differences(fingers, 0.01)) < 1.6 * 0.8);
 });

@@ -12,7 +12,7 @@ const UNMEASURED: readonly FaultCode[] = ["jointsStale", "jointsJumped"];
 
 const GLANCE_SECONDS = 0.05;
 const MOVING_RAD_PER_S = 0.02;
-const MOVED_RADIANS = 0.005;
+const MOVED_RADIANS = 0.001;
 /** As in the reflex: within these, an idle arm only sags under its last command. */
 const SAG = { radians: 0.02, metres: 0.01 };
 const GLIDE_SECONDS = { least: 0.3, most: 2 };
