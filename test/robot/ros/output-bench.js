@@ -74,6 +74,8 @@ export class OutputBench {
     this.node.deliver("/clock", clockBytes(this.time));
     this.reflex.renewLease();
     this.node.deliver("/joint_states", jointBytes(this.time, { finger: this.finger, ...byName(this.joints) }));
+    const { send, positions } = this.reflex.command;
+    this.wanted = send ? [...positions] : undefined;
     this.cell.tick();
   }
 
@@ -107,7 +109,7 @@ export class OutputBench {
   /** From now on the arm is wherever the reflex last wanted it. */
   obey() {
     this.drive = () => {
-      if (this.reflex.command.send) this.joints = [...this.reflex.command.positions];
+      this.joints = this.wanted ?? this.joints;
     };
     return this;
   }

@@ -158,7 +158,10 @@ t.test("a UR's protective stop leaves its controller where the arm is, even afte
   await (await bench.start()).turn(0.8);
   bench.run(0.8);
   bench.drive = () => {};
-  const endsAtArm = () => pointsOf(bench.sent.at(-1)).every(({ positions }) => peak(positions.map((q, joint) => q - bench.joints[joint])) <= 0.001);
+  const endsAtArm = () =>
+    pointsOf(bench.sent.at(-1)).every(
+      ({ positions }) => peak(positions.map((q, joint) => q - bench.joints[joint])) <= 0.001,
+    );
   say("safety_mode", 3);
   bench.run(1.5);
   t.equal(bench.reflex.stop()?.code, "robotStopped");
