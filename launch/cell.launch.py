@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 
 # The journal is kept here, so it must not depend on the folder that launch is run from.
 OUT = Path(os.environ.get("ROS_HOME", "~/.ros"), "pawl").expanduser()
-# Launch would otherwise kill Pawl 10 s after Ctrl-C, which may be before a servo arm has parked.
+# Launch would otherwise kill Pawl 10 s after Ctrl-C, which on a slow disk may be before its recording has closed.
 STOP_SECONDS = "30"
 OPTIONAL = {
     "namespace": "The node's namespace.",
