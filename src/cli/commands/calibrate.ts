@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { Document, visit } from "yaml";
 import { judgeSurvey, type Survey, surveyCamera } from "../../app/calibrate-camera.js";
 import { STATIONS, TourStopped } from "../../app/marker-tour.js";
@@ -103,7 +103,11 @@ async function calibrateCamera(camera: string | undefined, flags: CameraFlags): 
 
 export function addCalibrate(program: Command): void {
   const calibrate = program.command("calibrate").description("measure a camera's pose, or the gripper");
-  addCommand(calibrate, "camera", "find a camera's pose from guarded arm motion and the printed marker")
+  const camera = addCommand(
+    new Command(),
+    "camera",
+    "find a camera's pose from guarded arm motion and the printed marker",
+  )
     .argument("[name]", "the camera; without it, the first")
     .option("--move", "let it move a real arm; without this it only looks for the marker")
     .option("--reach-mm <n>", "how far the tool goes sideways and upwards", within(10, 200), 60)
@@ -111,6 +115,7 @@ export function addCalibrate(program: Command): void {
     .option("--tolerance-mm <n>", "a fit that is not this good is refused", within(0.1, 50), 5)
     .option("--seed <n>", "embedded cell only", parseNumber)
     .action(calibrateCamera);
+  calibrate.addCommand(camera.copyInheritedSettings(calibrate), { isDefault: true });
   addCommand(calibrate, "marker", "write the marker as a file to print")
     .option("--width-mm <n>", "its width", within(20, 1000), 120)
     .action(writeMarker);
