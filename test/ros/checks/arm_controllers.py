@@ -237,7 +237,7 @@ class Servo(Controller):
         twist = finite([v.x, v.y, v.z, w.x, w.y, w.z])
         if np.abs(twist).max() > 1:
             raise RejectedError("a unitless twist is over 1")
-        return twist * np.repeat([self.LINEAR, self.ROTATIONAL], 3)
+        return np.array(twist * np.repeat([self.LINEAR, self.ROTATIONAL], 3))
 
     def _serve(self) -> None:
         def switch(request: ServoCommandType.Request, response: ServoCommandType.Response) -> object:
