@@ -30,8 +30,13 @@ void Gripper::enter(Phase phase, double now) noexcept {
   payload_ = 0;
 }
 
-void Gripper::command(double openingMetres, double now) noexcept {
-  if (const auto goal = steady_.wish(std::clamp(openingMetres, 0.0, settings_.maxOpeningMetres), now)) send(*goal, now);
+void Gripper::command(double openingMetres, const Targets& targets, double now) noexcept {
+  const double metres = std::clamp(openingMetres, 0.0, settings_.maxOpeningMetres);
+  const double half = settings_.maxOpeningMetres / 2;
+  const bool letsGo = steady_.on() && closed_ && metres >= half;
+  const auto goal =
+      letsGo ? steady_.letGo(metres, targets.wideShare(half, steady_.aheadSeconds()), now) : steady_.wish(metres, now);
+  if (goal) send(*goal, now);
 }
 
 void Gripper::settle(double now) noexcept {

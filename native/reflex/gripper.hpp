@@ -5,6 +5,7 @@
 #include "messages.hpp"
 #include "settings.hpp"
 #include "steady.hpp"
+#include "targets.hpp"
 
 namespace pawl {
 
@@ -13,8 +14,8 @@ class Gripper {
  public:
   explicit Gripper(const Settings& settings) noexcept;
 
-  /// A row's opening. One that chatters is held back.
-  void command(double openingMetres, double now) noexcept;
+  /// The opening of the row that is due. One that chatters is held back, and a stray one does not let go.
+  void command(double openingMetres, const Targets& targets, double now) noexcept;
   /// Commands an opening that was held back, once it has lasted.
   void settle(double now) noexcept;
   /// A hold or a stop keeps the grip, so what was held back is dropped.

@@ -122,6 +122,8 @@ void Steady::remember(Memory& memory) {
   memory.doubles("steady.sameSince", sameSince_);
   memory.doubles("steady.anchor", anchor_);
   memory.doubles("steady.stirredAt", stirredAt_);
+  memory.doubles("steady.lone", lone_);
+  memory.doubles("steady.loneAt", loneAt_);
 }
 
 void Threshold::remember(Memory& memory, const char* name) {

@@ -274,7 +274,7 @@ void Reflex::move() noexcept {
   if (leased()) gripper_.settle(now_);
   const bool driving = targets_.active() && !mustRestart_ && !leadingIn();
   if (driving) {
-    if (const auto opening = targets_.takeOpening(now_)) gripper_.command(*opening, now_);
+    if (const auto opening = targets_.takeOpening(now_)) gripper_.command(*opening, targets_, now_);
     follower_.drive(targets_, ahead);
     if (follower_.settled()) hold();
   }

@@ -14,8 +14,20 @@ class Steady {
       : seconds_(settings.output.gripSteadySeconds), widest_(settings.gripper.maxOpeningMetres) {}
 
   [[nodiscard]] bool on() const noexcept { return seconds_ > 0; }
+  /// How far ahead the rows are asked whether a let-go is meant.
+  [[nodiscard]] double aheadSeconds() const noexcept { return seconds_ / 2; }
+
+  /// A wish to open closed fingers. What they drop cannot be undone, so one row is not enough.
+  /// @param agreeing the share of the next rows that open too; NaN if there are none yet.
+  [[nodiscard]] std::optional<double> letGo(double metres, double agreeing, double now) noexcept {
+    if (std::isnan(agreeing) ? !std::isnan(lone_) : agreeing >= 0.5) return wish(metres, now);
+    lone_ = std::isnan(agreeing) ? metres : kNotMeasured;
+    loneAt_ = now;
+    return std::nullopt;
+  }
 
   [[nodiscard]] std::optional<double> wish(double metres, double now) noexcept {
+    lone_ = kNotMeasured;
     if (metres != wish_) sameSince_ = now;
     wish_ = metres;
     if (!on() || std::isnan(goal_)) {
@@ -36,6 +48,7 @@ class Steady {
 
   /// The wish that was held back, once it has lasted. A small change must have been exactly the same throughout.
   [[nodiscard]] std::optional<double> settle(double now) noexcept {
+    if (!std::isnan(lone_) && lasted(loneAt_, now)) return wish(lone_, now);
     const double change = wish_ - goal_;
     if (std::isnan(change) || change == 0) return std::nullopt;
     return lasted(far(change) ? stirredAt_ : sameSince_, now) ? take(change) : std::nullopt;
@@ -43,7 +56,7 @@ class Steady {
 
   /// Drops what was held back. The next wish is a goal at once.
   void forget() noexcept {
-    goal_ = kNotMeasured;
+    goal_ = lone_ = kNotMeasured;
     stirredAt_ = -kInfinity;
   }
 
@@ -72,6 +85,9 @@ class Steady {
   /// Where and when the wish last left its band.
   double anchor_ = 0;
   double stirredAt_ = -kInfinity;
+  /// A let-go that was the last row of its chunk, and waits for the next.
+  double lone_ = kNotMeasured;
+  double loneAt_ = 0;
 };
 
 }  // namespace pawl

@@ -158,4 +158,16 @@ std::optional<double> Targets::takeOpening(double now) noexcept {
   return opening;
 }
 
+double Targets::wideShare(double metres, double seconds) const noexcept {
+  const std::size_t end = std::min(count_, nextOpening_ + static_cast<std::size_t>(seconds / stepSeconds_ + 1e-6));
+  double all = 0;
+  double wide = 0;
+  for (std::size_t index = nextOpening_; index < end; ++index) {
+    if (!rows_[index].setsOpening) continue;
+    ++all;
+    if (rows_[index].openingMetres >= metres) ++wide;
+  }
+  return all > 0 ? wide / all : kNotMeasured;
+}
+
 }  // namespace pawl

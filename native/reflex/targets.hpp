@@ -41,6 +41,8 @@ class Targets {
   [[nodiscard]] Pose poseAt(double time) const noexcept;
   /// The newest gripper command that has come due since the last call.
   [[nodiscard]] std::optional<double> takeOpening(double now) noexcept;
+  /// The share of the gripper commands in the `seconds` after that one that are at least this wide. NaN with none.
+  [[nodiscard]] double wideShare(double metres, double seconds) const noexcept;
 
  private:
   struct Span {

@@ -28,7 +28,7 @@ for (const driver of ["gripperCommand", "parallelGripperCommand", "franka"]) {
       const hand = await Hand.start(t, driver, {}, { thing: 0.04, spoil });
       await hand.wish(0, 7);
       t.same([hand.grip, hand.asked, hand.reflex.stop()], ["holding", ["close"], undefined]);
-      await hand.wish(WIDE, 0.2);
+      await hand.wish([WIDE, WIDE], 0.2);
       t.ok(hand.gap > 0.05, "opening does not wait for the old goal");
       await hand.run(7);
       t.same([hand.grip, hand.reflex.stop()], ["open", undefined]);

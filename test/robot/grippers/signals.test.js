@@ -18,7 +18,7 @@ t.test("noise about the threshold is one goal for each transition, sent at its f
   t.same(hand.asked, ["open", "close"]);
   await hand.run(3);
   t.same([hand.asked, hand.grip, hand.triggers], [["open", "close"], "holding", ["closed"]]);
-  await hand.wish(rows(`o${CHATTER}oooo`), 0.05);
+  await hand.wish(rows(`oo${CHATTER}oooo`), 0.05);
   t.same(hand.asked, ["open", "close", "open"]);
   await hand.run(3);
   t.same([hand.asked.length, hand.grip, hand.triggers], [3, "open", ["closed", "release"]]);
@@ -32,11 +32,36 @@ t.test("a quick turn back is sent once it has lasted, but never after a hold or 
   ]) {
     const hand = await Hand.start(t, "gripperCommand");
     await hand.wish(WIDE, 1);
-    await hand.wish(rows("cco"), 0.4);
+    await hand.wish(rows("ccoo"), 0.4);
     t.same(hand.asked, ["open", "close"]);
     interrupt(hand.reflex);
     await hand.run(0.2);
     t.same(hand.asked, asked);
+  }
+});
+
+t.test("a stray row does not let go, wherever it falls, and a release that is meant is not delayed", async (t) => {
+  const hand = await Hand.start(t, "gripperCommand", {}, { thing: 0.04 });
+  const play = async (...chunks) => {
+    for (const chunk of chunks)
+      await (chunk === "hold" ? hand.reflex.hold() : hand.wish(rows(chunk), chunk.length / 16));
+  };
+  await hand.wish(0, 3);
+  for (const chunks of [["ccoccc"], ["coocccc"], ["cco", "ccc"], ["c", "o", "c"], ["hold", "occc"], ["o", "hold"]]) {
+    await play(...chunks);
+    await hand.run(1);
+    t.same([hand.asked, hand.grip], [["close"], "holding"], chunks.join(" "));
+  }
+  for (const [chunks, seconds] of [
+    [[], 0.05],
+    [["o", "o"], 0],
+    [["o"], 0.4],
+  ]) {
+    await play(...chunks);
+    await (chunks.length > 0 ? hand.run(seconds) : hand.wish(rows("oocoooo"), seconds));
+    t.equal(hand.asked.at(-1), "open", `${chunks.length} lone rows`);
+    await hand.run(1);
+    await hand.wish(0, 3);
   }
 });
 
