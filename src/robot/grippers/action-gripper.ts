@@ -22,6 +22,8 @@ interface Goal {
   /** The gap when it was first sent. */
   from: number | undefined;
   tries: number;
+  /** A stop has latched since, so it is not sent again, even once that is cleared. */
+  overtaken: boolean;
   last: Try | undefined;
 }
 
@@ -71,7 +73,12 @@ export class ActionGripper implements TurnedGripper {
   move(metres: number): void {
     const { clock, reflex, settings } = this.#host;
     const closes = metres < settings.gripper.maxOpeningMetres / 2;
-    if (reflex.stop() || (this.#server.blocks && closes && (this.#grasp || this.#goal?.closes))) return;
+    if (reflex.stop() || (this.#server.blocks && closes && this.#grasp)) return;
+    if (this.#server.blocks && closes && this.#goal?.closes) {
+      // The grasp that is under way stands for this one too.
+      this.#goal.overtaken = false;
+      return;
+    }
     this.#goal = {
       metres,
       closes,
@@ -79,6 +86,7 @@ export class ActionGripper implements TurnedGripper {
       again: this.#closed,
       from: undefined,
       tries: 0,
+      overtaken: false,
       last: undefined,
     };
     this.#grasp = this.#reading.detected = undefined;
@@ -114,6 +122,7 @@ export class ActionGripper implements TurnedGripper {
     const now = clock.now();
     const late = now - goal.since >= this.#timeoutSeconds;
     const { last } = goal;
+    goal.overtaken ||= reflex.stop() !== undefined;
     const unanswered = last?.state === "sent" && now - last.at >= ANSWER_SECONDS;
     if (last && (last.over || unanswered || late) && this.#wentWell(goal, last)) {
       this.#finish(goal, last);
@@ -124,7 +133,7 @@ export class ActionGripper implements TurnedGripper {
 
     const spent = goal.tries > settings.ros.gripper.retries || last?.state === "cancelled";
     const queued = this.#server.blocks && this.#running?.over === false && now - goal.since < ANSWER_SECONDS;
-    if (reflex.stop()) this.#goal = undefined;
+    if (goal.overtaken) this.#goal = undefined;
     else if (late || spent) this.#giveUp(goal);
     else if (this.#server.available && !queued) this.#send(goal);
   }

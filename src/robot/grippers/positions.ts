@@ -49,8 +49,10 @@ class Setpoint {
 
   #allowed(goal: number): number {
     const { squeezeMetres } = this.host.settings.ros.gripper;
+    const gap = this.host.reflex.sample.openingMetres;
     if (squeezeMetres === undefined) return goal;
-    return Math.max(goal, (this.host.reflex.sample.openingMetres ?? this.metres ?? 0) - squeezeMetres);
+    // With no gap to go by, it squeezes no harder than it did.
+    return Math.max(goal, gap === undefined ? (this.metres ?? 0) : gap - squeezeMetres);
   }
 
   #checkOpening(): void {

@@ -101,6 +101,15 @@ t.test("retries are bounded, and none follows a stop", async (t) => {
   t.same([mended.grip, mended.reflex.stop()], ["empty", undefined]);
 });
 
+t.test("an open from before a stop is not tried again once the stop is cleared", async (t) => {
+  const hand = await Hand.start(t, "gripperCommand", {}, { gap: 0.02, thing: 0.02, reach: 0.02 });
+  await hand.wish(WIDE, 0.1);
+  hand.reflex.raise("interrupted", "a test");
+  await hand.resume();
+  await hand.run(6);
+  t.same([hand.asked, hand.reflex.stop()], [["open"], undefined]);
+});
+
 t.test("fingers that stall without opening are a fault, and those that a bin's wall stops are none", async (t) => {
   for (const [reach, stop] of [
     [0.02, /open and stalled, in 3 tries; the fingers are at 20.0 mm/],

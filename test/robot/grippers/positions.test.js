@@ -27,6 +27,15 @@ t.test("a squeeze caps how far inside a thing a position goal is, and does not c
   t.ok(Math.abs(hand.target - 0.054) < 0.001, "nor does an old goal lift the cap, once someone has opened them");
 });
 
+t.test("a squeeze does not grow when the fingers' state falls silent", async (t) => {
+  const hand = await Hand.start(t, "topic", { "ros.gripper.squeezeMetres": 0.006 }, { thing: 0.04 });
+  await hand.wish(0, 2);
+  const { target } = hand;
+  hand.publishes = () => false;
+  await hand.run(1.5);
+  t.same([hand.target, hand.reflex.stop()?.code], [target, "jointsStale"]);
+});
+
 t.test("fingers on a topic that do not open are a fault only where a deadline is stated", async (t) => {
   for (const [timeout, speed, stop] of [
     [1, 0, /still at 20.0 mm, 1 s after they were told to open/],
