@@ -2,6 +2,7 @@ import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import { Document } from "yaml";
 import type { Config } from "../app/config/schema.js";
+import { refuseKeptStop } from "../app/kept-stop.js";
 import { createLog } from "../app/log.js";
 import { openCell } from "../app/open-cell.js";
 import { Refusal } from "../core/errors.js";
@@ -9,6 +10,7 @@ import { printable } from "../core/words.js";
 import { calibrateGripper, type GripperCalibration } from "../robot/grippers/calibration.js";
 import { type Stroke, Strokes, Unmeasured } from "../robot/grippers/strokes.js";
 import { millimetres } from "../robot/grippers/travel.js";
+import { withoutParking } from "../robot/serial/settings.js";
 import { cellConfigFrom, screenOf } from "./cell-flags.js";
 import { addCommand, type CommonFlags, EXIT, finish } from "./command.js";
 import { onInterrupt } from "./signals.js";
@@ -31,8 +33,11 @@ async function confirmEmpty(): Promise<void> {
   throw new Refusal("handNotEmpty", `${WARNING} Make sure that the hand is empty and clear, then add --empty.`);
 }
 
-async function measure(config: Config, say: (text: string) => void): Promise<GripperCalibration> {
-  const { cell, simulator } = await openCell({ ...config, cameras: {} }, createLog(config.log.level));
+async function measure(config: Config, flags: Flags): Promise<GripperCalibration> {
+  const say = (text: string): void => void screenOf(flags).write(`${text}\n`);
+  // Only the fingers were announced to move, and the person may be right beside them with a rule.
+  const settings = { ...withoutParking(config), cameras: {} };
+  const { cell, simulator, identity } = await openCell(settings, createLog(config.log.level));
   let started = false;
   const release = onInterrupt((signal) => {
     cell.reflex.raise("interrupted", signal);
@@ -42,6 +47,7 @@ async function measure(config: Config, say: (text: string) => void): Promise<Gri
     if (!cell.reflex.output.signals.opening) {
       throw new Refusal("signalMissing", "This gripper's opening is not measured. Set ros.gripper.joint.");
     }
+    refuseKeptStop(config, flags.out, identity);
     await cell.start();
     started = true;
     return await calibrateGripper(new Strokes(cell.clock, cell.reflex), config, say);
@@ -70,10 +76,14 @@ export function addCalibrateGripper(calibrate: Command): void {
     .option("--empty", "the hand is empty and clear, so do not ask")
     .action(async (flags: Flags) => {
       const config = cellConfigFrom(flags);
+      if (config.task.shadow)
+        throw new Refusal("badConfig", "Calibration has to move the fingers. Turn task.shadow off.");
       if (config.cell.kind !== "embedded" && !flags.empty) await confirmEmpty();
       try {
-        const result = await measure(config, (text) => screenOf(flags).write(`${text}\n`));
-        finish(flags, result, describe(result));
+        const result = await measure(config, flags);
+        const held = config.serial.arm.driver ? ["The arm keeps its torque, until pawl park."] : [];
+        const told = { ...result, notes: [...result.notes, ...held] };
+        finish(flags, told, describe(told));
       } catch (error) {
         if (!(error instanceof Unmeasured)) throw error;
         const { code, message, fault } = error;

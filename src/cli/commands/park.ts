@@ -1,7 +1,11 @@
 import type { Command } from "commander";
+import { refuseKeptStop } from "../../app/kept-stop.js";
+import { createLog } from "../../app/log.js";
+import { openCell } from "../../app/open-cell.js";
 import { Refusal } from "../../core/errors.js";
 import { printable } from "../../core/words.js";
-import { RosCell } from "../../robot/ros/ros-cell.js";
+import type { RosCell } from "../../robot/ros/ros-cell.js";
+import { withoutParking } from "../../robot/serial/settings.js";
 import { addCommand, type CommonFlags, configFrom, EXIT, finish } from "../command.js";
 import { onInterrupt } from "../signals.js";
 
@@ -13,17 +17,17 @@ export function addPark(program: Command): void {
       if (config.cell.kind !== "ros" || driver === undefined || parkRadians === undefined) {
         throw new Refusal("badConfig", "Give --config a cell file with serial.arm.driver and serial.arm.parkRadians.");
       }
+      if (config.task.shadow) throw new Refusal("badConfig", "Parking has to move the arm. Turn task.shadow off.");
       // The cell's safety topics count, but it needs no cameras, and a park that fails is not tried again on leaving.
-      const serial = { ...config.serial, arm: { ...config.serial.arm, park: false } };
-      const cell = await RosCell.create({ ...config, serial, cameras: {} }, (text) =>
-        process.stderr.write(`${text}\n`),
-      );
+      const opened = await openCell({ ...withoutParking(config), cameras: {} }, createLog(config.log.level));
+      const cell = opened.cell as RosCell;
       const release = onInterrupt((signal) => {
         cell.reflex.raise("interrupted", signal);
         cell.tick();
         void cell.close();
       });
       try {
+        refuseKeptStop(config, flags.out, opened.identity);
         await cell.start();
         const why = await cell.park();
         const text =

@@ -57,6 +57,12 @@ export interface SerialCellSettings {
   readonly gripper: Pick<ReflexSettings["gripper"], "maxOpeningMetres" | "jaw" | "swingRadians">;
 }
 
+/** For a command that must leave a servo arm where it is as the cell closes. */
+export const withoutParking = <T extends SerialCellSettings>(settings: T): T => ({
+  ...settings,
+  serial: { ...settings.serial, arm: { ...settings.serial.arm, park: false } },
+});
+
 const when = (wrong: boolean, where: string, message: string): SettingProblem[] => (wrong ? [{ where, message }] : []);
 
 const needs = (section: string, values: Readonly<Record<string, unknown>>): SettingProblem[] =>

@@ -79,6 +79,27 @@ class Serial(unittest.TestCase):
             self.assertEqual(bus.tables[motor["id"]][scservo_sdk.SMS_STS_TORQUE_ENABLE], 0)
         self.assertLessEqual({scservo_sdk.INST_SYNC_READ, scservo_sdk.INST_SYNC_WRITE}, bus.instructions)
 
+    def test_calibrating_the_jaw_of_an_so101_leaves_its_arm_where_it_is(self) -> None:
+        bus = Feetech(CALIBRATION)
+        arm = json.dumps({"port": "PORT", "parkRadians": [0.2, -0.4, 0.3, 0.1, -0.5]})
+        with private_graph():
+            flags = [f"--config={SO101 / 'so101.yaml'}", f"--set=serial.arm={arm}"]
+            result = pawl(bus, "calibrate", "gripper", "--empty", *flags)
+        self.assertEqual(result["status"], 0, result)
+        self.assertLess(bus.farthest, 5)
+        self.assertEqual([table[scservo_sdk.SMS_STS_TORQUE_ENABLE] for table in bus.tables.values()], [1] * 6)
+
+    def test_a_stop_that_a_daemon_left_latched_keeps_the_arm_and_the_jaw_still(self) -> None:
+        with private_graph(), tempfile.TemporaryDirectory() as out:
+            journal = Path(out, "journal.json")
+            journal.write_text("{")
+            arm = json.dumps({"port": "PORT", "parkRadians": [0, 0, 0, 0, 0]})
+            flags = [f"--config={SO101 / 'so101.yaml'}", f"--set=serial.arm={arm}", f"--set=journal.file={journal}"]
+            for command in (["park"], ["calibrate", "gripper", "--empty"]):
+                bus = Feetech(CALIBRATION)
+                result = pawl(bus, *command, *flags)
+                self.assertEqual((result["status"], result["error"]["code"], bus.instructions), (2, "stopped", set()))
+
     def test_a_run_on_an_so101_ends_where_it_lay_and_replays(self) -> None:
         bus = Feetech(CALIBRATION)
         rising = np.tile([0, 0, 0.003, 0, 0, 0, -1], (8, 1))
