@@ -7,17 +7,44 @@ import { Refusal } from "../../core/errors.js";
 import { printable } from "../../core/words.js";
 import type { SettingProblem } from "../../robot/parts.js";
 import { readCalibration } from "../../robot/serial/calibration.js";
-import { GRIPPER_DRIVERS, rangeProblems, type SerialGripperSettings } from "../../robot/serial/settings.js";
+import {
+  ARM_DRIVERS,
+  GRIPPER_DRIVERS,
+  type GripperDriver,
+  isRobotiq,
+  rangeProblems,
+  type SerialGripperSettings,
+} from "../../robot/serial/settings.js";
 import { GRIPPER_ORDERS, type GripperOrder, type GripperStatus, tryGripper } from "../../robot/serial/try-gripper.js";
 import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
 
 type Flags = CommonFlags & Partial<Omit<SerialGripperSettings, "driver">> & { readonly driver?: string };
 
-const ALIASES = new Map([
-  ["robotiq", "robotiq-2f-85"],
-  ["so100", "feetech"],
-  ["so101", "feetech"],
+const plain = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
+
+/** By each name that a person may type, without its case or its dashes. */
+const DRIVERS = new Map<string, GripperDriver>([
+  ...GRIPPER_DRIVERS.flatMap((driver) =>
+    [driver, driver.replace("robotiq-", "")].map((name) => [plain(name), driver] as const),
+  ),
+  ...[...ARM_DRIVERS, "sts", "sts3215"].map((name) => [name, "feetech"] as const),
 ]);
+const NAMES = `${GRIPPER_DRIVERS.join(", ")} or so101`;
+
+const ROS_GRIPPERS = "To try a gripper that is driven over ROS, run pawl calibrate gripper.";
+
+const say = (text: string): void => void process.stderr.write(`${text}\n`);
+
+function driverNamed(name: string, stated: GripperDriver | undefined): GripperDriver {
+  if (plain(name) === "robotiq") {
+    if (isRobotiq(stated)) return stated;
+    say("Taking it for a 2F-85. For another stroke, give --driver robotiq-2f-140 or robotiq-hand-e.");
+    return "robotiq-2f-85";
+  }
+  const driver = DRIVERS.get(plain(name));
+  if (driver) return driver;
+  throw new Refusal("badUsage", `--driver must be one of ${NAMES}. ${ROS_GRIPPERS}`);
+}
 
 /** The cell file's gripper, which an SO arm has on its own bus. */
 function statedIn({ serial: { arm, gripper } }: Config): SerialGripperSettings {
@@ -29,9 +56,13 @@ function statedIn({ serial: { arm, gripper } }: Config): SerialGripperSettings {
 
 function gripperFrom(config: Config, flags: Flags): SerialGripperSettings {
   const given = Object.entries(flags).filter(([key]) => Object.hasOwn(serial.gripper, key));
-  const stated = { ...statedIn(config), ...Object.fromEntries(given) };
+  const inFile = statedIn(config);
+  const driver = flags.driver === undefined ? inFile.driver : driverNamed(flags.driver, inFile.driver);
+  // Another gripper's id and range would drive this one to the wrong place.
+  const { port, forceShare, speedShare } = inFile;
+  const kept = (inFile.driver ?? driver) === driver ? inFile : { port, forceShare, speedShare };
+  const stated = { ...kept, ...Object.fromEntries(given) };
   const problems: SettingProblem[] = [];
-  const driver = ALIASES.get(stated.driver ?? "") ?? stated.driver;
   const gripper = readSection(serial.gripper, { ...stated, driver }, "serial.gripper", problems);
   const [problem] = problems.length > 0 ? problems : rangeProblems(gripper);
   if (problem) {
@@ -41,7 +72,7 @@ function gripperFrom(config: Config, flags: Flags): SerialGripperSettings {
     throw new Refusal("badUsage", formatProblem({ ...problem, where: flag }));
   }
   if (gripper.driver === undefined || gripper.port === undefined)
-    throw new Refusal("badUsage", `Give --port, and --driver with one of ${GRIPPER_DRIVERS.join(", ")}.`);
+    throw new Refusal("badUsage", `Give --port, and --driver with one of ${NAMES}. ${ROS_GRIPPERS}`);
   return gripper;
 }
 
@@ -60,7 +91,7 @@ function format({ openingMetres, holding, fault, activated, position, effort, ce
 export function addGripper(program: Command): void {
   addCommand(program, "gripper", "try a serial gripper; needs no ROS and no cell file")
     .addArgument(new Argument("<order>", "status moves nothing").choices(GRIPPER_ORDERS))
-    .option("--driver <name>", `${GRIPPER_DRIVERS.join(", ")} or so101`)
+    .option("--driver <name>", NAMES)
     .option("--port <path>", "such as /dev/ttyUSB0")
     .option("--baud <n>", "default: Robotiq 115200, Dynamixel 57600, Feetech 1000000", parseNumber)
     .option("--id <n>", "default: Robotiq 9, Dynamixel 1, Feetech 6", parseNumber)
@@ -71,7 +102,7 @@ export function addGripper(program: Command): void {
       const config = configFrom(flags);
       const settings = { ...config, serial: { ...config.serial, gripper: gripperFrom(config, flags) } };
       const key = flags.port ? "--port" : `serial.${config.serial.arm.driver ? "arm" : "gripper"}.port`;
-      const status = await tryGripper(order, settings, key, (text) => process.stderr.write(`${text}\n`));
+      const status = await tryGripper(order, settings, key, say);
       const failed = order === "status" ? EXIT.notAchieved : EXIT.stopped;
       finish(flags, status, format(status), status.fault ? failed : EXIT.done);
     });

@@ -16,6 +16,7 @@ const LOADS: Readonly<Record<number, typeof BY_PWM>> = {
 const TIME_BASED_PROFILE = 4;
 const ERROR_BITS = ["a wrong voltage", "", "overheating", "an encoder fault", "an electrical fault", "an overload"];
 const REBOOT_MS = 500;
+const HALF_TURN_STEPS = 2048;
 
 /** The X series, and the MX on its 2.0 firmware. The XL-320 and the P and Y series keep other things at these addresses. */
 const hasThisTable = (model: number): boolean => (model >= 1000 && model < 2000) || [30, 311, 321].includes(model);
@@ -60,13 +61,14 @@ export class Dynamixel implements FingerDevice {
     const bytes = await read(link, this.id, TORQUE_ENABLE, TEMPERATURE + 1 - TORQUE_ENABLE);
     const at = (address: number, length: number): number => bytes.readIntLE(address - TORQUE_ENABLE, length);
     const faults = ERROR_BITS.filter((name, bit) => name && at(70, 1) & (1 << bit));
+    const position = at(132, 4);
     return {
       powered: at(TORQUE_ENABLE, 1) === 1,
       goal: at(GOAL, 4),
-      position: at(132, 4),
+      position,
       effort: Math.min(Math.abs(at(this.#load.present, 2) / (at(this.#load.cap, 2) || this.#cap)), 1),
       celsius: at(TEMPERATURE, 1) & 0xff,
-      fault: faults.length > 0 ? `reports ${faults.join(" and ")}. Free it, and let it cool` : undefined,
+      fault: faults.length > 0 ? `reports ${faults.join(" and ")}. Free it, and let it cool` : this.#astray(position),
     };
   }
 
@@ -82,6 +84,13 @@ export class Dynamixel implements FingerDevice {
       await set(TORQUE_ENABLE, 1, 1);
     }
     await set(GOAL, position, 4);
+  }
+
+  /** It forgets its whole turns with its power, and would then push the wrong way, through the fingers' stop. */
+  #astray(position: number): string | undefined {
+    const nearest = this.scale?.positionFor(this.scale.openingAt(position)) ?? position;
+    if (Math.abs(position - nearest) <= HALF_TURN_STEPS) return undefined;
+    return "is over half a turn outside its range. Find its open and closed positions again with `pawl gripper status`";
   }
 
   async revive(link: Link, from: MotorState): Promise<void> {

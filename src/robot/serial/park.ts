@@ -9,9 +9,9 @@ const SHORTEST_SECONDS = 0.5;
 /** Beyond twice the move's own time, for a guard that slows it. */
 const GRACE_SECONDS = 2;
 /** The farthest that the arm may drop as its torque goes. Servos stop a little short. */
-const PARKED_RADIANS = 0.1;
+export const PARKED_RADIANS = 0.1;
 
-const widestGap = (a: readonly number[], b: readonly number[]): number =>
+export const widestGap = (a: readonly number[], b: readonly number[]): number =>
   Math.max(...a.map((value, joint) => Math.abs(value - (b[joint] as number))));
 
 async function moveTo(

@@ -15,7 +15,7 @@ import { Fingers } from "./fingers.js";
 import { Health } from "./health.js";
 import { Alarm, type SerialHost } from "./host.js";
 import type { Link } from "./link.js";
-import { moveToPark, type ParkingReflex } from "./park.js";
+import { moveToPark, PARKED_RADIANS, type ParkingReflex, widestGap } from "./park.js";
 import { nameOf } from "./port.js";
 import { scaleOf } from "./scale.js";
 import { ARM_JOINTS, type SerialCellSettings } from "./settings.js";
@@ -136,6 +136,10 @@ export class SoArm {
     const within = reflex.description.joints.map(({ lower, upper }, joint) =>
       clamp(park[joint] as number, lower, upper),
     );
+    // It would be let fall the rest of the way.
+    if (widestGap(within, park) > PARKED_RADIANS)
+      return "its park lies beyond a joint's limit in the URDF. Set serial.arm.parkRadians within the limits";
+    this.#host.warn("The arm now moves to its park, and then goes limp. Keep clear.");
     const short = await moveToPark(reflex, clock, within, PARKING_SPEED_SHARE * this.#radPerS);
     let kept = short ?? this.#hindrance();
     if (kept) return kept;

@@ -15,6 +15,8 @@ export const LAST_POSITION = 4095;
 export const FULL_SPEED = 3400;
 const FULL_TORQUE = 1000;
 const QUICKEST_ACCELERATION = 254;
+/** The first byte of its model. It takes the same packets, but with the high byte first and no torque limit. */
+const SCS_SERIES = 5;
 const STATUS_BITS = [
   "a wrong voltage",
   "a sensor fault",
@@ -34,9 +36,15 @@ export interface StsSetup {
 
 const signed = (value: number, signBit: number): number => (value & (1 << signBit) ? -1 : 1) * (value % (1 << signBit));
 
-/** Throws a `Refusal` unless the servo is in position mode. */
+/** Throws a `Refusal` unless the servo has this table, and is in position mode. */
 export async function readSetup(link: Link, id: number): Promise<StsSetup> {
   const table = await read(link, id, 0, TORQUE_ENABLE);
+  if (table[3] === SCS_SERIES) {
+    throw new Refusal(
+      "wrongDevice",
+      `${link.name}: servo ${id} is of the SCS series, which would misread each goal. Pawl drives only the STS series.`,
+    );
+  }
   if (table[33] !== 0) {
     throw new Refusal(
       "wrongDevice",
@@ -64,7 +72,10 @@ export function stateOf(bytes: Buffer): MotorState {
     position: signed(word(56), 15),
     effort: clamp(Math.abs(signed(word(60), 10)) / (word(48) || FULL_TORQUE), 0, 1),
     celsius: byte(63),
-    fault: faults.length > 0 ? `reports ${faults.join(" and ")}. Free it, and switch its power off and on` : undefined,
+    fault:
+      faults.length > 0
+        ? `reports ${faults.join(" and ")}. Free it, support what it carries, and switch its power off and on`
+        : undefined,
   };
 }
 

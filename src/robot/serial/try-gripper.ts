@@ -1,6 +1,7 @@
 // What `pawl gripper` does: a person's own order to a gripper that is no part of a running cell.
 import { Refusal } from "../../core/errors.js";
 import type { Fault } from "../../core/faults.js";
+import type { FingerDevice } from "./device.js";
 import { SerialGripper } from "./serial-gripper.js";
 import type { SerialCellSettings } from "./settings.js";
 
@@ -27,9 +28,18 @@ const TRAVEL_SECONDS = 10;
 /** Long enough for a servo to be seen standing still. */
 const LOOK_SECONDS = 0.3;
 
+/** A servo that rubs, or presses on something soft, stops with too little effort to say why. */
+const [STILL_SECONDS, STILL_STEPS] = [1.5, 2];
+/** Of the widest gap. */
+const ARRIVED_SHARE = 0.1;
+
 const now = (): number => performance.now() / 1000;
 
+const widestOf = ({ scale }: FingerDevice): number => scale?.openingAt(scale.positionFor(Infinity)) ?? 1;
+
 class Trial {
+  #stirred = { position: Number.NaN, at: 0 };
+
   constructor(
     private readonly gripper: SerialGripper,
     private readonly say: (text: string) => void,
@@ -56,9 +66,8 @@ class Trial {
       gripper.move(order === "open" ? Number.POSITIVE_INFINITY : 0);
       await connection.next();
       const ended = await this.#until(TRAVEL_SECONDS, () => this.#rests() || (!relieves && !!fingers.trouble));
-      const stuck =
-        order === "open" && fingers.reading?.detected ? "Something keeps the fingers from opening." : undefined;
-      return gripper.missing()[0] ?? (ended ? stuck : `The fingers did not reach a stop in ${TRAVEL_SECONDS} s.`);
+      const restless = `The fingers did not reach a stop in ${TRAVEL_SECONDS} s. Check the gripper's power and speed.`;
+      return gripper.missing()[0] ?? (ended ? this.#shortfall(order) : restless);
     } catch (error) {
       if (error instanceof Refusal && error.code !== "mayBeHolding") return error.message;
       throw error;
@@ -66,7 +75,23 @@ class Trial {
   }
 
   #rests(): boolean {
-    return this.gripper.reading?.detected !== undefined;
+    const { reading, state, busy } = this.gripper.fingers;
+    const position = state?.position ?? Number.NaN;
+    const judgesItself = state?.contact !== undefined;
+    if (busy || judgesItself || !(Math.abs(position - this.#stirred.position) <= STILL_STEPS))
+      this.#stirred = { position, at: now() };
+    return reading?.detected !== undefined || now() - this.#stirred.at >= STILL_SECONDS;
+  }
+
+  /** Of fingers at rest. */
+  #shortfall(order: GripperOrder): string | undefined {
+    const { reading, device, holding } = this.gripper.fingers;
+    const share = (reading?.openingMetres ?? 0) / widestOf(device);
+    if (order === "open" && reading?.detected)
+      return "Something keeps the fingers from opening. Free them, or check --open-position.";
+    const arrived = holding || (order === "open" ? 1 - share : share) <= ARRIVED_SHARE;
+    if (arrived || reading?.detected === false) return undefined;
+    return "The fingers stopped short, with little effort. Check their range against the servo's own limits.";
   }
 
   async #wake(order: GripperOrder): Promise<void> {
@@ -74,7 +99,7 @@ class Trial {
     const { device, state } = fingers;
     await connection.next((link) => fingers.revive(link));
     if (device.activate === undefined) return;
-    const share = (fingers.reading?.openingMetres ?? 0) / (device.scale?.openingAt(0) ?? 1);
+    const share = (fingers.reading?.openingMetres ?? 0) / widestOf(device);
     if (order === "close" && !(state?.asleep && (share > 0.9 || share < 0.03))) {
       throw new Refusal(
         "mayBeHolding",

@@ -8,7 +8,7 @@ import { tryGripper } from "#pawl/robot/serial/try-gripper.js";
 import { pawl } from "../../support/cli.js";
 import { plugIn } from "./makes.js";
 import { CELL, SoStandIn } from "./so-rig.js";
-import { DynamixelStandIn, RobotiqStandIn } from "./stand-ins.js";
+import { DynamixelStandIn, RobotiqStandIn, StsServo } from "./stand-ins.js";
 
 const gripper = (order, driver, { path }, ...more) =>
   pawl(["gripper", order, "--driver", driver, "--port", path, "--json", "--set=serial.replySeconds=2", ...more]);
@@ -28,8 +28,8 @@ t.test("a Robotiq is activated once, and no later command drops what it holds", 
   const run = (order) => tried(order, { driver: "robotiq-2f-85", port: cable.path });
   t.match(await run("status"), { activated: false, holding: false, fault: null });
   t.same(device.writes, []);
-  const opened = await gripper("open", "robotiq-2f-85", cable);
-  t.match(opened, { status: 0, json: { activated: true, openingMetres: 0.085 }, stderr: /Activating/ });
+  const opened = await gripper("open", "robotiq", cable);
+  t.match(opened, { status: 0, json: { activated: true, openingMetres: 0.085 }, stderr: /for a 2F-85.*\nActivating/ });
   device.motor.high = 150;
   t.match(await run("close"), { holding: true, fault: null, position: 150 });
   t.match(await run("close"), { holding: true });
@@ -55,6 +55,32 @@ t.test("a servo needs its range before it moves, and a hot one may only open", a
   t.match(await run("open"), { openingMetres: 0.08, fault: { message: /too hot/ } });
   const closed = await gripper("close", "dynamixel", cable, "--open-position=2800", "--closed-position=2000");
   t.match(closed, { status: 3, json: { openingMetres: 0.08 } });
+});
+
+t.test("a Dynamixel that has forgotten a whole turn is not driven through its stop", async (t) => {
+  const device = new DynamixelStandIn(4300 - 4096);
+  const keys = { driver: "dynamixel", port: (await plugIn(t, device)).path, openPosition: 4300, closedPosition: 3500 };
+  for (const order of ["close", "open"])
+    t.match(await tried(order, keys), { fault: { message: /half a turn outside/ } });
+  t.same(device.writes, []);
+});
+
+t.test(
+  "a servo that friction stops just short has arrived, and one that stops far short says what to check",
+  async (t) => {
+    const device = Object.defineProperty(new StsServo(2400), "force", { value: 60 });
+    const keys = { driver: "feetech", port: (await plugIn(t, device)).path, openPosition: 2800, closedPosition: 2000 };
+    Object.assign(device.motor, { low: 2400, high: 2770 });
+    t.match(await tried("open", keys), { position: 2770, fault: null });
+    t.match(await tried("close", keys), { holding: false, fault: { message: /stopped short.*Check their range/ } });
+  },
+);
+
+t.test("a driver is known by the names that people type, and takes nothing from another's cell file", async (t) => {
+  const cable = await plugIn(t, new RobotiqStandIn());
+  const status = (driver, ...more) => gripper("status", driver, cable, ...more);
+  t.match(await status("Hand_E", "--config", CELL), { status: 0, json: { openingMetres: 0.05 } });
+  t.match(await status("robotiq", "--set=serial.gripper.driver=robotiq-2f-140"), { json: { openingMetres: 0.14 } });
 });
 
 t.test("an SO-101's gripper is found by its name or its cell file, and its arm is left alone", async (t) => {

@@ -244,6 +244,9 @@ t.test("a servo in another mode or of another series, and one that ignores its g
   const other = await rig(t, "dynamixel");
   other.device.table.writeUInt16LE(2020, 0);
   await t.rejects(other.gripper.start(), { code: "wrongDevice", message: /model 2020/ });
+  const scs = await rig(t, "feetech");
+  scs.device.table.writeUInt16BE(1284, 3);
+  await t.rejects(scs.gripper.start(), { code: "wrongDevice", message: /SCS series/ });
   const { gripper, device, host } = await rig(t, "feetech");
   device.write = () => [];
   await gripper.start();

@@ -69,7 +69,8 @@ for (const wakesOnGoal of [false, true]) {
     arm.joints[0].onWrite = () => (releasedAt ??= arm.joints[0].powered ? undefined : arm.radians);
     await cell.close();
     t.ok(gap(releasedAt, REST) < 0.05);
-    t.same([powered(arm), arm.jaw.powered, warnings], [OFF, false, []]);
+    t.same([powered(arm), arm.jaw.powered, warnings.length], [OFF, false, 1]);
+    t.match(warnings, [/now moves to its park/]);
     t.ok(arm.writes.every((address) => address >= 40));
   });
 }
@@ -85,6 +86,13 @@ t.test("it neither moves nor lets go under a stop, nor does a restart", async (t
   await again.start();
   await again.close();
   t.same([powered(arm), arm.writes.length, gap(arm.radians, RAISED) < 0.005], [ON, writes, true]);
+});
+
+t.test("a park beyond a joint's limit is not made at the limit, from where the arm would fall", async (t) => {
+  const { arm, cell, warnings } = await raised(t, { "serial.arm.parkRadians": REST.with(1, -2.5) });
+  await cell.close();
+  t.match(warnings, [/keeps its torque: its park lies beyond a joint's limit/]);
+  t.same([powered(arm), gap(arm.radians, RAISED) < 0.005], [ON, true]);
 });
 
 t.test("it stays up with what it holds, even when a new process is told to park it", async (t) => {
@@ -114,7 +122,7 @@ t.test("a blocked joint is led by no more than the lead, and one that cannot par
   arm.joints[1].onWrite = () => (widest = Math.max(widest, Math.abs(motor.goal - motor.position) / STEPS_PER_RADIAN));
   await cell.close();
   t.ok(widest > LEAD / 2 && widest <= LEAD, `${widest} rad`);
-  t.match(warnings, [/keeps its torque: it stopped 0.5\d rad short/]);
+  t.match(warnings, [/now moves/, /keeps its torque: it stopped 0.5\d rad short/]);
   t.ok(Math.abs(motor.goal - motor.position) < 20, "it is not left pushing");
   t.same(powered(arm), ON);
 });
