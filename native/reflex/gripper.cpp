@@ -9,6 +9,9 @@ constexpr double kMovedMetres = 0.002;
 constexpr double kClearMetres = 0.005;
 /// As `WIDE_OPEN_SHARE` in src/core/reflex.ts.
 constexpr double kWideOpenShare = 0.9;
+/// As in src/robot/grippers: fingers wider than this have not closed on anything, and a goal has this long.
+constexpr double kUntouchedShare = 0.97;
+constexpr double kGoalSeconds = 5;
 /// A cube that turns from its diagonal to its side keeps 0.71 of its width, and has not slipped.
 constexpr double kSlippedShare = 0.65;
 /// A weight must last longer than the arm's own accelerations to be a payload.
@@ -115,7 +118,10 @@ std::optional<Trigger> Gripper::feel(double now, double readAt) noexcept {
   const bool empty = opening_ < commanded_ + settings_.emptyBelowMetres;
   switch (phase_) {
     case Phase::Closing: {
-      const bool started = waited || opening_ < widest_ - kMovedMetres;
+      // A goal may wait for its server, or behind another. To call that a grasp would make its start a slip.
+      const bool pending = steady_.on() && opening_ >= kUntouchedShare * settings_.maxOpeningMetres &&
+                           touch_ != Touch::Something && now - phaseAt_ < kGoalSeconds;
+      const bool started = (waited && !pending) || opening_ < widest_ - kMovedMetres;
       if (!started || !still) return std::nullopt;
       heldOpening_ = opening_;
       enter(empty ? Phase::Empty : Phase::Holding, now);

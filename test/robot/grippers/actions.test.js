@@ -133,9 +133,10 @@ t.test("a server that is away is waited for, and one that is lost under a grasp 
   const hand = await Hand.start(t, "gripperCommand", {}, { thing: 0.04 });
   hand.node.actionServers.clear();
   await hand.wish(0, 1);
+  t.equal(hand.grip, "moving", "fingers that wait wide open hold nothing");
   hand.serve();
   await hand.run(3);
-  t.same([hand.grip, hand.reflex.stop()], ["holding", undefined]);
+  t.same([hand.grip, hand.triggers, hand.reflex.stop()], ["holding", ["closed"], undefined]);
   hand.node.actionServers.clear();
   await hand.run(0.5);
   t.match(hand.reflex.stop(), { code: "gripperFault", message: /lost its action server/ });
