@@ -4,8 +4,10 @@ import { suggest } from "../core/suggest.js";
 import { type Fit, fitCamera, type MarkerSighting } from "../perception/calibration/hand-eye.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
 import { Senses } from "../perception/senses.js";
+import { withoutParking } from "../robot/serial/settings.js";
 import { Moves } from "../skills/moves.js";
 import type { Config } from "./config/schema.js";
+import { refuseKeptStop } from "./kept-stop.js";
 import { createLog } from "./log.js";
 import { MarkerTour, type Reach, STATIONS } from "./marker-tour.js";
 import { openCell } from "./open-cell.js";
@@ -16,6 +18,8 @@ export interface CalibrationOrder {
   readonly reach: Reach;
   /** False only looks for the marker. */
   readonly move: boolean;
+  /** Where a daemon's journal may be. */
+  readonly out: string;
   /** Aborting it stops the arm. */
   readonly signal: AbortSignal;
   say(line: string): void;
@@ -49,10 +53,9 @@ async function prepared(config: Config, name: string | undefined): Promise<Confi
   const named = Object.entries(config.cameras).map(([name, settings]) => ({ name, settings }));
   const camera = choose(named, name);
   return {
-    ...config,
-    cameras: { [camera.name]: { ...camera.settings, tfFrame: undefined, depthTopic: undefined } },
     // A servo arm may have been held up by hand at the start, and would be let fall from there.
-    serial: { ...config.serial, arm: { ...config.serial.arm, park: false } },
+    ...withoutParking(config),
+    cameras: { [camera.name]: { ...camera.settings, tfFrame: undefined, depthTopic: undefined } },
   };
 }
 
@@ -60,7 +63,7 @@ async function prepared(config: Config, name: string | undefined): Promise<Confi
 export async function surveyCamera(stated: Config, order: CalibrationOrder): Promise<Survey> {
   if (stated.task.shadow) throw new Refusal("badConfig", "Calibration has to move the arm. Turn task.shadow off.");
   const config = await prepared(stated, order.camera);
-  const { cell, simulator } = await openCell(config, createLog(config.log.level));
+  const { cell, simulator, identity } = await openCell(config, createLog(config.log.level));
   const { clock, reflex } = cell;
   const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
   const pixels = new WorkerPixels(clock);
@@ -72,6 +75,7 @@ export async function surveyCamera(stated: Config, order: CalibrationOrder): Pro
   order.signal.addEventListener("abort", interrupt);
   try {
     if (order.signal.aborted) throw new Refusal("interrupted", "Pawl was stopped before it began.");
+    if (order.move) refuseKeptStop(config, order.out, identity);
     const { feed, name } = choose(
       senses.feeds.map((feed) => ({ feed, name: feed.camera.name })),
       order.camera,

@@ -83,7 +83,7 @@ async function calibrateCamera(camera: string | undefined, flags: CameraFlags): 
   const say = (line: string): void => void screenOf(flags).write(`${line}\n`);
   let survey: Survey;
   try {
-    survey = await surveyCamera(config, { camera, reach, move, signal: abort.signal, say });
+    survey = await surveyCamera(config, { camera, reach, move, out: flags.out, signal: abort.signal, say });
   } catch (error) {
     if (!(error instanceof TourStopped)) throw error;
     const { code, message } = error;

@@ -95,7 +95,8 @@ class Serial(unittest.TestCase):
             journal.write_text("{")
             arm = json.dumps({"port": "PORT", "parkRadians": [0, 0, 0, 0, 0]})
             flags = [f"--config={SO101 / 'so101.yaml'}", f"--set=serial.arm={arm}", f"--set=journal.file={journal}"]
-            for command in (["park"], ["calibrate", "gripper", "--empty"]):
+            camera = ["calibrate", "camera", "--move", "--set=cameras.scene={mount: scene, imageTopic: /image}"]
+            for command in (["park"], ["calibrate", "gripper", "--empty"], camera):
                 bus = Feetech(CALIBRATION)
                 result = pawl(bus, *command, *flags)
                 self.assertEqual((result["status"], result["error"]["code"], bus.instructions), (2, "stopped", set()))
