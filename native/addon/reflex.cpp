@@ -138,6 +138,7 @@ Napi::Function ReflexBinding::define(Napi::Env env) {
                          InstanceMethod<&ReflexBinding::nextEvent>("nextEvent"),
                          InstanceMethod<&ReflexBinding::body>("body"),
                          InstanceMethod<&ReflexBinding::toolAt>("toolAt"),
+                         InstanceMethod<&ReflexBinding::restFrom>("restFrom"),
                          InstanceMethod<&ReflexBinding::alteredMetres>("alteredMetres"),
                          InstanceMethod<&ReflexBinding::memory>("memory"),
                          InstanceMethod<&ReflexBinding::recall>("recall"),
@@ -223,6 +224,15 @@ Napi::Value ReflexBinding::body(const Napi::CallbackInfo& info) {
 Napi::Value ReflexBinding::toolAt(const Napi::CallbackInfo& info) {
   const Chain& chain = reflex_->chain();
   return values::write(info.Env(), chain.toolAt(values::readJoints(info[0], chain.size())));
+}
+
+Napi::Value ReflexBinding::restFrom(const Napi::CallbackInfo& info) {
+  const std::size_t joints = reflex_->chain().size();
+  const Rest rest = reflex_->restFrom(values::readJoints(info[0], joints));
+  Napi::Object result = Napi::Object::New(info.Env());
+  result.Set("joints", values::write(info.Env(), rest.joints, joints));
+  result.Set("seconds", rest.seconds);
+  return result;
 }
 
 Napi::Value ReflexBinding::alteredMetres(const Napi::CallbackInfo& info) {

@@ -30,6 +30,7 @@ class ReflexBinding : public Napi::ObjectWrap<ReflexBinding> {
   Napi::Value nextEvent(const Napi::CallbackInfo& info);
   Napi::Value body(const Napi::CallbackInfo& info);
   Napi::Value toolAt(const Napi::CallbackInfo& info);
+  Napi::Value restFrom(const Napi::CallbackInfo& info);
   Napi::Value alteredMetres(const Napi::CallbackInfo& info);
   Napi::Value memory(const Napi::CallbackInfo& info);
   void recall(const Napi::CallbackInfo& info);

@@ -138,7 +138,7 @@ Settings readSettings(const Napi::Value& value) {
   settings.output = {
       flag(output, "cartesian"), number(output, "maxLead"), number(output, "followingTolerance"),
       flag(output, "opening"),   flag(output, "effort"),    readEnum(at(output, "wrench"), WrenchFrame::Tool)};
-  settings.output.aheadSeconds = number(output, "aheadSeconds");
+  settings.output.ignoresStalls = flag(output, "ignoresStalls");
   settings.output.gripSteadySeconds = number(output, "gripSteadySeconds");
   return settings;
 }

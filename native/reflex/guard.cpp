@@ -25,6 +25,16 @@ constexpr double kHeldDepthShare = 0.5;
 constexpr double kSetDownMetres = 0.005;
 constexpr int kSlideRounds = 6;
 
+// A controller joins its own state to a resting point with a quintic. For a unit of speed and of time, these are the
+// least distance for which that does not turn back, and its peak acceleration and jerk over any shorter one.
+constexpr double kBrakingDistance = 0.4;
+constexpr double kBrakingAcceleration = 3.95;
+constexpr double kBrakingJerk = 36;
+constexpr double kShortestBrakingSeconds = 0.3;
+constexpr double kLongestBrakingSeconds = 2;
+constexpr double kShareAfterRefusal = 0.8;
+constexpr int kBrakingTries = 16;
+
 double finestSeconds(const Dynamics& dynamics, const Chain& chain) noexcept {
   const double acceleration = kReachesOfLeverage * chain.reach() * dynamics.acceleration;
   return std::min(kSegmentSeconds, std::sqrt(8 * kBulgeMetres / acceleration));
@@ -221,6 +231,30 @@ bool Guard::admits(const Trajectory& trajectory, const Frames& start) const noex
     }
   }
   return true;
+}
+
+Rest Guard::restFrom(const Place& measured, const Frames& frames, const Joints& rates) const noexcept {
+  const Joints& q = measured.joints;
+  const double speed = isFinite(rates) ? largest(rates) : 0;
+  const double seconds = std::clamp(
+      std::max(kBrakingAcceleration * speed / dynamics_.acceleration, std::sqrt(kBrakingJerk * speed / dynamics_.jerk)),
+      kShortestBrakingSeconds, kLongestBrakingSeconds);
+  // A copy, so that asking changes nothing that a replay depends on.
+  Guard guard = *this;
+  guard.forgetCommanded();
+  guard.noteCommand(q, frames);
+  guard.leash_.tieTo(measured);
+
+  Joints way = scaled(rates, kBrakingDistance * seconds);
+  for (int attempt = 0; speed > 0 && attempt < kBrakingTries; ++attempt) {
+    // The quintic's own line from rest to rest, with a higher peak of speed and acceleration.
+    Trajectory glide;
+    glide.restart(0, {q, {}, {}});
+    for (const double peak : {8.0, 0.0, -8.0, 0.0}) glide.extend(seconds / 4, scaled(way, peak / (seconds * seconds)));
+    if (guard.admits(glide, frames)) return {plus(q, way, 1), seconds};
+    way = scaled(way, kShareAfterRefusal);
+  }
+  return {q, seconds};
 }
 
 }  // namespace pawl

@@ -9,6 +9,12 @@
 
 namespace pawl {
 
+/// Where an arm comes to rest, and after how long.
+struct Rest {
+  Joints joints{};
+  double seconds = 0;
+};
+
 /// The limits on every command. It first reshapes the motion that is wanted, and then checks the whole trajectory that
 /// came of it, braking included. Only that check is relied on for safety.
 class Guard {
@@ -34,6 +40,9 @@ class Guard {
   [[nodiscard]] Joints slow(const Frames& frames, const Joints& velocity) const noexcept;
   /// Whether a trajectory from the last noted command keeps every limit until it is at rest.
   [[nodiscard]] bool admits(const Trajectory& trajectory, const Frames& start) const noexcept;
+  /// For an arm that something else has set going at `rates`: a place ahead of it to brake to. The way there keeps
+  /// every limit even if the arm is in truth still. With no room for that, it is nearer, or where the arm is.
+  [[nodiscard]] Rest restFrom(const Place& measured, const Frames& frames, const Joints& rates) const noexcept;
 
   [[nodiscard]] const Leash& leash() const noexcept { return leash_; }
 

@@ -73,7 +73,7 @@ void Reflex::setTime(double now) noexcept {
 void Reflex::advance(double before) noexcept {
   follower_.advance(now_);
   // The arm has stopped meanwhile and the rows have run on, so to follow them now would be a lunge.
-  if (now_ - before <= limits_.sampleAgeSeconds) return;
+  if (now_ - before <= limits_.sampleAgeSeconds || output_.ignoresStalls) return;
   raise({FaultCode::JointsStale, "Pawl itself stood still for %.3g s, and the limit is %.3g s", now_ - before,
          limits_.sampleAgeSeconds});
 }
@@ -256,7 +256,7 @@ void Reflex::clearStop() noexcept {
 void Reflex::move() noexcept {
   const double seconds = std::isfinite(steppedAt_) ? std::min(now_ - steppedAt_, kLongestPeriodSeconds) : 0;
   period_ = std::max(seconds, kPeriodMemory * period_ + (1 - kPeriodMemory) * seconds);
-  const double ahead = std::max(kPeriodsAhead * period_, output_.aheadSeconds);
+  const double ahead = kPeriodsAhead * period_;
   if (wayBack_.active()) wayBack_.drive(follower_, senses_.place(), now_, ahead);
   // A stop that is cleared while it still brakes runs to its end first.
   if (engaged_ && mustRestart_ && ended()) {

@@ -48,6 +48,10 @@ class Reflex {
   [[nodiscard]] std::optional<Body> body() const noexcept;
   /// How far the commanded tool is from where the chunk wants it now; zero with no chunk.
   [[nodiscard]] double alteredMetres() const noexcept;
+  /// Where a stop may send an arm that is measured to move at `rates` while the reflex is not commanding it.
+  [[nodiscard]] Rest restFrom(const Joints& rates) const noexcept {
+    return guard_.restFrom(senses_.place(), senses_.frames(), rates);
+  }
   [[nodiscard]] const Chain& chain() const noexcept { return chain_; }
 
   /// At rest with both queues empty, so that `remember` covers all that later steps depend on.

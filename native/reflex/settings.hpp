@@ -77,8 +77,8 @@ struct Output {
   bool opening = false;
   bool effort = false;
   WrenchFrame wrench = WrenchFrame::None;
-  /// The least time for which a command drives on before it brakes.
-  double aheadSeconds = 0;
+  /// Only for the replay of a recording from before a stall was a stop.
+  bool ignoresStalls = false;
   /// How long an opening that turns back must last to be sent. With zero, every opening is sent.
   double gripSteadySeconds = 0;
 };

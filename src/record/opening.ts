@@ -59,7 +59,9 @@ export async function readHeader(file: string): Promise<Header> {
         `${file} has a damaged header, so its settings are unknown. Use another copy.`,
       );
     }
-    return JSON.parse(text) as Header;
+    const header = JSON.parse(text) as Header;
+    if (version > 1) return header;
+    return { ...header, arm: { ...header.arm, output: { ...header.arm.output, ignoresStalls: true } } };
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(

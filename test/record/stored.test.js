@@ -1,6 +1,9 @@
 // Files that a release wrote. They are never made again: whatever changes, these must still open.
 import { fileURLToPath } from "node:url";
 import t from "tap";
+import { replayRecording } from "#pawl/app/replay.js";
+import { Recording } from "#pawl/record/recording.js";
+import { rowsOf } from "#pawl/record/tape.js";
 import { pawl } from "../support/cli.js";
 import { scratch } from "../support/recorded.js";
 
@@ -13,4 +16,24 @@ t.test("a recording in version 1 replays, and is drawn", async (t) => {
     compared: { commands: 1745, events: 1 },
   });
   t.has(await pawl(["report", MISSED_GRASP, "--json", "--out", scratch(t)]), { status: 0 });
+});
+
+t.test("a stall in version 1 was no stop, and does not replay as one", async (t) => {
+  const lengths = { tick: 2, lease: 2, step: 21, command: 17 };
+  const { items } = Recording.prototype;
+  // Takes out 0.3 s of turns, while the arm waits for the fingers to close.
+  t.capture(Recording.prototype, "items", async function* () {
+    let [commands, stalledAt] = [0, Infinity];
+    const keeps = ({ kind, now }) => {
+      if (kind === "command" && ++commands === 1195) stalledAt = now;
+      return new Array(lengths[kind]).fill(kind === "lease" || now <= stalledAt || now >= stalledAt + 0.3);
+    };
+    for await (const item of items.call(this)) {
+      const kept = item.tape && [...rowsOf(item.tape, 7)].flatMap(keeps);
+      yield kept ? { ...item, tape: item.tape.filter((_, index) => kept[index]) } : item;
+    }
+  });
+  const replayed = await replayRecording(MISSED_GRASP);
+  t.has(replayed, { identical: true, verdicts: [{ recorded: "failed", replayed: "failed" }] });
+  t.ok(replayed.compared.commands < 1745 - 140);
 });

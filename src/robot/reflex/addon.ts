@@ -52,6 +52,7 @@ export interface Binding {
   nextEvent(): NativeEvent | undefined;
   body(): NativeBody | undefined;
   toolAt(joints: readonly number[]): Pose;
+  restFrom(rates: readonly number[]): { readonly joints: number[]; readonly seconds: number };
   alteredMetres(): number;
   /** Undefined unless the arm is at rest with both queues empty. */
   memory(): ReflexMemory | undefined;

@@ -146,6 +146,11 @@ export class NativeReflex implements Reflex {
     return this.binding.toolAt(joints);
   }
 
+  /** Where the guard lets a stop send an arm that something else moves at `rates`. It needs a body, and changes nothing. */
+  restFrom(rates: readonly number[]): ReturnType<Binding["restFrom"]> {
+    return this.binding.restFrom(rates);
+  }
+
   renewLease(): void {
     const now = this.#clock.now();
     for (const tap of this.#taps) tap.lease?.(now);

@@ -84,8 +84,6 @@ interface SetpointOutput {
 export type Drive = (TrajectoryOutput | SetpointOutput) & {
   /** How far the arm may trail its command: radians, or metres for a Cartesian setpoint. */
   readonly followingTolerance: number;
-  /** The least time for which a command drives on before it brakes, where commands are sent less often than sensed. */
-  readonly aheadSeconds?: number | undefined;
 };
 
 /** What a cell declares about its arm's driver. */
@@ -93,4 +91,6 @@ export type OutputSettings = Drive & {
   readonly signals: Signals;
   /** How long an opening that turns back must last to be sent. Without it, every opening is sent. */
   readonly gripSteadySeconds?: number | undefined;
+  /** Only for the replay of a recording from before a stall was a stop. */
+  readonly ignoresStalls?: boolean | undefined;
 };

@@ -108,7 +108,7 @@ export function buildSpec(description: Description, settings: ReflexSettings, ou
       cartesian: setpoint?.space === "cartesian",
       maxLead: setpoint?.maxLead ?? Infinity,
       followingTolerance: output.followingTolerance,
-      aheadSeconds: output.aheadSeconds ?? 0,
+      ignoresStalls: output.ignoresStalls ?? false,
       gripSteadySeconds: output.gripSteadySeconds ?? 0,
       opening: output.signals.opening,
       effort: output.signals.effort,

@@ -22,7 +22,8 @@ export interface RosHost extends PartHost {
   readonly settings: RosCellSettings;
   readonly clock: RosClock;
   /** To read, for a feed to fill its sample, and for a servo arm to park. */
-  readonly reflex: Pick<NativeReflex, "description" | "jointNames" | "sample" | "command" | "toolAt"> & ParkingReflex;
+  readonly reflex: Pick<NativeReflex, "description" | "jointNames" | "sample" | "command" | "toolAt" | "restFrom"> &
+    ParkingReflex;
 }
 
 export interface Hardware {
