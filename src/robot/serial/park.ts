@@ -14,6 +14,14 @@ export const PARKED_RADIANS = 0.1;
 export const widestGap = (a: readonly number[], b: readonly number[]): number =>
   Math.max(...a.map((value, joint) => Math.abs(value - (b[joint] as number))));
 
+export function noParkAdvice(restedAt: readonly number[] | undefined): string {
+  const pose = restedAt?.map((radians) => Number(radians.toFixed(2))).join(", ");
+  const hint = pose
+    ? `If it rested by itself at the start, set it to [${pose}]`
+    : "Set it to a pose in which the arm rests by itself";
+  return `serial.arm.parkRadians is not set. ${hint}, and run pawl park`;
+}
+
 async function moveTo(
   reflex: ParkingReflex,
   clock: Pick<Clock, "now">,

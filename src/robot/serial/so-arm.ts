@@ -15,7 +15,7 @@ import { Fingers } from "./fingers.js";
 import { Health } from "./health.js";
 import { Alarm, type SerialHost } from "./host.js";
 import type { Link } from "./link.js";
-import { moveToPark, PARKED_RADIANS, type ParkingReflex, widestGap } from "./park.js";
+import { moveToPark, noParkAdvice, PARKED_RADIANS, type ParkingReflex, widestGap } from "./park.js";
 import { nameOf } from "./port.js";
 import { scaleOf } from "./scale.js";
 import { ARM_JOINTS, type SerialCellSettings } from "./settings.js";
@@ -59,7 +59,7 @@ export class SoArm {
   #driven = false;
   /** The reflex sends for as long as its lease lasts, and a goal would turn the torque on again. */
   #released = false;
-  /** Where it lay with no torque before it was driven. */
+  /** Where it was with no torque before it was driven. A hand may have held it there, so it is only a hint. */
   #restedAt: number[] | undefined;
 
   /** @param sampled is called once the joints are in the reflex's sample, and has the reflex stepped. */
@@ -129,10 +129,9 @@ export class SoArm {
   /** Moves the arm to its park and releases the torque. Says why not, if it must keep it. */
   async park(): Promise<string | undefined> {
     const { reflex, clock } = this.#host;
-    const park = this.#settings.serial.arm.parkRadians ?? this.#restedAt;
+    const park = this.#settings.serial.arm.parkRadians;
     const hindrance = this.#hindrance();
-    if (hindrance || !park)
-      return hindrance ?? "it already had torque when Pawl started, and serial.arm.parkRadians is not set";
+    if (hindrance || !park) return hindrance ?? noParkAdvice(this.#restedAt);
     const within = reflex.description.joints.map(({ lower, upper }, joint) =>
       clamp(park[joint] as number, lower, upper),
     );

@@ -12,6 +12,7 @@ import { plugIn } from "./makes.js";
 import { CALIBRATION, CELL, cellOn, moveTo, RAISED, REST, SoStandIn, STEPS_PER_RADIAN } from "./so-rig.js";
 
 const LEAD = 0.15;
+const PARKS = { "serial.arm.parkRadians": REST };
 const gap = (a, b) => Math.max(...a.map((value, joint) => Math.abs(value - b[joint])));
 const powered = (arm) => arm.joints.map((servo) => servo.powered);
 const [ON, OFF] = [true, false].map((value) => Array(5).fill(value));
@@ -24,7 +25,7 @@ async function rig(t, overrides, arm = new SoStandIn()) {
 }
 
 async function raised(t, overrides) {
-  const all = await rig(t, overrides);
+  const all = await rig(t, { ...PARKS, ...overrides });
   await all.cell.start();
   await moveTo(all.cell, RAISED);
   await until(() => gap(all.arm.radians, RAISED) < 0.005);
@@ -51,7 +52,7 @@ t.test("it is read in LeRobot's angles, and one that is only watched gets no wri
 
 for (const wakesOnGoal of [false, true]) {
   t.test(`it takes up torque where it lies, and parks before it lets go (wakesOnGoal: ${wakesOnGoal})`, async (t) => {
-    const { arm, cable, cell, warnings } = await rig(t);
+    const { arm, cable, cell, warnings } = await rig(t, PARKS);
     let lost = 0;
     cable.loses = (request) => request[4] === 0x83 && request[5] === 41 && ++lost <= 2;
     cable.mischief = (reply, request) => (request[4] === 0x82 ? MISCHIEF.echoed(reply, request) : undefined);
@@ -82,10 +83,20 @@ t.test("it neither moves nor lets go under a stop, nor does a restart", async (t
   await cell.close();
   t.match(warnings, [/keeps its torque: a stop is latched/]);
   const writes = arm.writes.length;
-  const again = cellOn(cable.path, { "serial.arm.parkRadians": REST }).cell;
+  const again = cellOn(cable.path, PARKS).cell;
   await again.start();
   await again.close();
   t.same([powered(arm), arm.writes.length, gap(arm.radians, RAISED) < 0.005], [ON, writes, true]);
+});
+
+t.test("with no stated park, it is not let fall where a hand may have held it at the start", async (t) => {
+  const { arm, cell, warnings } = await rig(t, {}, new SoStandIn(RAISED));
+  await cell.start();
+  const turned = RAISED.with(0, 0.2);
+  await moveTo(cell, turned);
+  await cell.close();
+  t.match(warnings, [/keeps its torque: serial.arm.parkRadians is not set.*\[0.4, -1.2, 1, 0.3, 0.5\].*pawl park/]);
+  t.same([powered(arm), gap(arm.radians, turned) < 0.02], [ON, true]);
 });
 
 t.test("a park beyond a joint's limit is not made at the limit, from where the arm would fall", async (t) => {
@@ -102,7 +113,7 @@ t.test("it stays up with what it holds, even when a new process is told to park 
   await until(() => cell.reflex.body().grip === "holding");
   await cell.close();
   t.match(warnings, [/may hold something/]);
-  const again = cellOn(cable.path, { "serial.arm.parkRadians": REST }).cell;
+  const again = cellOn(cable.path, PARKS).cell;
   t.teardown(() => again.close());
   await again.start();
   t.match(await again.park(), /may hold something/);

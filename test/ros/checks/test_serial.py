@@ -101,12 +101,13 @@ class Serial(unittest.TestCase):
                 result = pawl(bus, *command, *flags)
                 self.assertEqual((result["status"], result["error"]["code"], bus.instructions), (2, "stopped", set()))
 
-    def test_a_run_on_an_so101_ends_where_it_lay_and_replays(self) -> None:
+    def test_a_run_on_an_so101_ends_parked_and_replays(self) -> None:
         bus = Feetech(CALIBRATION)
         rising = np.tile([0, 0, 0.003, 0, 0, 0, -1], (8, 1))
         with private_graph(), tempfile.TemporaryDirectory() as out, policy_server(lambda: lambda _: rising) as url:
             flags = [f"--config={SO101 / 'so101.yaml'}", "--set=serial.arm.port=PORT", f"--policy-url={url}"]
             self.assertEqual(pawl(bus, "gripper", "open", *flags[:2])["openingMetres"], 0.08)
+            flags.append("--set=serial.arm.parkRadians=[0, 0, 0, 0, 0]")
             result = pawl(bus, "run", "wave", "--unverified", "--max-seconds=2", f"--out={out}", *flags)
             self.assertEqual((result.get("outcome"), result.get("faults")), ("unverified", []), result)
             self.assertTrue(replays_exactly(result["recording"]))

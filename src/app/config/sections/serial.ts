@@ -67,7 +67,7 @@ export const serial = {
     }),
     park: boolean({ doc: "Park and release the torque when a run ends with no stop and nothing held.", default: true }),
     parkRadians: optional(
-      numbers({ doc: "Where the arm rests with no torque. Without it, where it lay before Pawl drove it.", ...angle }),
+      numbers({ doc: "Where the arm rests with no torque. Without it, the arm keeps its torque.", ...angle }),
     ),
   },
 };
