@@ -78,6 +78,11 @@ export interface Frame extends Image {
   readonly policyIntrinsics?: Intrinsics | undefined;
 }
 
+/** With pixels and depth that can be read as they are. */
+export interface PlainFrame extends Frame {
+  readonly encoding: Encoding;
+}
+
 export interface Camera {
   readonly name: string;
   readonly mount: "scene" | "wrist";
@@ -89,9 +94,12 @@ export interface Camera {
   readonly noiseFree: boolean;
 }
 
+export interface PlacedCamera extends Camera {
+  readonly pose: Pose;
+}
+
 export const CHANNELS: Readonly<Record<Encoding, 1 | 3 | 4>> = { rgb8: 3, bgr8: 3, rgba8: 4, bgra8: 4, mono8: 1 };
 
 export const isPlain = (image: Image): image is PlainImage => Object.hasOwn(CHANNELS, image.encoding);
 
-/** Whether all of the frame can be read as it is. */
-export const isDecoded = (frame: Frame): boolean => isPlain(frame) && frame.depth?.packed === undefined;
+export const isDecoded = (frame: Frame): frame is PlainFrame => isPlain(frame) && frame.depth?.packed === undefined;

@@ -1,4 +1,4 @@
-import type { Frame, Image } from "./frames.js";
+import type { Frame, Image, PlainFrame } from "./frames.js";
 
 /** Hues from red (bin 0 starts at 0°), and saturations from grey to pure. */
 export const HUE_BINS = 72;
@@ -69,7 +69,7 @@ export interface PolicyImageOptions {
  */
 export interface Pixels {
   /** The frame with plain pixels and depth. The other calls take any encoding, and decode it each time. */
-  decode(frame: Frame): Promise<Frame>;
+  decode(frame: Frame): Promise<PlainFrame>;
   /** Points that can be tracked, best first: those deep inside the mask come before those on its outline. */
   corners(image: Image, options: CornerOptions): Promise<Float32Array>;
   /** Follows points of the first image through the rest, which have the same size. */

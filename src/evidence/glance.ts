@@ -1,9 +1,12 @@
 import type { LookRequest } from "../core/evidence.js";
 import type { Camera } from "../core/frames.js";
+import type { Blob } from "../core/pixels.js";
 import type { Body } from "../core/reflex.js";
 import type { CameraFeed, Pulse } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import type { Shot } from "../perception/view.js";
+
+export type Spot = Pick<Blob, "centroid" | "areaPixels">;
 
 /** What a camera can give the witnesses. */
 export interface Sight {
@@ -12,6 +15,8 @@ export interface Sight {
   readonly hasDepth: boolean;
   /** It is not calibrated, and is judged by its picture alone. Older recordings have no such camera. */
   readonly bare?: boolean | undefined;
+  /** Only in a look at a place that is drawn on it: what looked like the thing when the fingers closed. */
+  readonly atGrasp?: readonly Spot[] | undefined;
 }
 
 export interface CameraGlance extends Sight {

@@ -13,13 +13,12 @@ import {
   type Shot,
   type View,
 } from "../perception/view.js";
-import type { Look, Strip } from "./look.js";
+import type { AnyStrip, Look, Strip } from "./look.js";
 
 /** Allows for an off-centre grasp and a camera's calibration. */
 const GRASP_SLACK_METRES = 0.02;
 
-export const handTravel = ({ before, after }: Strip<Shot>): number =>
-  distance(before.tool.position, after.tool.position);
+export const handTravel = ({ before, after }: AnyStrip): number => distance(before.tool.position, after.tool.position);
 
 /** Where a point that starts at the tool's depth ends up in the picture; undefined behind the camera. */
 export function predict({ before, after }: Strip, from: Pixel): { ifCarried: Pixel; ifLeft: Pixel } | undefined {
@@ -48,7 +47,7 @@ export function fingerWindow(look: Look, view: View): Disc | undefined {
 }
 
 /** The same for a camera with no calibration: the disc that fits in the region that the user drew. */
-function drawnWindow({ camera: { betweenFingers }, after }: Strip<Shot>): Disc | undefined {
+function drawnWindow({ camera: { betweenFingers }, after }: AnyStrip): Disc | undefined {
   if (betweenFingers === undefined) return undefined;
   const { left, top, right, bottom } = inPixels(after.frame, betweenFingers);
   return { centre: [(left + right) / 2, (top + bottom) / 2], radius: Math.min(right - left, bottom - top) / 2 };
@@ -63,7 +62,7 @@ export const blobInFingers = (look: Look, view: View): Promise<Blob | undefined>
   blobIn(look, view, fingerWindow(look, view));
 
 /** The uncalibrated wrist cameras that have a window. */
-export const windowed = ({ bareStrips }: Look): { strip: Strip<Shot>; window: Disc }[] =>
+export const windowed = ({ bareStrips }: Look): { strip: AnyStrip; window: Disc }[] =>
   bareStrips.flatMap((strip) => {
     const window = drawnWindow(strip);
     return window ? [{ strip, window }] : [];

@@ -1,7 +1,7 @@
 import type { Finding, Grant, Stance, WitnessName } from "../core/claims.js";
 import type { Effect } from "../core/effects.js";
 import type { LookRequest } from "../core/evidence.js";
-import type { Camera } from "../core/frames.js";
+import type { Camera, PlacedCamera, PlainFrame } from "../core/frames.js";
 import type { Box } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
@@ -26,14 +26,25 @@ export interface EvidenceSettings {
 }
 
 /** One healthy camera's views in a look, oldest first. */
-export interface Strip<V extends Shot = View> {
+export interface AnyStrip<V extends Shot = Shot<PlainFrame>> {
   readonly camera: Camera;
   readonly views: readonly V[];
   readonly before: V;
   readonly after: V;
 }
 
-export const isCalibrated = (strip: Strip<Shot>): strip is Strip => "pose" in strip.after;
+/** That of a calibrated camera. */
+export interface Strip extends AnyStrip<View> {
+  readonly camera: PlacedCamera;
+}
+
+const hasViews = (strip: AnyStrip): strip is AnyStrip<View> => "pose" in strip.after;
+
+/** Undefined for a camera with no calibration. One that tf places is given the pose of its newest frame. */
+export function calibratedStrip(strip: AnyStrip): Strip | undefined {
+  const pose = strip.camera.pose ?? strip.after.frame.pose;
+  return pose && hasViews(strip) ? { ...strip, camera: { ...strip.camera, pose } } : undefined;
+}
 
 /** What the cell file says of an effect's names. */
 export interface Subject {
@@ -49,7 +60,7 @@ export interface Subject {
 export interface Look extends Subject, LookRequest {
   readonly strips: readonly Strip[];
   /** Those of the cameras that are not calibrated. */
-  readonly bareStrips: readonly Strip<Shot>[];
+  readonly bareStrips: readonly AnyStrip[];
   /** For each camera with no strip, why. */
   readonly blind: readonly { readonly camera: Camera; readonly reason: string }[];
   /** The body at the look, which is later than the frames. */
@@ -57,7 +68,7 @@ export interface Look extends Subject, LookRequest {
   /** Shared between the witnesses, so that each picture is searched once. */
   find(thing: Thing, view: Shot): Promise<readonly Blob[]>;
   /** Has these drawn on the verdict's pictures. */
-  show(strip: Strip<Shot>, tracks: readonly Track[]): void;
+  show(strip: AnyStrip, tracks: readonly Track[]): void;
 }
 
 export type { Finding };

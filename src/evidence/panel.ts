@@ -11,11 +11,11 @@ import type { Catalogue } from "./catalogue.js";
 import type { Glance, Sight } from "./glance.js";
 import {
   type AddedWitness,
+  type AnyStrip,
+  calibratedStrip,
   cannotTell,
   type EvidenceSettings,
-  isCalibrated,
   type Look,
-  type Strip,
   type Subject,
   type Witness,
 } from "./look.js";
@@ -76,7 +76,7 @@ export class Panel {
   ): Promise<{ testimony: Testimony; lapses: Lapses }> {
     const { pixels, settings } = this.parts;
     const lapses = { cameras: [] as Lapses["cameras"][number][], witnesses: [] as string[] };
-    const check = (strip: Strip<Shot>): Promise<Cut> =>
+    const check = (strip: AnyStrip<Shot>): Promise<AnyStrip | string> =>
       inTime(checkStrip(strip, pixels, settings)).catch((error) => {
         const reason = `camera "${strip.camera.name}" cannot be read: ${messageOf(error)}`;
         lapses.cameras.push({ camera: strip.camera.name, reason });
@@ -113,15 +113,19 @@ export class Panel {
     return { testimony, lapses };
   }
 
-  #lookOf({ request, body, cameras }: Glance, cuts: readonly Cut[], tracks: Map<string, Track[]>): Look {
+  #lookOf(
+    { request, body, cameras }: Glance,
+    cuts: readonly (AnyStrip | string)[],
+    tracks: Map<string, Track[]>,
+  ): Look {
     const { recogniser, catalogue } = this.parts;
     const searched = new Map<string, Promise<readonly Blob[]>>();
     const read = cuts.filter((cut) => typeof cut !== "string");
     return {
       ...request,
       ...catalogue.subjectOf(request.effect),
-      strips: read.filter(isCalibrated),
-      bareStrips: read.filter((strip) => !isCalibrated(strip)),
+      strips: read.flatMap((strip) => calibratedStrip(strip) ?? []),
+      bareStrips: read.filter((strip) => calibratedStrip(strip) === undefined),
       blind: cameras.flatMap(({ camera }, i) => (typeof cuts[i] === "string" ? [{ camera, reason: cuts[i] }] : [])),
       body: () => body,
       find: ({ name }, { frame }) => {
@@ -156,6 +160,7 @@ export class Panel {
         : target !== undefined &&
           ("place" in target || recogniser.knows(target.thing.name)) &&
           (calibrated.length > 1 || calibrated.some(({ hasDepth }) => hasDepth)));
+    const atGrasp = sights.find((sight) => sight.atGrasp)?.atGrasp ?? [];
     const own: Witness[] = [
       { name: "sceneTracks", able: (subject) => seesGrasp(subject, "scene"), testify: (look) => tracks.inScene(look) },
       { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
@@ -167,7 +172,7 @@ export class Panel {
       {
         name: "geometry",
         able: seesPlacement,
-        testify: (look) => (look.drawn ? judgeDrawn(look, look.drawn, settings) : geometry.judge(look)),
+        testify: (look) => (look.drawn ? judgeDrawn(look, look.drawn, atGrasp, settings) : geometry.judge(look)),
       },
     ];
     return [...own, ...added];

@@ -5,10 +5,10 @@ import type { Pixels } from "../core/pixels.js";
 import { outageOf } from "../perception/camera-feed.js";
 import type { Shot } from "../perception/view.js";
 import type { CameraGlance } from "./glance.js";
-import type { EvidenceSettings, Strip } from "./look.js";
+import type { AnyStrip, EvidenceSettings } from "./look.js";
 
 /** A camera's strip, or why it has none. */
-export type Cut = Strip<Shot> | string;
+export type Cut = AnyStrip<Shot> | string;
 
 const STEP_METRES = 0.003;
 const STEP_RADIANS = 0.02;
@@ -47,16 +47,22 @@ export function cutStrip(glance: CameraGlance, effect: Effect, now: number, sett
   return { camera, views: kept, before: kept[0] ?? after, after };
 }
 
-async function decoded(strip: Strip<Shot>, pixels: Pixels): Promise<Strip<Shot>> {
-  const views = await Promise.all(
-    strip.views.map(async (view) => ({ ...view, frame: await pixels.decode(view.frame) })),
-  );
-  return { ...strip, views, before: views[0] ?? strip.before, after: views.at(-1) ?? strip.after };
+async function decoded(strip: AnyStrip<Shot>, pixels: Pixels): Promise<AnyStrip> {
+  const decode = async (view: Shot) => ({ ...view, frame: await pixels.decode(view.frame) });
+  const views = await Promise.all(strip.views.map(decode));
+  const [before = await decode(strip.before), after = await decode(strip.after)] = [views[0], views.at(-1)];
+  return { ...strip, views, before, after };
 }
 
+const isPlainStrip = (strip: AnyStrip<Shot>): strip is AnyStrip => strip.views.every(({ frame }) => isDecoded(frame));
+
 /** The strip with its frames decoded, unless its pictures are black or blocked. */
-export async function checkStrip(cut: Strip<Shot>, pixels: Pixels, settings: EvidenceSettings): Promise<Cut> {
-  const strip = cut.views.every(({ frame }) => isDecoded(frame)) ? cut : await decoded(cut, pixels);
+export async function checkStrip(
+  cut: AnyStrip<Shot>,
+  pixels: Pixels,
+  settings: EvidenceSettings,
+): Promise<AnyStrip | string> {
+  const strip = isPlainStrip(cut) ? cut : await decoded(cut, pixels);
   const name = `camera "${strip.camera.name}"`;
   const qualities = await Promise.all([strip.before, strip.after].map(({ frame }) => pixels.quality(frame)));
   if (qualities.some(({ brightness }) => brightness < settings.minBrightness)) return `${name} is black`;

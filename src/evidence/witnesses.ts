@@ -2,11 +2,12 @@ import type { Speaker } from "../core/claims.js";
 import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import type { Evidence, LookRequest, LostWitness, Testimony } from "../core/evidence.js";
+import type { Frame } from "../core/frames.js";
 import { distance } from "../core/geometry.js";
 import { Listeners } from "../core/listeners.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
-import { type Glance, glanceThrough, sightOf } from "./glance.js";
+import { type Glance, glanceThrough, type Spot, sightOf } from "./glance.js";
 import { lostWitnesses } from "./lost.js";
 import { type Lapses, Panel, type PanelParts } from "./panel.js";
 import { type Cut, cutStrip, spans } from "./strips.js";
@@ -30,6 +31,7 @@ export class Witnesses implements Evidence {
   readonly #parts: EvidenceParts;
   readonly #panel: Panel;
   readonly #listeners = new Listeners<LookEvent>();
+  #searched: { readonly frame: Frame; readonly name: string; readonly spots: readonly Spot[] } | undefined;
   #looks = 0;
 
   constructor(parts: EvidenceParts) {
@@ -81,7 +83,10 @@ export class Witnesses implements Evidence {
   }
 
   async look(request: LookRequest): Promise<Testimony> {
-    const { clock, senses } = this.#parts;
+    const { clock, senses, catalogue } = this.#parts;
+    const { drawn, thing } = catalogue.subjectOf(request.effect);
+    const grasp = drawn && senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
+    const atGrasp = grasp && (await this.#spotsIn(grasp, thing.name));
     const behind = (feed: CameraFeed): boolean =>
       feed.outage(clock.now()) === undefined && (feed.frames.at(-1)?.observedAt ?? 0) < request.notBefore;
     while (senses.feeds.some(behind)) await sleep(clock, POLL_SECONDS);
@@ -89,16 +94,32 @@ export class Witnesses implements Evidence {
     const id = ++this.#looks;
     const feel = () => senses.body() ?? request.since;
     const body = feel();
-    const cameras = senses.feeds.map((feed) => glanceThrough(senses, feed, request));
+    const cameras = senses.feeds.map((feed) => ({
+      ...glanceThrough(senses, feed, request),
+      ...(feed.camera.name === grasp?.camera && { atGrasp }),
+    }));
     const glance = { at: clock.now(), request, body, cameras };
     const strips = this.#panel.strips(glance);
     this.#listeners.tell({ id, glance, strips });
-    const heard = await this.#panel.hear(glance, strips, {
-      feel,
-      inTime: (work) =>
-        withDeadline(clock, DEADLINE_SECONDS, work, () => new Error(`no answer in ${DEADLINE_SECONDS} s`)),
-    });
+    const heard = await this.#panel.hear(glance, strips, { feel, inTime: (work) => this.#inTime(work) });
     this.#listeners.tell({ id, ...heard });
     return heard.testimony;
+  }
+
+  /** A glance holds these in place of the frame, which is too old for a replay to have. Undefined if it is damaged. */
+  async #spotsIn(frame: Frame, name: string): Promise<readonly Spot[] | undefined> {
+    if (this.#searched?.frame === frame && this.#searched.name === name) return this.#searched.spots;
+    try {
+      const blobs = await this.#inTime(this.#parts.recogniser.find(name, frame));
+      this.#searched = { frame, name, spots: blobs.map(({ centroid, areaPixels }) => ({ centroid, areaPixels })) };
+      return this.#searched.spots;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #inTime<T>(work: Promise<T>): Promise<T> {
+    const late = (): Error => new Error(`no answer in ${DEADLINE_SECONDS} s`);
+    return withDeadline(this.#parts.clock, DEADLINE_SECONDS, work, late);
   }
 }

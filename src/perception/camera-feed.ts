@@ -7,6 +7,8 @@ export const KEEP_SECONDS = 4;
 /** Tracking gains nothing above this rate, and a fast camera would fill the memory. */
 const KEEP_INTERVAL_SECONDS = 1 / 16;
 const VISIBLE_MOTION_METRES = 0.004;
+/** Twice the let-gos that a task remembers, since the fingers also close on air. */
+const KEEP_GRASPS = 16;
 
 function moved(a: Body | undefined, b: Body | undefined): boolean {
   if (a === undefined || b === undefined) return false;
@@ -37,6 +39,8 @@ export function outageOf(
 /** One camera's recent frames. A repeated picture is no new observation, whatever its stamp says. */
 export class CameraFeed {
   readonly #frames: Frame[] = [];
+  readonly #atGrasps: Frame[] = [];
+  #closed = false;
   #bodyAtChange: Body | undefined;
   #repeating = false;
 
@@ -61,6 +65,16 @@ export class CameraFeed {
     if (last && kept && last.observedAt - kept.observedAt < KEEP_INTERVAL_SECONDS) frames.pop();
     frames.push(frame);
     while ((frames[0]?.observedAt ?? Number.POSITIVE_INFINITY) < frame.observedAt - KEEP_SECONDS) frames.shift();
+
+    const closed = body?.gripperCommand === "closed";
+    const grasped = closed && !this.#closed && this.camera.mount === "scene";
+    if (grasped && this.#atGrasps.push({ ...frame, depth: undefined }) > KEEP_GRASPS) this.#atGrasps.shift();
+    this.#closed = closed;
+  }
+
+  /** What a scene camera saw when the fingers last began to close before that time. */
+  atGraspBefore(time: number): Frame | undefined {
+    return this.#atGrasps.findLast(({ observedAt }) => observedAt < time);
   }
 
   /** Oldest first. */

@@ -36,13 +36,13 @@ export class Senses {
   }
 
   /** Undefined for a frame with no calibration, or from before the oldest joint sample. */
-  view({ camera }: CameraFeed, frame: Frame): View | undefined {
+  view({ camera }: CameraFeed, frame: Frame): View<Frame> | undefined {
     const shot = this.shot(frame);
     return shot && viewFrom(camera, shot);
   }
 
   /** Undefined for a frame from before the oldest joint sample. */
-  shot(frame: Frame): Shot | undefined {
+  shot<F extends Frame>(frame: F): Shot<F> | undefined {
     const index = this.#bodies.findLastIndex((body) => body.observedAt <= frame.observedAt);
     const before = this.#bodies[index];
     if (before === undefined) return undefined;

@@ -1,4 +1,4 @@
-import type { Camera, Frame, Intrinsics } from "../core/frames.js";
+import type { Camera, Frame, Intrinsics, PlainFrame } from "../core/frames.js";
 import {
   add,
   compose,
@@ -18,20 +18,20 @@ import { pixelOf, slopeOf } from "./lens.js";
 export type Pixel = readonly [x: number, y: number];
 
 /** A frame, with where the tool was when it was taken. */
-export interface Shot {
-  readonly frame: Frame;
+export interface Shot<F extends Frame = Frame> {
+  readonly frame: F;
   readonly tool: Pose;
 }
 
 /** A shot from a calibrated camera. */
-export interface View extends Shot {
+export interface View<F extends Frame = PlainFrame> extends Shot<F> {
   readonly intrinsics: Intrinsics;
   /** The optical frame, in the base frame. */
   readonly pose: Pose;
 }
 
 /** Undefined without intrinsics or a pose. */
-export function viewFrom(camera: Camera, { frame, tool }: Shot): View | undefined {
+export function viewFrom<F extends Frame>(camera: Camera, { frame, tool }: Shot<F>): View<F> | undefined {
   const { intrinsics } = frame;
   const pose = camera.pose ?? frame.pose;
   return intrinsics && pose && { frame, intrinsics, pose: camera.mount === "wrist" ? compose(tool, pose) : pose, tool };

@@ -1,5 +1,5 @@
-import type { Camera, Frame, Intrinsics } from "../core/frames.js";
-import { compose, fromAxisAngle, multiply, type Pose } from "../core/geometry.js";
+import type { Camera, Frame, Intrinsics, PlacedCamera } from "../core/frames.js";
+import { compose, fromAxisAngle, multiply } from "../core/geometry.js";
 import { Random } from "../core/random.js";
 import { WRIST_CAMERA_POSE } from "./arm.js";
 import { type MarkerPlace, markerPieces } from "./render/marker.js";
@@ -14,8 +14,6 @@ const SCENE_PITCH = 0.74;
 const FOCAL_PIXELS = { scene: 372, wrist: 146 };
 /** A cube is small in the scene view, so that view is drawn twice as fine and averaged for smooth edges. */
 const OVERSAMPLING = { scene: 2, wrist: 1 };
-
-type PlacedCamera = Camera & { readonly pose: Pose };
 
 export const CAMERAS: readonly PlacedCamera[] = [
   {

@@ -7,6 +7,7 @@ import { lostWitnesses } from "#pawl/evidence/lost.js";
 import { sortByTable } from "#pawl/evidence/tally.js";
 import { judgeDrawn } from "#pawl/evidence/witnesses/drawn.js";
 import { identify } from "#pawl/evidence/witnesses/identity.js";
+import { Witnesses } from "#pawl/evidence/witnesses.js";
 import { CameraFeed } from "#pawl/perception/camera-feed.js";
 import { discMask } from "#pawl/perception/masks.js";
 
@@ -15,14 +16,16 @@ const SIZE = { width: 101, height: 101 };
 const MIDDLE = { left: 0.4, top: 0.4, right: 0.6, bottom: 0.6 };
 const toolAt = (z) => ({ position: [0, 0, z], rotation: NO_ROTATION });
 
+const blobOf = ([x, y, radius]) => ({
+  centroid: [x, y],
+  areaPixels: Math.PI * radius ** 2,
+  box: { left: Math.max(x - radius, 0), top: Math.max(y - radius, 0), right: x + radius, bottom: y + radius },
+  mask: discMask(SIZE, { centre: [x, y], radius }),
+});
+
 /** `before` and `after` are discs: x, y and radius. */
 function lookAt(camera, { before, after = before, grip = "open", thin = false, lifted = 0.2 }) {
   const shot = (discs, observedAt, z) => ({ frame: { ...SIZE, observedAt }, tool: toolAt(z), discs });
-  const blobOf = ([x, y, radius]) => ({
-    centroid: [x, y],
-    areaPixels: Math.PI * radius ** 2,
-    mask: discMask(SIZE, { centre: [x, y], radius }),
-  });
   return {
     effect: { target: "bin" },
     thing: { name: "x", thin },
@@ -55,8 +58,46 @@ t.test("a drawn place", async (t) => {
   ];
   for (const [name, scene, stance] of cases) {
     const look = lookAt({ name: "top" }, scene);
-    t.has(await judgeDrawn(look, { camera: "top", region: MIDDLE }, settings), { stance }, name);
+    t.has(await judgeDrawn(look, { camera: "top", region: MIDDLE }, [], settings), { stance }, name);
   }
+});
+
+t.test("what lay in a drawn place before the grasp does not pass for the thing", async (t) => {
+  /** The camera sees `lying` throughout, and the thing first at the left and then at `ends`. */
+  const stanceOf = async (lying, ends) => {
+    const feed = new CameraFeed({ name: "top", mount: "scene" }, 0.5);
+    const moments = [
+      ["open", [[10, 50, 3]]],
+      ["closed", [[10, 50, 3]]],
+      ["closed", ends],
+      ["open", ends],
+      ["open", ends],
+    ];
+    for (const [i, [gripperCommand, discs]] of moments.entries()) {
+      const frame = { ...SIZE, encoding: "mono8", data: Uint8Array.of(i), camera: "top", observedAt: 3 * i };
+      feed.add({ ...frame, discs: [...lying, ...discs] }, { gripperCommand });
+    }
+    const witnesses = new Witnesses({
+      clock: { now: () => 12, after: () => () => {} },
+      senses: {
+        feeds: [feed],
+        feed: () => feed,
+        body: () => ({ observedAt: 12, grip: "open" }),
+        shot: (frame) => ({ frame, tool: toolAt(0.2) }),
+      },
+      pixels: { quality: async () => ({ brightness: 255, texturedShare: 1 }) },
+      recogniser: { knows: () => true, find: async (_name, { discs }) => discs.map(blobOf) },
+      catalogue: new Catalogue({}, { bin: { camera: "top", region: MIDDLE } }),
+      settings,
+    });
+    const effect = { kind: "in", subject: "x", target: "bin" };
+    const { claims } = await witnesses.look({ effect, since: { observedAt: 8, tool: toolAt(0) }, notBefore: 8 });
+    return claims.find(({ witness }) => witness === "geometry").stance;
+  };
+  t.equal(await stanceOf([], [[50, 50, 3]]), "supports");
+  t.equal(await stanceOf([[45, 45, 3]], [[55, 55, 3]]), "supports", "beside its twin");
+  t.equal(await stanceOf([[45, 45, 3]], []), "cannotTell", "a twin, with the thing out of sight");
+  t.equal(await stanceOf([[50, 50, 9]], [[80, 50, 3]]), "cannotTell", "a bin of its colour, with the thing outside");
 });
 
 t.test("identity from a wrist camera", async (t) => {
@@ -66,6 +107,9 @@ t.test("identity from a wrist camera", async (t) => {
     ["carried past its twin", { before: [held, [12, 12, 8]] }, "supports"],
     ["left straight below", { before: [held], after: [[50, 50, 11]] }, "cannotTell"],
     ["left, and sliding away", { before: [held], after: [[50, 55, 14]] }, "cannotTell"],
+    ["fingers of its colour, closed on air", { before: [[50, 28, 30]], grip: "empty", thin: true }, "cannotTell"],
+    ["so large that it leaves the picture", { before: [[50, 28, 30]], grip: "holding" }, "supports"],
+    ["too thin to feel", { before: [held], grip: "empty", thin: true }, "supports"],
     ["with no lift", { before: [held], lifted: 0.005 }, "cannotTell"],
     ["elsewhere", { before: [[12, 12, 8]] }, "refutes"],
     ["a speck elsewhere", { before: [[12, 12, 2]] }, "cannotTell"],

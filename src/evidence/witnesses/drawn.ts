@@ -3,15 +3,18 @@ import type { Blob } from "../../core/pixels.js";
 import type { DrawnPlace } from "../../core/things.js";
 import { inPixels } from "../../perception/masks.js";
 import { pixelDistance } from "../../perception/view.js";
+import type { Spot } from "../glance.js";
 import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look } from "../look.js";
 
-/** A blob with less of the largest one's area is taken for a speck. */
+/** A blob with less of the largest newcomer's area is taken for a speck. */
 const SPECK_SHARE = 0.25;
 /** With no calibration, the thing's own width in the picture is the only ruler. */
 const MARGIN_WIDTHS = 0.15;
 const REST_WIDTHS = 0.1;
+/** The arm may hide part of a thing at either time, which moves its centre. */
+const SAME_WIDTHS = 0.5;
 
-const widthOf = ({ areaPixels }: Blob): number => Math.sqrt(areaPixels);
+const widthOf = ({ areaPixels }: Spot): number => Math.sqrt(areaPixels);
 
 /** How far the blob's centre is inside the box, in its own widths; negative outside. */
 function insetOf(blob: Blob, { left, top, right, bottom }: Blob["box"]): number {
@@ -25,8 +28,16 @@ function fingersEmpty({ body, thing }: Look): boolean {
   return grip === "open" || (grip === "empty" && !thing.thin);
 }
 
-/** Geometry for a place that is drawn on a picture: whether the thing is seen at rest within the region. */
-export async function judgeDrawn(look: Look, place: DrawnPlace, settings: EvidenceSettings): Promise<Finding> {
+/**
+ * Geometry for a place that is drawn on a picture: whether the thing is seen at rest within the region. With no scale,
+ * only `atGrasp` tells it from a twin that lay there already, or from a bin of its own colour.
+ */
+export async function judgeDrawn(
+  look: Look,
+  place: DrawnPlace,
+  atGrasp: readonly Spot[],
+  settings: EvidenceSettings,
+): Promise<Finding> {
   const { thing, effect, since } = look;
   const strip = [...look.strips, ...look.bareStrips].find(({ camera }) => camera.name === place.camera);
   if (strip === undefined) return cannotTell(look, blindness(look, "scene"));
@@ -35,7 +46,10 @@ export async function judgeDrawn(look: Look, place: DrawnPlace, settings: Eviden
   if (observedAt - before.frame.observedAt < settings.restSeconds)
     return cannotTell(look, "too little time has passed to see it rest");
   const [earlier, now] = await Promise.all([look.find(thing, before), look.find(thing, after)]);
-  const largest = Math.max(...now.map(({ areaPixels }) => areaPixels));
+  const newcomers = now.filter((blob) =>
+    atGrasp.every((old) => pixelDistance(old.centroid, blob.centroid) > SAME_WIDTHS * widthOf(old)),
+  );
+  const largest = Math.max(...(newcomers.length > 0 ? newcomers : now).map(({ areaPixels }) => areaPixels));
   const blobs = now.filter(({ areaPixels }) => areaPixels >= SPECK_SHARE * largest);
   if (blobs.length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
   if (!look.earned && distance(after.tool.position, since.tool.position) < settings.withdrawMetres)
@@ -51,6 +65,7 @@ export async function judgeDrawn(look: Look, place: DrawnPlace, settings: Eviden
     return found("refutes", observedAt, `the ${thing.name} rests outside ${where}`);
   if (!insets.every((inset) => inset > MARGIN_WIDTHS))
     return cannotTell(look, `the ${thing.name} is seen at the edge of ${where}, or both in and out of it`);
+  if (newcomers.length === 0) return cannotTell(look, `what is seen within ${where} lay there before the grasp`);
   return fingersEmpty(look)
     ? found("supports", observedAt, `the ${thing.name} rests within ${where}`)
     : cannotTell(look, `the ${thing.name} is within ${where}, but may be in the fingers`);

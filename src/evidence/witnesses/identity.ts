@@ -3,7 +3,16 @@ import { coverage, type Disc } from "../../perception/masks.js";
 import { pixelDistance, type Shot } from "../../perception/view.js";
 import { blobAtHand, blobIn, blobInFingers, gapToHand, handTravel, predict, windowed } from "../in-hand.js";
 import { onTable } from "../locate.js";
-import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look, type Strip } from "../look.js";
+import {
+  type AnyStrip,
+  blindness,
+  cannotTell,
+  type EvidenceSettings,
+  type Finding,
+  found,
+  type Look,
+  type Strip,
+} from "../look.js";
 
 /** A thing seen this much further from the hand than a held one could be is somewhere else. */
 const CLEARLY_AWAY_METRES = 0.015;
@@ -39,12 +48,19 @@ function keptItsPlace(from: Blob, to: Blob): boolean {
   return slid < 0.08 && Math.abs(Math.log(to.areaPixels / from.areaPixels)) < 0.12;
 }
 
+/** Fingers come in from the picture's edge, and once they have closed on air they fill the window. */
+function mayBeFingers(look: Look, { frame }: Shot, { box }: Blob): boolean {
+  const atEdge = box.left === 0 || box.top === 0 || box.right === frame.width - 1 || box.bottom === frame.height - 1;
+  return atEdge && look.body().grip !== "holding";
+}
+
 /** From a wrist camera with no calibration. */
-async function seeBare(look: Look, strip: Strip<Shot>, window: Disc, settings: EvidenceSettings): Promise<Finding> {
+async function seeBare(look: Look, strip: AnyStrip, window: Disc, settings: EvidenceSettings): Promise<Finding> {
   const { camera, before, after } = strip;
   const name = `the ${look.thing.name}`;
   const [from, to] = await Promise.all([blobIn(look, before, window), blobIn(look, after, window)]);
   if (from && to && handTravel(strip) >= settings.liftMetres && keptItsPlace(from, to)) {
+    if (mayBeFingers(look, after, to)) return cannotTell(look, `what looks like ${name} may be the fingers`);
     return found("supports", after.frame.observedAt, `camera "${camera.name}" sees ${name} go with the hand`);
   }
   const blobs = await look.find(look.thing, after);

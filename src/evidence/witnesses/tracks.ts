@@ -1,9 +1,10 @@
 import type { Pixels } from "../../core/pixels.js";
 import type { Track } from "../../core/progress.js";
 import { type Disc, discMask } from "../../perception/masks.js";
-import type { Pixel, Shot } from "../../perception/view.js";
+import type { Pixel } from "../../perception/view.js";
 import { blobAtHand, blobIn, fingerWindow, handTravel, windowed } from "../in-hand.js";
 import {
+  type AnyStrip,
   acrossCameras,
   cannotTell,
   type EvidenceSettings,
@@ -45,7 +46,7 @@ export class Tracks {
 
   async #betweenFingers(
     look: Look,
-    strip: Strip<Shot>,
+    strip: AnyStrip,
     window: Disc | undefined,
     sort: (near: readonly Track[], table: readonly Track[]) => Tally,
   ): Promise<Finding> {
@@ -60,7 +61,7 @@ export class Tracks {
     return this.#judge(look, strip, sort(near, moving), "stay between the fingers");
   }
 
-  async #track({ views, before }: Strip<Shot>, mask: Uint8Array | undefined): Promise<Track[]> {
+  async #track({ views, before }: AnyStrip, mask: Uint8Array | undefined): Promise<Track[]> {
     const spread = mask
       ? { maxPoints: MAX_POINTS, minDistancePixels: 2 }
       : { maxPoints: 3 * MAX_POINTS, minDistancePixels: before.frame.width / 16 };
@@ -73,7 +74,7 @@ export class Tracks {
     return Array.from(ok, (good, i) => ({ from: at(from, i), to: good ? at(points, i) : undefined }));
   }
 
-  #judge(look: Look, strip: Strip<Shot>, { usable, carried, left }: Tally, going: string): Finding {
+  #judge(look: Look, strip: AnyStrip, { usable, carried, left }: Tally, going: string): Finding {
     const { minTrackedPoints, confirmShare, refuteShare, liftMetres } = this.settings;
     const { after } = strip;
     const { observedAt } = after.frame;

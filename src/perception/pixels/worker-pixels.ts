@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
-import { type Frame, type Image, isDecoded, isPlain } from "../../core/frames.js";
+import { type Frame, type Image, isDecoded, isPlain, type PlainFrame, type PlainImage } from "../../core/frames.js";
 import type {
   Appearance,
   Blob,
@@ -29,7 +29,7 @@ export class WorkerPixels implements Pixels {
   // The parent's flags, such as a test runner's loaders, are of no use to the worker and slow its start.
   readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
   readonly #waiters = new Map<number, Waiter>();
-  readonly #decoded = new WeakMap<Frame, Promise<Frame>>();
+  readonly #decoded = new WeakMap<Frame, Promise<PlainFrame>>();
   #nextId = 0;
   #ended: Error | undefined;
 
@@ -41,13 +41,16 @@ export class WorkerPixels implements Pixels {
     this.#worker.unref();
   }
 
-  decode(frame: Frame): Promise<Frame> {
+  decode(frame: Frame): Promise<PlainFrame> {
     if (isDecoded(frame)) return Promise.resolve(frame);
-    const work = async (): Promise<Frame> => {
+    const work = async (): Promise<PlainFrame> => {
       const { width, height, depth } = frame;
-      const copy = isPlain(frame) ? undefined : copyOf(frame);
+      const unpacked = async (): Promise<PlainImage> => {
+        const copy = copyOf(frame);
+        return this.#call("decodeImage", [copy], [copy]);
+      };
       const [image, ranges] = await Promise.all([
-        copy && this.#call("decodeImage", [copy], [copy]),
+        isPlain(frame) ? frame : unpacked(),
         depth?.packed ? this.#call("decodeDepth", [depth, { width, height }], []) : depth,
       ]);
       return { ...frame, ...image, depth: ranges };
