@@ -1,4 +1,6 @@
 // test/ros/checks/test_pictures.py compares each encoding with OpenCV.
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import sharp from "sharp";
 import t from "tap";
 import { pixelOf } from "#pawl/perception/lens.js";
@@ -27,6 +29,19 @@ t.test("a frame is decoded once, and a damaged one spoils no other", async (t) =
   t.same([...decoded.data.subarray(6)], [10, 20, 30]);
   t.equal(await pixels.decode(frame), decoded);
   t.equal(await pixels.decode(decoded), decoded);
+});
+
+t.test("decoded pixels are moved to the reflex's thread, and not copied by it", async (t) => {
+  const url = import.meta.resolve("#pawl/perception/pixels/worker.js");
+  const spy = `const { parentPort: port } = require("node:worker_threads");
+    const post = port.postMessage.bind(port);
+    port.postMessage = (reply, moved = []) => post(moved.map(({ byteLength }) => byteLength));
+    import(${JSON.stringify(url)});`;
+  const worker = new Worker(spy, { eval: true, execArgv: [] });
+  t.teardown(() => worker.terminate());
+  const image = { width: 4, height: 2, encoding: "yuyv", stride: 8, data: new Uint8Array(16) };
+  worker.postMessage({ id: 0, name: "decodeImage", args: [image] });
+  t.same(await once(worker, "message"), [[24]]);
 });
 
 t.test("a point far to the side is not folded back into the picture", async (t) => {

@@ -10,7 +10,20 @@ async function answer({ id, name, args }: Request): Promise<Reply> {
   }
 }
 
+/** Pixels are moved, or the reflex's thread would copy them. sharp's memory cannot be, so it is copied here first. */
+function post(reply: Reply): void {
+  const result = "result" in reply ? reply.result : undefined;
+  const pixels = result instanceof Object && "data" in result ? result.data : result;
+  if (!(pixels instanceof Uint8Array || pixels instanceof Uint16Array || pixels instanceof Float32Array)) {
+    parentPort?.postMessage(reply);
+    return;
+  }
+  const data = structuredClone(pixels) as ArrayBufferView<ArrayBuffer>;
+  const moved = pixels === result ? data : { ...(result as object), data };
+  parentPort?.postMessage({ id: reply.id, result: moved }, [data.buffer]);
+}
+
 let turn = Promise.resolve();
 parentPort?.on("message", (request: Request) => {
-  turn = turn.then(async () => parentPort?.postMessage(await answer(request)));
+  turn = turn.then(async () => post(await answer(request)));
 });
