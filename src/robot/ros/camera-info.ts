@@ -13,6 +13,8 @@ declare module "./node.js" {
 /** How many coefficients each may have. Drivers give `plumb_bob` eight too, and OpenCV then reads them all. */
 const MODELS: Readonly<Record<Distortion["model"], number>> = { plumb_bob: 8, rational_polynomial: 8, equidistant: 4 };
 
+export class UnknownLens extends BadImage {}
+
 function distortionOf({ distortion_model: name = "", d = [] }: CameraInfoMessage): Distortion | undefined {
   const all = Array.from(d);
   const coefficients = all.slice(0, all.findLastIndex((value) => value !== 0) + 1);
@@ -20,13 +22,16 @@ function distortionOf({ distortion_model: name = "", d = [] }: CameraInfoMessage
   if (coefficients.length === 0 && name !== "equidistant") return undefined;
   const model = name as Distortion["model"];
   if (!(Object.hasOwn(MODELS, model) && coefficients.length <= MODELS[model] && coefficients.every(Number.isFinite))) {
-    throw new BadImage(
+    throw new UnknownLens(
       `has a lens that Pawl cannot read: ${quoted(name)} with ${all.length} coefficients. ` +
         `Calibrate it as one of ${Object.keys(MODELS).join(", ")}, or use a rectified image.`,
     );
   }
   return { model, coefficients };
 }
+
+const fits = ({ width, height }: Pick<Image, "width" | "height">, image: Image): boolean =>
+  Math.abs((height * image.width) / width - image.height) < 1;
 
 /**
  * Those of the rectified picture, or of the raw one with its distortion; fitted to a binned or cropped image.
@@ -37,11 +42,14 @@ export function intrinsicsOf(info: CameraInfoMessage, image: Image, rectified: b
   const projected = p[0] && (rectified || !k[0]);
   const [fx = 0, fy = 0, cx = 0, cy = 0] = projected ? [p[0], p[5], p[2], p[6]] : [k[0], k[4], k[2], k[5]];
   if (!(fx > 0 && fy > 0 && Number.isFinite(fx + fy + cx + cy))) return undefined;
-  const { width, height, x_offset, y_offset } = roi?.width ? roi : { ...info, x_offset: 0, y_offset: 0 };
-  const scale = image.width / width;
-  if (!(Math.abs(height * scale - image.height) < 1)) {
+  // Some drivers state a window of the sensor that their width and height already allow for.
+  const cropped = roi !== undefined && image.width <= roi.width && roi.width <= info.width && fits(roi, image);
+  const window =
+    cropped && (image.width < info.width || image.height < info.height) ? roi : { ...info, x_offset: 0, y_offset: 0 };
+  const { width, height, x_offset, y_offset } = window;
+  if (!fits(window, image))
     throw new BadImage(`describes a ${width}×${height} image, not ${image.width}×${image.height}.`);
-  }
+  const scale = image.width / width;
   const distortion = rectified ? undefined : distortionOf(info);
   return {
     fx: fx * scale,

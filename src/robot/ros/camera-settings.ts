@@ -21,7 +21,7 @@ export const statedPose = ({ positionMetres: position, rotation }: CameraSetting
   position && rotation && { position, rotation };
 
 export const isRectified = (camera: Pick<CameraSettings, "rectified" | "imageTopic">): boolean =>
-  camera.rectified ?? !camera.imageTopic.includes("image_raw");
+  camera.rectified ?? !/image_raw(?!.*(rect|undist))/.test(camera.imageTopic);
 
 export function cameraProblems(cameras: Readonly<Record<string, CameraSettings>>): SettingProblem[] {
   return Object.entries(cameras).flatMap(([name, camera]) => {

@@ -1,5 +1,5 @@
-import type { Frame, Image } from "../../core/frames.js";
-import { intrinsicsOf } from "./camera-info.js";
+import type { Frame, Image, Intrinsics } from "../../core/frames.js";
+import { intrinsicsOf, UnknownLens } from "./camera-info.js";
 import { type CameraSettings, isRectified } from "./camera-settings.js";
 import { silenceOf } from "./camera-silence.js";
 import { BadImage, colourOf, depthOf, type PictureMessage } from "./images.js";
@@ -25,7 +25,8 @@ const KEPT_DEPTHS = 3;
 const MAX_LEAD_SECONDS = 0.25;
 const MAX_FIRST_AGE_SECONDS = 2;
 
-const typeOf = (topic: string, compressed = /compressed(Depth)?$/.test(topic)) =>
+/** Not `image_decompressed`, which is what a republisher's raw output is often called. */
+const typeOf = (topic: string, compressed = /(^|[/_])compressed(Depth)?$/.test(topic)) =>
   compressed ? "sensor_msgs/msg/CompressedImage" : "sensor_msgs/msg/Image";
 
 /** Turns one camera's topics into frames. A bad message is dropped, so that the camera goes stale. */
@@ -133,7 +134,7 @@ export class CameraTopics {
     const [info, paired] = [this.#info, this.#depthAt(stamp)];
     // Unstamped images all match each other, so a depth image serves once.
     this.#depths = this.#depths.filter((message) => message !== paired);
-    const intrinsics = info && this.#read(infoTopic, () => intrinsicsOf(info, image, isRectified(this.#topics)));
+    const intrinsics = info && this.#read(infoTopic, () => this.#intrinsicsOf(info, image));
     const straightened = rectifyForPolicy && info && intrinsics?.distortion && intrinsicsOf(info, image, true);
     const depth = paired && this.#read(depthTopic, () => depthOf(paired, image));
     this.#emit({
@@ -146,6 +147,23 @@ export class CameraTopics {
     });
   }
 
+  /** A cell file that says nothing of the lens goes on working with one that cannot be read. */
+  #intrinsicsOf(info: CameraInfoMessage, image: Image): Intrinsics | undefined {
+    const { rectified, rectifyForPolicy, infoTopic } = this.#topics;
+    try {
+      return intrinsicsOf(info, image, isRectified(this.#topics));
+    } catch (error) {
+      if (!(error instanceof UnknownLens) || rectified === false || rectifyForPolicy) throw error;
+      this.#warnOnce("lens", `${infoTopic} ${error.message} Its distortion is ignored.`);
+      return intrinsicsOf(info, image, true);
+    }
+  }
+
+  #warnOnce(about: string, text: string): void {
+    if (!this.#warned.has(about)) this.#warn(text);
+    this.#warned.add(about);
+  }
+
   #read<T>(topic: string, read: () => T): T | undefined {
     try {
       const value = read();
@@ -153,12 +171,8 @@ export class CameraTopics {
       return value;
     } catch (error) {
       if (!(error instanceof BadImage)) throw error;
-      if (this.#lacking.has(topic)) {
-        this.#lacking.set(topic, error.message);
-      } else if (!this.#warned.has(topic)) {
-        this.#warned.add(topic);
-        this.#warn(`${topic} ${error.message} Such messages are dropped.`);
-      }
+      if (this.#lacking.has(topic)) this.#lacking.set(topic, error.message);
+      else this.#warnOnce(topic, `${topic} ${error.message} Such messages are dropped.`);
       return undefined;
     }
   }

@@ -122,7 +122,27 @@ t.test("a raw picture takes K and the distortion, and a rectified one P", async 
   t.same(seen("/image_rect"), { fx: 40, fy: 45, cx: 0.5, cy: 0.5 });
   const roi = { x_offset: 2, y_offset: 1, width: 2, height: 2 };
   t.same(seen("/image_raw", { roi }), { fx: 100, fy: 120, cx: -0.5, cy: 0.5 }, "cropped");
+  t.same(seen("/image_raw/rectified"), seen("/image_rect"));
+  t.same(seen("/image_raw", { roi, width: 2, height: 2 }), { fx: 100, fy: 120, cx: 1.5, cy: 1.5 }, "not cropped twice");
+  t.same(seen("/image_raw", { roi: { ...roi, width: 4 } }), seen("/image_raw", {}), "a window that is not the image's");
   t.equal(seen("/image_raw", { k: new Array(9).fill(0) }), undefined, "a webcam's empty CameraInfo");
+});
+
+t.test("a lens that cannot be read is ignored with one warning, unless the cell file asks for it", async (t) => {
+  const { node, frames, warnings, feed } = rig({ imageTopic: "/image_raw", depthTopic: undefined });
+  node.deliver("/info", info({ distortion_model: "", d: [0.1] }));
+  for (const at of [9.9, 10]) node.deliver("/image_raw", colour(at));
+  t.same([frames[1].intrinsics, feed.missing(), warnings.length], [{ fx: 50, fy: 60, cx: 0.5, cy: 0.5 }, [], 1]);
+});
+
+t.test("a topic's name gives its type", async (t) => {
+  const compressed = (imageTopic) => {
+    const types = [];
+    new CameraTopics({ subscribe: (type) => types.push(type) }, "scene", { imageTopic }, undefined, {});
+    return types[0].endsWith("CompressedImage");
+  };
+  const topics = ["/image_raw/compressed", "/image_compressed", "/image_decompressed", "/image/uncompressed"];
+  t.same(topics.map(compressed), [true, true, false, false]);
 });
 
 t.test("one picture under new stamps is frozen, whatever its padding or metadata does", async (t) => {

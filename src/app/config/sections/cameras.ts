@@ -26,7 +26,9 @@ export const cameras = table("A ROS cell's cameras, by the name that the policy'
     boolean({ doc: "Whether that is a CompressedImage. Without this, a name that ends in `compressed` says so." }),
   ),
   rectified: optional(
-    boolean({ doc: "Whether the lens's distortion is gone. Without this, it is unless the name has `image_raw`." }),
+    boolean({
+      doc: "Whether the lens's distortion is gone. Without this, the [topic's name](cameras.md#lenses) says.",
+    }),
   ),
   rectifyForPolicy: boolean({ doc: "Takes the distortion out of the policy's picture.", default: false }),
   infoTopic: optional(text({ doc: "Its CameraInfo. Without it, no witness can use this camera's geometry." })),
