@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, Refusal } from "../core/errors.js";
 import { readUserText } from "../core/files.js";
@@ -18,14 +18,18 @@ export function refuseKeptStop(
   identity: string,
 ): void {
   const file = journal.file ?? resolve(defaultJournalFile(out, identity));
-  if (cell.kind === "embedded" || !existsSync(file)) return;
+  if (cell.kind === "embedded") return;
   let why: string | undefined;
   try {
+    if (!statSync(file, { throwIfNoEntry: false })) return;
     const { stop } = parseEntry(identity, readUserText(file, MAX_BYTES));
     why = stop && `keeps a stop latched: ${stop.message}`;
   } catch (error) {
     if (error instanceof ForeignJournal) return;
-    why = `${error instanceof Refusal ? "cannot be read" : messageOf(error)}, and may keep a stop latched.`;
+    // A service's folder is closed to other users, and that is no sign that it keeps no stop.
+    if (error instanceof Error && "code" in error)
+      throw new Refusal("stopped", `The journal ${file} may keep a stop, and cannot be read. Run this as its owner.`);
+    why = `${messageOf(error)}, and may keep a stop latched.`;
   }
   if (why === undefined) return;
   throw new Refusal(

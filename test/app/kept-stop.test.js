@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { refuseKeptStop } from "#pawl/app/kept-stop.js";
@@ -26,4 +26,8 @@ t.test("a command is refused for just as long as the daemon's journal keeps a st
   t.doesNotThrow(() => refuseKeptStop(REAL, out, "left"), "cleared");
   writeFileSync(file, "{");
   t.throws(() => refuseKeptStop(REAL, out, "left"), { code: "stopped", message: /is damaged/ });
+  rmSync(file);
+  // Unlike a closed folder, a loop is closed to root too.
+  symlinkSync(file, file);
+  t.throws(() => refuseKeptStop(REAL, out, "left"), { code: "stopped", message: /cannot be read/ });
 });
