@@ -1,4 +1,5 @@
 // Service clients, action clients and the graph, over rclnodejs.
+import { Refusal } from "../../core/errors.js";
 import type { AcceptedGoal, ActionClient, Endpoint, Graph, ServiceClient } from "./node.js";
 
 /** The values of rmw's policy enums. */
@@ -106,10 +107,21 @@ const endpointOf = ({ node_name, node_namespace, topic_type, qos_profile }: RclE
   latched: qos_profile.durability === RMW.transientLocal,
 });
 
+/** rclnodejs's own error for a bad name is "error not set". */
+function endpointsOf(topic: string, list: () => Parameters<typeof endpointOf>[0][]): Endpoint[] {
+  try {
+    return list().map(endpointOf);
+  } catch (error) {
+    if (/^(~\/|\/)?[a-z_]\w*(\/[a-z_]\w*)*$/i.test(topic)) throw error;
+    const rule = "Each part between slashes has only letters, digits and _, and begins with no digit.";
+    throw new Refusal("badTopic", `${JSON.stringify(topic)} is not a topic's name. ${rule} Correct the cell file.`);
+  }
+}
+
 export const graphOf = (node: RclGraph, actions: () => NamesAndTypes): Graph => ({
   topics: () => byName(node.getTopicNamesAndTypes()),
   services: () => byName(node.getServiceNamesAndTypes()),
   actions: () => byName(actions()),
-  publishers: (topic) => node.getPublishersInfoByTopic(topic).map(endpointOf),
-  subscribers: (topic) => node.getSubscriptionsInfoByTopic(topic).map(endpointOf),
+  publishers: (topic) => endpointsOf(topic, () => node.getPublishersInfoByTopic(topic)),
+  subscribers: (topic) => endpointsOf(topic, () => node.getSubscriptionsInfoByTopic(topic)),
 });

@@ -67,6 +67,7 @@ export class RosCell implements Cell {
   readonly cameras: readonly Camera[];
   /** For the daemon's own topics and services. */
   readonly node: RosNode;
+  readonly shadow: boolean;
 
   readonly #settings: CellSettings;
   readonly #warn: Warn;
@@ -80,6 +81,8 @@ export class RosCell implements Cell {
   #ticker: NodeJS.Timeout | undefined;
   /** The reflex is stepped only once every signal is there, so that a slow discovery latches nothing. */
   #live = false;
+  /** A lost signal has been raised, and the reflex has not had its turn since. */
+  #lossQueued = false;
   #closing: Promise<void> | undefined;
 
   /** Joins the ROS graph. `warn` hears of dropped messages and of errors in callbacks. */
@@ -114,6 +117,7 @@ export class RosCell implements Cell {
     const { ros } = settings;
     const { description } = readArm(settings, urdf);
     this.node = node;
+    this.shadow = shadow;
     this.#settings = settings;
     this.#warn = warn;
     this.clock = ros.useSimTime || node.useSimTime ? this.#followSimulator() : new WallClock();
@@ -281,12 +285,15 @@ export class RosCell implements Cell {
 
   #step(): void {
     if (!this.#live) return;
+    // A simulator that keeps step with Pawl may leave the timer no tick at all.
+    if (this.#receipts) this.#safety.watch();
     const command = this.reflex.step();
     this.#send(command, true);
     if (command.send && !this.#mute) this.#requireSignals();
   }
 
   #send(command: Command, sampled: boolean): void {
+    this.#lossQueued = false;
     if (this.#mute) return;
     this.#hardware.arm.send(command);
     this.#goals.follow(command, sampled);
@@ -300,7 +307,8 @@ export class RosCell implements Cell {
   /** Without its wrench or its gripper's state, the reflex would move with a limit or a trigger switched off. */
   #requireSignals(): void {
     const { feed, gripper } = this.#hardware;
-    if (feed.complete || this.reflex.stop()) return;
+    if (feed.complete || this.#lossQueued || this.reflex.stop()) return;
+    this.#lossQueued = true;
     this.reflex.raise("jointsStale", [...feed.missing(), ...gripper.missing()].join(" "));
   }
 

@@ -107,7 +107,8 @@ export class TaskServer {
   #stop(): TriggerReply {
     void this.#operator.give({ order: "stop" }, "~/stop");
     const stop = this.#cell.reflex.stop();
-    return { success: stop !== undefined, message: stop?.message ?? "The stop did not latch." };
+    const idle = this.#cell.shadow ? " But this Pawl is a shadow: it has NOT stopped the arm." : "";
+    return { success: stop !== undefined, message: `${stop?.message ?? "The stop did not latch."}${idle}` };
   }
 
   async #clearStop(): Promise<TriggerReply> {

@@ -107,3 +107,22 @@ t.test("the URDF from a topic", async (t) => {
   await t.rejects(open(new FakeNode(), urdf.replaceAll('"tool"', '"hand"')), { code: "unknownLink" });
   t.throws(() => settingsWith({}, file), /robot.urdf is missing/);
 });
+
+t.test("a late gripper state is one fault, however many chunks meet it", async (t) => {
+  const bench = new Bench(t);
+  await bench.start();
+  bench.tick(RATE, () => bench.node.deliver("/joint_states", jointBytes(bench.time, byName(START))));
+  const now = bench.cell.clock.now();
+  const chunk = {
+    epoch: 0,
+    observedAt: now,
+    startAt: now,
+    stepSeconds: 0.05,
+    space: "joint",
+    rows: [{ values: START }],
+  };
+  bench.reflex.follow(chunk);
+  bench.reflex.follow(chunk);
+  bench.tick();
+  t.same(bench.faults, ["jointsStale"]);
+});

@@ -1,3 +1,4 @@
+import { setTimeout as wallSleep } from "node:timers/promises";
 import { parse } from "@foxglove/rosmsg";
 import { MessageWriter } from "@foxglove/rosmsg2-serialization";
 import t from "tap";
@@ -96,6 +97,30 @@ t.test("a button whose state is not known lets no cell start", async (t) => {
   }
 });
 
+t.test("a second publisher cannot release a pressed button", async (t) => {
+  const both = [endpoint(BOOL), endpoint(BOOL, { node: "/other" })];
+  const starting = new Bench(t, BUTTON);
+  starting.node.discovered = false;
+  starting.node.publishers.set("/estop", both.slice(0, 1));
+  starting.tick(SURVEY);
+  starting.node.deliver("/estop", byte(true));
+  const start = starting.start();
+  while (starting.reflex.body() === undefined) await wallSleep(1);
+  starting.node.publishers.set("/estop", both);
+  starting.node.deliver("/estop", byte(false));
+  starting.node.discovered = true;
+  await t.rejects(start, { code: "signalMissing", message: /several publishers/ }, "one that is discovered late");
+
+  const bench = await withButton(t, true);
+  bench.node.publishers.set("/estop", both);
+  bench.say("/estop", false);
+  bench.node.publishers.set("/estop", both.slice(0, 1));
+  await t.rejects(bench.clear(), { code: "stopped" }, "one that speaks once and leaves");
+  t.equal(bench.node.qualities.get("/estop").length, 2, "the button is asked to repeat itself");
+  bench.say("/estop", false);
+  await t.resolves(bench.clear());
+});
+
 t.test("a publisher that leaves counts as pressed, until its successor has spoken", async (t) => {
   const bench = await withButton(t);
   bench.tick(10 * RATE);
@@ -119,6 +144,13 @@ t.test("a heartbeat that ends counts as pressed, but a stall of Pawl's own does 
   t.equal(bench.reflex.stop(), undefined);
   bench.tick(0.2 * RATE);
   t.match(bench.reflex.stop(), { code: "emergencyStop", message: /silent for over 5 s/ });
+});
+
+t.test("a simulator's samples keep the watch, where the timer gets no tick", async (t) => {
+  const bench = await withButton(t, false, { "ros.safety.heartbeatSeconds": 0.5 });
+  bench.cell.tick = () => {};
+  bench.tick(RATE);
+  t.equal(bench.reflex.stop()?.code, "emergencyStop");
 });
 
 t.test("each of a UR's safety modes, and its program", async (t) => {

@@ -27,7 +27,7 @@ function served(replies = {}) {
   const canceller = new AbortController();
   const send = () => perform({ instruction: "pick up the can" }, (item) => feedback.push(item), canceller.signal);
   const end = (result) => runs.tell({ event: "result", result });
-  return { send, end, canceller, status, news, orders, feedback, node };
+  return { send, end, canceller, status, news, orders, feedback, node, cell };
 }
 
 const turn = () => new Promise(setImmediate);
@@ -71,4 +71,10 @@ t.test("a reset does not clear a stop that comes while it is at work", async (t)
   Object.assign(status, { state: "stopped", stop: { message: "The first stop." } });
   t.same(await node.services.get("~/reset")(), { success: false, message: "The second stop." });
   t.same(orders, ["clear", "cancel"]);
+});
+
+t.test("a shadow's stop says that it has not stopped the arm", async (t) => {
+  const { node, cell } = served();
+  Object.assign(cell, { shadow: true }).reflex.stop = () => ({ message: "Stopped." });
+  t.match(await node.services.get("~/stop")(), { message: /NOT stopped the arm/ });
 });

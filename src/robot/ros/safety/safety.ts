@@ -41,6 +41,8 @@ export class Safety implements Part {
       this.#franka = new FrankaRecovery(host.node, listen(frankaTopic(settings)), recoveryAction);
     this.#states = this.#franka ? [this.#franka.state] : driver === "ur" ? urTopics(settings).map(listen) : [];
     this.#signals = [...buttonTopics(settings).map(listen), ...this.#states];
+    // A name that ROS does not take is refused here, and not at every tick.
+    this.#survey();
   }
 
   /** A stop that stands is not among them: the cell starts, with that stop latched. */
@@ -54,12 +56,18 @@ export class Safety implements Part {
     return this.#signals.flatMap((signal) => signal.told()?.detail ?? []);
   }
 
-  /** Once the cell has started. Until then, a latched topic may still be repeating its history. */
+  /**
+   * Once the cell has started. Until then, a latched topic may still be repeating its history. Throws a `Refusal` if
+   * discovery has shown a second publisher meanwhile, whose release may have hidden the first one's press.
+   */
   arm(): void {
+    this.#survey();
+    const doubts = this.#signals.flatMap((signal) => signal.ambiguity() ?? []);
+    if (doubts.length > 0) throw new Refusal("signalMissing", doubts.join(" "));
     this.#armed = true;
   }
 
-  /** Just before each tick of the reflex. */
+  /** Just before a turn of the reflex. */
   watch(): void {
     const now = this.#host.clock.now();
     const seconds = Math.min(now - (this.#watchedAt ?? now), LONGEST_WATCH_SECONDS);

@@ -53,7 +53,13 @@ export class Signal {
     const { topic, type, fast = false } = this.spec;
     const listed = this.node.graph.publishers(topic);
     const usable = listed.filter((publisher) => publisher.type === type);
+    const before = this.#publishers.length;
     this.#publishers = [...new Set(usable.map(({ node }) => node))];
+    if (before > 1 && this.#publishers.length < before && this.spec.heartbeatSeconds === undefined) {
+      // The last word may be that of the one that has left. A new subscription has a latched one repeat its own.
+      this.value = undefined;
+      this.#kinds.clear();
+    }
     this.#unusable = usable.length === 0 && listed[0] ? `is a ${listed[0].type}, and must be a ${type}.` : undefined;
     if (usable.length === 0 && !this.#heardSinceSurvey) this.value = undefined;
     this.#heardSinceSurvey = false;
@@ -125,7 +131,10 @@ export class Signal {
     if (this.spec.fast) {
       this.#unread = bytes;
     } else {
+      const stood = this.#lastTold();
       this.#read(bytes);
+      // A release may come from a second publisher, which is gone again by the next survey.
+      if (stood && !this.#lastTold()) this.survey();
       this.onMessage();
     }
   }
