@@ -146,7 +146,8 @@ export class Course {
     const { instruction } = this.task;
     this.pace.check();
     if (gap === undefined) await this.regain();
-    if (gap !== undefined || !judge.done) {
+    // After an outage the policy has just answered. To ask again would put the start off, past the wait's bounds.
+    if (!this.#served && (gap !== undefined || !judge.done)) {
       await this.pace.during(skill.warmUp(this.#prompt()));
       await this.#checkSkill();
       this.#served = true;

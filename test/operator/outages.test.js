@@ -40,6 +40,36 @@ t.test("a server that comes back in mid-carry is gone on with, and the arm is st
   t.has(await desk.close(SORT), FLAWLESS);
 });
 
+t.test("a server that answers once and then hangs cannot put the start off", async (t) => {
+  const desk = await outage(t);
+  const { skill } = desk.session.parts;
+  const warmUp = skill.warmUp.bind(skill);
+  skill.warmUp = (prompt) => (notes(desk).length > 1 ? new Promise(() => {}) : warmUp(prompt));
+  serverDown = false;
+  await desk.until(() => notes(desk).length === 2);
+  const before = turns(desk);
+  await desk.wait(4);
+  t.ok(turns(desk) > before);
+  await desk.close();
+});
+
+t.test("a pause calls off a resume that waits for the hardware", async (t) => {
+  const desk = await Desk.open();
+  await desk.task();
+  await desk.until(() => turns(desk));
+  await desk.give("stop");
+  let ready;
+  desk.session.cell.recover = () => new Promise((resolve) => (ready = resolve));
+  const resumed = desk.give("resume");
+  t.same(desk.status.allowed, ["pause", "stop"]);
+  t.match(await desk.give("pause"), /called off/);
+  ready();
+  await t.rejects(resumed, { code: "stopped" });
+  t.same([desk.status.state, (await desk.drift(1)) < 0.002], ["stopped", true]);
+  await t.rejects(desk.give("pause"), { code: "stopped" });
+  await desk.close();
+});
+
 t.test("only as often as allowed", async (t) => {
   const desk = await outage(t);
   serverDown = false;

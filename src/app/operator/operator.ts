@@ -44,6 +44,7 @@ export class Operator implements Controls {
   #started = false;
   #busy = false;
   #stopping = 0;
+  #resuming = false;
   #job: Job | undefined;
   /** The journal's task, until the cell is ready for it. */
   #kept: KeptTask | undefined;
@@ -140,6 +141,7 @@ export class Operator implements Controls {
     const news: News = { type: "order", at: this.#session.cell.clock.now(), order, by };
     if (order.order === "stop") return this.#stop(news, by);
     requireAllowed(order.order, this.#situation());
+    if (this.#resuming) return `The resume is called off. ${await this.#stop(news, by)}`;
     try {
       return await this.#carryOut(order, news, by);
     } finally {
@@ -223,7 +225,12 @@ export class Operator implements Controls {
     if (job?.stage === undefined || this.#inquiry()) return this.#clear(news);
     this.#session.cell.refuseRivals?.();
     if (this.#latch.stop) {
-      await this.#alone(() => this.#latch.clear(true));
+      this.#resuming = true;
+      try {
+        await this.#alone(() => this.#latch.clear(true));
+      } finally {
+        this.#resuming = false;
+      }
       this.#runs.tell({ event: "cleared" });
     }
     job.run(news);
@@ -277,6 +284,7 @@ export class Operator implements Controls {
       busy: this.#busy,
       stop: this.#latch.stop,
       stopping: this.#stopping > 0,
+      resuming: this.#resuming,
       stage: this.#job?.stage,
       answers: body && this.#inquiry()?.answers(body),
       takesTasks: this.#settings.onlyTask === undefined,

@@ -13,6 +13,8 @@ export interface Situation {
   readonly stop: Fault | undefined;
   /** A stop order has not had its reply. */
   readonly stopping: boolean;
+  /** A `resume` waits for the hardware, with the stop still latched. */
+  readonly resuming: boolean;
   /** Of the unfinished task, if there is one. */
   readonly stage: Stage | undefined;
   /** To the open question, if there is one. */
@@ -77,6 +79,8 @@ export function objectionTo(order: OrderName, now: Situation): Objection {
   if (order === "stop") return undefined;
   if (now.life === "starting") return ["starting", "The cell is still starting. Try again in a moment."];
   if (now.life === "closing") return ["closing", "The daemon is shutting down."];
+  // To say that a stop is latched would tell the sender that the arm will stay still.
+  if (order === "pause" && now.resuming) return undefined;
   return RULES[order](now) || (now.busy && ["busy", "Another order is being carried out. Try again in a moment."]);
 }
 
