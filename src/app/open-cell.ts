@@ -32,7 +32,7 @@ export async function openCell(config: Config, log: Logger, driver?: Driver): Pr
     const { RosCell } = await import("../robot/ros/ros-cell.js");
     const cell = await RosCell.create(config, (text) => log.warn(text), { shadow: config.task.shadow });
     const domain = Number(process.env.ROS_DOMAIN_ID ?? 0);
-    const arm = config.task.shadow ? "as a shadow" : `arm ${config.ros.arm.topic}`;
+    const arm = config.task.shadow ? "as a shadow" : `arm ${config.ros.arm.topic ?? config.serial.arm.port}`;
     const identity = `ROS domain ${domain}, node ${cell.node.name}, ${arm}`;
     return { cell, simulator: undefined, identity };
   }
