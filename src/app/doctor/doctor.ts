@@ -2,13 +2,14 @@
 import type { Description } from "../../robot/description/description.js";
 import { hearUrdf, readArm } from "../../robot/ros/arm.js";
 import type { PartReport } from "../../robot/ros/examine.js";
+import type { RosNode } from "../../robot/ros/node.js";
 import { openRosNode } from "../../robot/ros/rclnodejs.js";
 import { RosCell } from "../../robot/ros/ros-cell.js";
 import type { Config } from "../config/schema.js";
 import { createLog } from "../log.js";
 import { openCell } from "../open-cell.js";
 import { within } from "../survey/listen.js";
-import { type Check, failed, passed } from "./check.js";
+import { allPassed, type Check, failed, passed } from "./check.js";
 import { checkGraph } from "./graph.js";
 import { checkLive, orRefusal } from "./live.js";
 import type { Training } from "./pictures.js";
@@ -39,11 +40,30 @@ const asOneBus = (reports: readonly PartReport[]): PartReport[] =>
     .filter(({ part }) => part !== "arm" && part !== "gripper")
     .map((report) => (report.part === "joints" ? { ...report, part: "arm" } : report));
 
-async function examineRos(config: Config, { seconds, training }: Examination): Promise<Check[]> {
+const FRESH_SECONDS = 1;
+const NOT_A_SHADOWS = ["safety", "arm", "gripper"];
+
+function partsOf({ task, serial }: Config, reports: readonly PartReport[]): readonly PartReport[] {
+  if (task.shadow) return reports.filter(({ part }) => !NOT_A_SHADOWS.includes(part));
+  return serial.arm.driver ? asOneBus(reports) : reports;
+}
+
+/** The other topics are compared with the joints, so nothing else shows that these trail /clock. */
+async function checkAge({ clock, reflex }: RosCell, { ros, limits }: Config): Promise<Check[]> {
+  const age = (): number => clock.now() - (reflex.body()?.observedAt ?? clock.now());
+  if (await within(FRESH_SECONDS, () => age() <= limits.sampleAgeSeconds)) return [];
+  const found = `The samples on ${ros.joints.topic} are ${age().toFixed(2)} s old, which would stop a run.`;
+  return [
+    failed("joints.clock", found, "Give its driver the same use_sim_time as Pawl, and see that it keeps running."),
+  ];
+}
+
+/** Closes the node. */
+export async function examineRos(node: RosNode, config: Config, { seconds, training }: Examination): Promise<Check[]> {
   const warnings = new Set<string>();
   const warn = (text: string): void => void warnings.add(text);
-  const node = await openRosNode(`${config.ros.nodeName}_doctor`);
   let cell: RosCell | undefined;
+  let taken = false;
   try {
     node.spin();
     let description: Description | undefined;
@@ -53,15 +73,19 @@ async function examineRos(config: Config, { seconds, training }: Examination): P
       return [passed("description", `The chain from ${rootLink} to ${tipLink} has ${joints.length} joints.`)];
     });
     await within(Number.POSITIVE_INFINITY, () => node.discovered);
-    checks.push(...(await checkGraph(node, config, description, seconds)));
+    checks.push(...(await orRefusal("topics", () => checkGraph(node, config, description, seconds))));
     const urdf = description?.urdf;
-    if (urdf === undefined) return checks;
+    if (urdf === undefined || checks.at(-1)?.name === "topics") return checks;
     const parts = await orRefusal("cell", async () => {
-      cell = await RosCell.on(node, config, warn, { mute: true, urdf });
+      cell = await RosCell.on(node, config, warn, { mute: true, shadow: config.task.shadow, urdf });
       const reports = await cell.examine();
-      return (config.serial.arm.driver ? asOneBus(reports) : reports).flatMap((report) => checkPart(report, checks));
+      const ofJoints = checks.filter(({ name }) => /^(clock|joints)/.test(name));
+      if (allPassed(ofJoints) && !config.serial.arm.driver) checks.push(...(await checkAge(cell, config)));
+      taken = reports.some(({ refusals }) => refusals.some(({ code }) => code === "armTaken"));
+      return partsOf(config, reports).flatMap((report) => checkPart(report, checks));
     });
-    const live = cell ? await checkLive(cell, config, training) : [];
+    // A server answers one call at a time, so the doctor's would make it late for whoever has the arm.
+    const live = cell ? await checkLive(cell, config, training, { askPolicy: !taken }) : [];
     // A part that is lost also latches a stop, in the same words.
     const fresh = live.filter(({ advice }) => !parts.some((part) => !part.ok && advice.includes(part.advice)));
     return [...checks, ...parts, ...fresh, ...[...warnings].map((text) => passed("warning", "", text))];
@@ -71,11 +95,12 @@ async function examineRos(config: Config, { seconds, training }: Examination): P
 }
 
 export async function examine(config: Config, examination: Examination): Promise<Check[]> {
-  if (config.cell.kind === "ros") return examineRos(config, examination);
+  if (config.cell.kind === "ros")
+    return examineRos(await openRosNode(`${config.ros.nodeName}_doctor`), config, examination);
   const { cell, simulator } = await openCell(config, createLog(config.log.level));
   try {
     await cell.start();
-    return await checkLive(cell, config, examination.training, simulator?.policyUrl);
+    return await checkLive(cell, config, examination.training, { standInUrl: simulator?.policyUrl });
   } finally {
     await cell.close();
   }

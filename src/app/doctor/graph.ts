@@ -14,6 +14,7 @@ import {
   WRENCH,
 } from "../survey/listen.js";
 import { type Check, failed, inTurn, passed } from "./check.js";
+import { checkActive, hearController } from "./controller.js";
 import { checkWrenchFrame } from "./frames.js";
 import { arrivalsOf, checkFastest, checkNames, checkSources, checkValues } from "./joints.js";
 import { checkQuality, checkRate, checkStamps, checkTopic, type Input } from "./topics.js";
@@ -69,7 +70,8 @@ export async function checkGraph(
       return input ? [{ ...hear(input), name, reliability }] : [];
     }),
   );
-  const awaited = [own, wrench ? wrench.heard : undefined, ...cameras.map(({ heard }) => heard)];
+  const controller = config.task.shadow ? undefined : hearController(node, ros.arm);
+  const awaited = [own, controller?.heard, wrench ? wrench.heard : undefined, ...cameras.map(({ heard }) => heard)];
   await listen(
     awaited.flatMap((heard) => heard ?? []),
     seconds,
@@ -102,6 +104,7 @@ export async function checkGraph(
     checkClock(node, config, arm),
     ...(onRos ? jointChecks() : []),
     ...(wrench ? wrenchChecks(wrench) : []),
+    ...(controller ? [checkActive(controller)] : []),
     ...cameras.flatMap(({ input, heard, name, reliability }) =>
       inTurn(
         () => checkTopic(graph, input),

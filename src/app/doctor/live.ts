@@ -31,17 +31,17 @@ async function checkServer(
   config: Config,
   frames: Map<string, Frame>,
   pixels: Pixels,
-  own?: string,
+  { askPolicy = true, standInUrl }: Asking,
 ): Promise<Check[]> {
   const { reflex, clock } = cell;
   const preset = presetFor(config);
-  const url = config.policy.url ?? (preset.standIn ? own : undefined);
+  const url = config.policy.url ?? (preset.standIn ? standInUrl : undefined);
   if (url === undefined) return [failed("policy.server", "The policy has no server.", "Set policy.url.")];
   checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
   const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
   const policy = new OpenpiPolicy(preset, settings, pixels, clock);
   const body = reflex.body();
-  if (body === undefined || !policy.cameras.every((name) => frames.has(name))) return [];
+  if (!askPolicy || body === undefined || !policy.cameras.every((name) => frames.has(name))) return [];
   const joints = policy.startJoints;
   const start = joints && { ...body, joints, tool: reflex.toolAt(joints) };
   const prompt = `pick up the ${Object.keys(config.objects)[0] ?? "object"}`;
@@ -58,16 +58,14 @@ export async function orRefusal(name: string, checks: () => Promise<Check[]>): P
   }
 }
 
-/**
- * A check whose signal is absent is left out, since an earlier one has said why.
- * @param standInUrl where the embedded cell serves its stand-in.
- */
-export async function checkLive(
-  cell: LiveCell,
-  config: Config,
-  training: Training,
-  standInUrl?: string,
-): Promise<Check[]> {
+export interface Asking {
+  readonly askPolicy?: boolean;
+  /** Where the embedded cell serves its stand-in. */
+  readonly standInUrl?: string | undefined;
+}
+
+/** A check whose signal is absent is left out, since an earlier one has said why. */
+export async function checkLive(cell: LiveCell, config: Config, training: Training, asking: Asking): Promise<Check[]> {
   const { clock, reflex } = cell;
   const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
   const pixels = new WorkerPixels(clock);
@@ -85,14 +83,15 @@ export async function checkLive(
     const pictured = (feed: CameraFeed) =>
       orRefusal(`camera.${feed.camera.name}.view`, () => checkPicture(feed, training));
     const stop = reflex.stop();
+    const drives = !config.task.shadow;
     return [
       ...(stop && ROBOTS_OWN.includes(stop.code) ? [failed("stop", stop.message, "")] : []),
-      ...(tool ? [checkWorkspace(tool, config, reflex.description)] : []),
+      ...(tool && drives ? [checkWorkspace(tool, config, reflex.description)] : []),
       ...(await Promise.all(senses.feeds.map(pictured))).flat(),
       ...cell.cameras.flatMap(({ name, mount, pose = frames.get(name)?.pose }) =>
         tool && pose ? [checkAim(name, mount, pose, tool, config)] : [],
       ),
-      ...(await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, standInUrl))),
+      ...(drives ? await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, asking)) : []),
       ...(sensed ? await orRefusal("effects", judged) : []),
     ];
   } finally {

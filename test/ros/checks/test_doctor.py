@@ -77,6 +77,8 @@ class Doctor(TestCase):
         closed.bind(("127.0.0.1", 0))
         return [
             ("ros.joints.topic=/joint_state", "joints.topic", 'Did you mean "/joint_states"'),
+            ("ros.joints.topic=/joint-states", "topics", '"/joint-states" is not a topic.s name'),
+            ("ros.safety.emergencyStopTopic=/e-stop", "cell", '"/e-stop" is not a topic.s name'),
             ("ros.joints.topic=/bad/slow", "joints.rate", r"Hz, and Pawl needs 20\. Raise"),
             ("ros.joints.topic=/bad/twice", "joints.publishers", "2 publishers.*End the one"),
             (f"robot.urdf={prefixed}", "joints.names arm", "has no left_joint1.*same prefix"),
@@ -100,7 +102,9 @@ class Doctor(TestCase):
         with ThreadPoolExecutor(AT_ONCE) as pool:
             (status, checks), *spoilt = pool.map(lambda flags: doctor(self.folder / "cell.yaml", *flags), runs)
         self.assertEqual((status, failures_in(checks)), (0, {}))
-        self.assertLessEqual({names.split()[0] for _, names, _ in mistakes[:-1]}, {check["name"] for check in checks})
+        only_as_failures = {"topics", "cell", "effect.held(sponge)"}
+        named = {names.split()[0] for _, names, _ in mistakes} - only_as_failures
+        self.assertLessEqual(named, {check["name"] for check in checks})
         for (setting, names, advice), (status, checks) in zip(mistakes, spoilt, strict=True):
             with self.subTest(setting):
                 failures = failures_in(checks)
