@@ -63,3 +63,22 @@ t.test("each shipped cell fits its real URDF", { skip }, async (t) => {
     t.same(json, { problems: [] }, cell);
   }
 });
+
+t.test("pawl check says what it cannot see without the URDF, and checks the rest", async (t) => {
+  const check = async (...flags) =>
+    (await pawl(["check", here("../../config/fr3/cell.yaml"), "--json", ...flags])).json;
+  const sound = await check();
+  t.same(sound.problems, []);
+  t.match(sound.unchecked, [{ message: /robot_description.*pawl doctor/ }]);
+  const folder = t.testdir({
+    "policy.yaml": readFileSync(here("../../config/fr3/policy.yaml"), "utf8").replace("camera: wrist", "camera: hand"),
+  });
+  t.match((await check(`--set=policy.preset=${folder}/policy.yaml`)).problems, [{ message: /needs a camera "hand"/ }]);
+});
+
+t.test("a shadow's cell file needs no policy", async (t) => {
+  const cell = readFileSync(here("../robot/ros/cell.yaml"), "utf8").replace(/^policy:.*$/m, "task: { shadow: true }");
+  const file = `${t.testdir({ "cell.yaml": cell })}/cell.yaml`;
+  const { json } = await pawl(["check", file, "--json", `--set=robot.urdf=${here("../robot/ros/arm.urdf")}`]);
+  t.same(json, { problems: [] });
+});

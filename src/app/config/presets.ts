@@ -109,7 +109,7 @@ export function presetFor({ cell, policy }: Config): Preset {
 export function checkFit(
   preset: Preset,
   { policy }: Config,
-  { cameras, jointNames }: { readonly cameras: readonly string[]; readonly jointNames: readonly string[] },
+  { cameras, jointNames }: { readonly cameras: readonly string[]; readonly jointNames?: readonly string[] | undefined },
 ): void {
   const missing = Object.values(preset.images).find(({ camera }) => !cameras.includes(camera))?.camera;
   if (missing !== undefined) {
@@ -117,7 +117,7 @@ export function checkFit(
     throw new Refusal("cameraMissing", message);
   }
   const start = policy.startJointsRad ?? preset.startJointsRad;
-  if (start !== undefined && start.length !== jointNames.length) {
+  if (start !== undefined && jointNames !== undefined && start.length !== jointNames.length) {
     const message = `The start pose has ${start.length} values and the arm has ${jointNames.length} joints. Set policy.startJointsRad.`;
     throw new Refusal("badStartPose", message);
   }

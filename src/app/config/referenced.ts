@@ -7,6 +7,15 @@ import { checkFit, presetFor } from "./presets.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 
+/** What only a live cell can show, if that leaves part of a sound config unchecked. */
+export const uncheckedIn = ({ cell, robot, ros }: Config): string[] =>
+  cell.kind === "ros" && robot.urdf === undefined
+    ? [
+        `The URDF comes from ${ros.descriptionTopic}, so the chain, its limits and the start pose are unchecked. ` +
+          "Run pawl doctor, or add --set robot.urdf=FILE.",
+      ]
+    : [];
+
 /** Opens what a sound config refers to: the preset, the URDF, and each colour and picture. */
 export async function inspectReferenced(config: Config): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -21,12 +30,13 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
   }
 
   const { urdf, tipLink, rootLink } = config.robot;
-  const preset = await inspect("policy.preset", () => presetFor(config));
+  const preset = config.task.shadow ? undefined : await inspect("policy.preset", () => presetFor(config));
   const described = await inspect("robot.urdf", () => urdf && tipLink && readDescription(urdf, { tipLink, rootLink }));
   const arm = described && config.cell.kind === "ros" ? await inspect("cell", () => readArm(config)) : undefined;
   if (arm && config.serial.arm.driver) await inspect("serial.arm", () => readSoArm(config, arm.description));
-  if (preset && arm) {
-    await inspect("policy", () => checkFit(preset, config, { ...arm, cameras: Object.keys(config.cameras) }));
+  if (preset && config.cell.kind === "ros") {
+    const cameras = Object.keys(config.cameras);
+    await inspect("policy", () => checkFit(preset, config, { jointNames: arm?.jointNames, cameras }));
   }
   for (const [name, looks] of Object.entries(config.objects)) {
     await inspect(`objects.${name}`, () => ColourRecogniser.appearances({ [name]: looks }));

@@ -30,6 +30,7 @@ export interface Hints {
 type JointTopics = ReadonlyMap<string, Hearing<JointMessage>>;
 
 const PATIENCE_SECONDS = 3;
+const FRANKA_WRENCH = /\/external_wrench_in_(base|stiffness)_frame$/;
 const LATCHED = { depth: 1, reliable: true, latched: true };
 
 async function hearDescription(node: RosNode): Promise<{ text: string; topic: string }> {
@@ -65,11 +66,14 @@ function fingerOf(heard: JointTopics, armTopic: string, { finger }: Chain): Fing
 
 function wrenchOf(heard: ReadonlyMap<string, Hearing>, { description: { links } }: Chain): Draft | undefined {
   const spoken = [...heard].filter(([, { arrivals }]) => arrivals.length > 0);
-  const frameId = spoken[0]?.[1].frameId;
-  if (frameId === undefined) return undefined;
+  if (spoken[0] === undefined) return undefined;
+  const [topic, { frameId }] = spoken[0];
   const link = links.get(frameId);
   const frame = link ? (link.joint < 0 ? "base" : "tool") : blank(`base or tool: whose axes "${frameId}" has.`);
-  return { topic: firstOf(spoken.map(([topic]) => topic)), frame };
+  const reversed = FRANKA_WRENCH.test(topic)
+    ? noted(true, "Franka gives the force that the robot applies.")
+    : undefined;
+  return { topic: firstOf(spoken.map(([name]) => name)), frame, reversed };
 }
 
 /** Throws a `Refusal` if no arm is there. */

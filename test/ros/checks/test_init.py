@@ -78,6 +78,7 @@ class ShippedCells(InGraph):
         shipped, drafted = yaml.safe_load(self.shipped_file.read_text()), self.init()
         for section in ("joints", "wrench", "arm"):
             self.assertEqual(drafted["ros"][section]["topic"], shipped["ros"][section]["topic"])
+        self.assertEqual(drafted["ros"]["wrench"].get("reversed"), shipped["ros"]["wrench"].get("reversed"))
         self.assertEqual(drafted["ros"]["safety"]["driver"], shipped["ros"]["safety"]["driver"])
         self.assertLessEqual(shipped["ros"].get("gripper", {}).items(), drafted["ros"]["gripper"].items())
         self.assertEqual(drafted["cameras"]["scene"], shipped["cameras"]["scene"])
