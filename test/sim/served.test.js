@@ -72,7 +72,8 @@ t.test("the position controller, with the gripper as one more joint", async (t) 
 });
 
 t.test("Servo", async (t) => {
-  const { cell, wires, run, joints, dropped } = await serve(t, { output: "servoTwist" });
+  const parameters = { "moveit_servo.incoming_command_timeout": 0.1, "moveit_servo.max_expected_latency": 0.1 };
+  const { cell, wires, run, joints, dropped } = await serve(t, { output: "servoTwist", parameters });
   const y = () => toolAt(joints()).position[1];
   const call = (name, request) => wires.services.get(`/servo_node/${name}`)(request);
   const twist = (stamped) => wires.send(OUTPUTS.servoTwist.topic, { header: stamped, twist: { linear: { y: 0.25 } } });

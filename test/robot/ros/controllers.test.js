@@ -4,9 +4,10 @@ import t from "tap";
 import { inspectConfig } from "#pawl/app/config/load.js";
 import { distance } from "#pawl/core/geometry.js";
 import { CELL, START } from "./bench.js";
-import { JOINTS, OutputBench, readPose, servo } from "./output-bench.js";
+import { chainTo, JOINTS, OutputBench, readPose, servo, srdf } from "./output-bench.js";
 
 const HUMBLE = { services: ["start_servo"] };
+const STREAMING = { command_out_type: "trajectory_msgs/JointTrajectory", max_expected_latency: 0.1 };
 const BRIEFLY = { "ros.startTimeoutSeconds": 0.3 };
 
 t.test("a controller that cannot be driven safely is refused, by its setting", async (t) => {
@@ -26,6 +27,21 @@ t.test("a controller that cannot be driven safely is refused, by its setting", a
     ["servoTwist", servo({ command_in_type: "unitless" }), /does not say how fast/],
     ["servoTwist", servo({ publish_joint_positions: false }), /velocity controller/],
     ["servoTwist", servo({ apply_twist_commands_about_ee_frame: false }), /about another point/],
+    ["servoTwist", servo(STREAMING), /on for 0.2 s .*max_expected_latency. Set each to 0.05/],
+    ["servoPose", servo({ ...STREAMING, max_expected_latency: 0.01 }), /on for 0.11 s/],
+    ["servoPose", srdf(chainTo("link7")), /moves "link7", and ros.arm.controlledLink is "tool"/],
+    ["servoTwist", srdf(chainTo("link7")), /Set that key to "link7"/],
+    ["servoPose", srdf(chainTo("tcp")), /move group .* is "tcp", and the URDF has no such link/],
+    ["servoPose", srdf('<group name="arm"><joint name="joint7"/><link name="link2"/></group>'), /moves "link7"/],
+    [
+      "servoPose",
+      { ...srdf(chainTo("tool") + chainTo("link7", "bare")), "moveit_servo.active_subgroup": "bare" },
+      /moves "link7"/,
+    ],
+    ["servoPose", { robot_description_semantic: undefined }, /has no robot_description_semantic/],
+    ["servoPose", srdf(chainTo("tool", "other")), /no move group "arm"/],
+    ["servoPose", srdf('<group name="arm"><link name="tool"/><joint name="other"/></group>'), /one last link/],
+    ["servoPose", srdf("<group"), /cannot be checked/],
     ["servoPose", {}, /takes no poses/, HUMBLE],
     ["servoTwist", {}, /serves neither/, { services: [], config: BRIEFLY }],
     ["pose", { robot_base_link: "world" }, /takes poses in "world"/],
@@ -65,6 +81,21 @@ t.test("what only degrades a released cell is a warning", async (t) => {
     ["pose", { arm: { poseLeadMetres: 0.2 } }, [/runs on 0.2 m/]],
   ]) {
     const bench = await new OutputBench(t, output, options).start();
+    t.equal(bench.warnings.length, warnings.length);
+    t.match(bench.warnings, warnings);
+  }
+});
+
+t.test("a Servo that stops in time and moves the stated link is taken", async (t) => {
+  const nested = `<virtual_joint name="mount"/>${chainTo("link7", "bare")}
+    <group name="arm"><joint name="mount"/><group name="bare"/><group name="arm"/><joint name="hand"/></group>`;
+  for (const [output, parameters, warnings] of [
+    ["servoPose", servo({ ...STREAMING, incoming_command_timeout: 0.05, max_expected_latency: 0.05 }), []],
+    ["servoTwist", servo({ ...STREAMING, command_out_type: "std_msgs/Float64MultiArray" }), []],
+    ["servoPose", srdf(nested), []],
+    ["servoTwist", { robot_description_semantic: undefined }, [/controlledLink cannot be checked/]],
+  ]) {
+    const bench = await new OutputBench(t, output, { parameters }).start();
     t.equal(bench.warnings.length, warnings.length);
     t.match(bench.warnings, warnings);
   }

@@ -12,11 +12,17 @@ export const servo = (stated = {}) =>
       ([name, value]) => [`moveit_servo.${name}`, value],
     ),
   );
+export const srdf = (groups) => ({
+  "moveit_servo.move_group_name": "arm",
+  robot_description_semantic: `<?xml version="1.0"?><robot name="arm">${groups}</robot>`,
+});
+export const chainTo = (tip, name = "arm") =>
+  `<group name="${name}"><chain base_link="base" tip_link="${tip}"/></group>`;
 const SOUND = {
   trajectory: { joints: JOINTS, interpolate_from_desired_state: true },
   position: { joints: JOINTS, interface_name: "position" },
-  servoTwist: servo(),
-  servoPose: servo(),
+  servoTwist: { ...servo(), ...srdf(chainTo("tool")) },
+  servoPose: { ...servo(), ...srdf(chainTo("tool")) },
   pose: { robot_base_link: "base", end_effector_link: "tool" },
   crisp: { end_effector_frame: "tool" },
 };

@@ -182,18 +182,20 @@ class CrispController(Controller):
 
 
 class Servo(Controller):
-    """Jazzy's, with its defaults: it adds each step to its own last command, which the arm reaches 0.1 s later."""
+    """Jazzy's, with the two times that Pawl asks for. It steps on from its own last command, which acts late."""
 
     message, topic = TwistStamped, "~/delta_twist_cmds"
     MODE = 1
-    TIMEOUT, LINEAR, ROTATIONAL = 0.1, 0.4, 0.8
-    LATENCY = 0.1
+    TIMEOUT, LATENCY = 0.05, 0.05
+    LINEAR, ROTATIONAL = 0.4, 0.8
     SLOWING, HALTING = 4, 5
-    braking = Braking(delay=LATENCY + TICK_SECONDS)
+    # It has no smoothing, so it stops at once. Its latency is no braking.
+    braking = Braking()
 
     def __init__(self, node: Node, joints: Array) -> None:
         parameters = {
             "incoming_command_timeout": self.TIMEOUT,
+            "move_group_name": "arm",
             "command_in_type": "unitless",
             "scale.linear": self.LINEAR,
             "scale.rotational": self.ROTATIONAL,
@@ -202,6 +204,8 @@ class Servo(Controller):
             **({"max_expected_latency": self.LATENCY} if self.LATENCY else {}),
         }
         super().__init__(node, joints, **{f"moveit_servo.{name}": value for name, value in parameters.items()})
+        chain = f'<chain base_link="base" tip_link="{FLANGE}"/>'
+        node.declare_parameter("robot_description_semantic", f'<robot><group name="arm">{chain}</group></robot>')
         self.code = 0
         self._mode = 0
         self._serve()
@@ -263,9 +267,8 @@ class PoseServo(Servo):
 class HumbleServo(Servo):
     """It must be started, acts at once, and numbers its statuses differently."""
 
-    LATENCY = 0.0
+    TIMEOUT, LATENCY = 0.1, 0.0
     SLOWING, HALTING = 3, 4
-    braking = Braking(delay=TICK_SECONDS)
 
     def _serve(self) -> None:
         def start(_request: Trigger.Request, response: Trigger.Response) -> object:

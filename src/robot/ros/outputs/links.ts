@@ -6,6 +6,8 @@ import { type Description, parseDescription } from "../../description/descriptio
 import { toolOf } from "../../reflex/spec.js";
 import type { RosHost } from "../hardware.js";
 
+export const LINK_KEY = "ros.arm.controlledLink";
+
 /** Undefined unless the link moves as one with the tool. */
 function linkInTool({ reflex, settings }: RosHost, link: string): Pose | undefined {
   const { description } = reflex;

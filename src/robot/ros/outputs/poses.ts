@@ -4,12 +4,10 @@ import type { Command } from "../../reflex/buffers.js";
 import { type Cdr, createCdr } from "../cdr.js";
 import type { RosHost } from "../hardware.js";
 import { badController, type Controller, type Rest } from "./controller.js";
-import { fromTop, requireEnd, rootInLink } from "./links.js";
+import { fromTop, LINK_KEY, requireEnd, rootInLink } from "./links.js";
 import type { Parameters } from "./parameters.js";
 import { Servo } from "./servo.js";
 import { LONGEST_LEAD_METRES } from "./settings.js";
-
-const LINK_KEY = "ros.arm.controlledLink";
 
 abstract class PoseController implements Controller {
   /** The controller's end in the tool's frame. Without one, it is the tool. */

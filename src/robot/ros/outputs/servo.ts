@@ -1,11 +1,17 @@
 import type { RosHost } from "../hardware.js";
 import type { ServiceClient } from "../node.js";
+import { stated } from "../stated.js";
 import { badController } from "./controller.js";
+import { LINK_KEY, requireEnd } from "./links.js";
+import { lastLinkOf } from "./move-group.js";
 import type { Parameters } from "./parameters.js";
 import { periodOf, RUN_ON_SECONDS } from "./settings.js";
+import { toolGap } from "./tool-gap.js";
 
 export const SERVO = "moveit_servo.";
 
+const SRDF = "robot_description_semantic";
+const SAME_LINK_METRES = 1e-6;
 const COMMAND_TYPES = { twist: 1, pose: 2 };
 const INVALID = "calls Pawl's commands invalid, as when it cannot solve for them or does not know their frame";
 const SINGULARITY = "halted at a singularity";
@@ -41,6 +47,8 @@ type Switch = ServiceClient<object, { readonly success: boolean }>;
 
 /** What MoveIt Servo needs in either mode: a timeout that stops the arm, the right mode, and an ear for its halts. */
 export class Servo {
+  /** How long after a command its step reaches the arm. Known once `check` is done. */
+  latencySeconds = 0;
   #release: keyof typeof RELEASES | undefined;
   #start: Switch | undefined;
   #switch: Switch | undefined;
@@ -58,6 +66,7 @@ export class Servo {
     if (release === "humble" && this.mode === "pose") {
       throw badController(parameters, "is Humble's Servo, which takes no poses. Set ros.arm.output to servoTwist.");
     }
+    await this.#checkLink(parameters);
     if (this.#release === undefined) {
       const topic = (await parameters.text(`${SERVO}status_topic`)) ?? "~/status";
       this.#listen(release, parameters.node, topic);
@@ -87,6 +96,17 @@ export class Servo {
           `dies. Set it to ${RUN_ON_SECONDS} s or a little less.`,
       );
     }
+    const streams = (await parameters.text(`${SERVO}command_out_type`)) === "trajectory_msgs/JointTrajectory";
+    const latency = streams ? ((await parameters.number(`${SERVO}max_expected_latency`)) ?? 0) : 0;
+    if (timeout + latency > RUN_ON_SECONDS + 1e-6) {
+      throw badController(
+        parameters,
+        `would drive the arm on for ${Number((timeout + latency).toFixed(3))} s if Pawl died, and the limit is ` +
+          `${RUN_ON_SECONDS} s: that is its ${name} plus its ${SERVO}max_expected_latency. ` +
+          `Set each to ${RUN_ON_SECONDS / 2}, and restart it.`,
+      );
+    }
+    this.latencySeconds = latency;
     if (timeout < 2 * periodOf(this.host.settings.ros.arm) - 1e-6) {
       throw badController(parameters, `would time out between commands. Raise its ${name}, or ros.arm.rateHz.`);
     }
@@ -98,6 +118,27 @@ export class Servo {
           `Set ${SERVO}publish_joint_positions to true, with a trajectory or position controller.`,
       );
     }
+  }
+
+  /** A pose meant for another link would send the arm off by the distance between the two, at Servo's own speed. */
+  async #checkLink(parameters: Parameters): Promise<void> {
+    const { host } = this;
+    const group =
+      (await parameters.text(`${SERVO}active_subgroup`)) ?? (await parameters.text(`${SERVO}move_group_name`));
+    const srdf = await parameters.text(SRDF);
+    const link = group && srdf && lastLinkOf(group, srdf, host.reflex.description.urdf);
+    if (!link) {
+      const lack = srdf ? `has no move group "${group ?? ""}" with one last link in its ${SRDF}` : `has no ${SRDF}`;
+      const text = `${lack}, so ${LINK_KEY} cannot be checked. Give it that parameter, with the group as a chain.`;
+      // A twist about the wrong point only strays while the tool turns, and is corrected.
+      if (this.mode === "pose") throw badController(parameters, `${text} Or set ros.arm.output to servoTwist.`);
+      if (this.#release === undefined) host.warn(`${parameters.node} (ros.arm.node) ${text}`);
+      return;
+    }
+    const ours = stated(host.settings.ros.arm.controlledLink, LINK_KEY);
+    const theirs = requireEnd(host, link, `The last link of the move group of ${parameters.node} (ros.arm.node)`);
+    if (toolGap(theirs, requireEnd(host, ours, LINK_KEY)) <= SAME_LINK_METRES) return;
+    throw badController(parameters, `moves "${link}", and ${LINK_KEY} is "${ours}". Set that key to "${link}".`);
   }
 
   async #findRelease(parameters: Parameters): Promise<keyof typeof RELEASES> {
@@ -116,13 +157,13 @@ export class Servo {
     throw lack ?? badController(parameters, "serves neither switch_command_type nor start_servo. Name Servo's node.");
   }
 
-  #listen(release: keyof typeof RELEASES, node: string, stated: string): void {
+  #listen(release: keyof typeof RELEASES, node: string, given: string): void {
     const { clock, reflex } = this.host;
     const { statusType, halts } = RELEASES[release];
     // As Servo itself would resolve it.
-    const topic = stated.startsWith("/")
-      ? stated
-      : stated.replace(/^~?/, (own) => (own ? node : node.replace(/[^/]+$/, "")));
+    const topic = given.startsWith("/")
+      ? given
+      : given.replace(/^~?/, (own) => (own ? node : node.replace(/[^/]+$/, "")));
     this.host.node.subscribeRaw(statusType, topic, { depth: 1, reliable: false }, (bytes) => {
       const now = clock.now();
       const halt = bytes.length > CODE_OFFSET ? halts.get(bytes.readInt8(CODE_OFFSET)) : undefined;

@@ -72,7 +72,7 @@ export function armProblems(arm: ArmSettings): SettingProblem[] {
     [
       output.startsWith("servo") && arm.controlledLink === undefined,
       "controlledLink",
-      "is missing. Servo does not say which link it moves, so name the tip link of its move group.",
+      "is missing. Name the last link of Servo's move group.",
     ],
     [
       output === "crisp" && arm.allowOtherPublishers,

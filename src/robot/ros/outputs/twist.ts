@@ -4,7 +4,7 @@ import { type Cdr, createCdr } from "../cdr.js";
 import type { RosHost } from "../hardware.js";
 import { stated } from "../stated.js";
 import { badController, type Controller } from "./controller.js";
-import { requireEnd } from "./links.js";
+import { LINK_KEY, requireEnd } from "./links.js";
 import type { Parameters } from "./parameters.js";
 import { SERVO, Servo } from "./servo.js";
 import { METRES_PER_RADIAN, toolGap } from "./tool-gap.js";
@@ -39,8 +39,6 @@ export class ServoTwistController implements Controller {
   /** Metres and radians a second: what one unit of a command means, and the most that may be sent. */
   #units = { linear: 1, angular: 1 };
   #caps = { linear: 0, angular: 0 };
-  /** How long Servo takes to act. The arm is compared with the command of that long ago. */
-  #lagSeconds = 0;
   #recent: { readonly at: number; readonly pose: Pose }[] = [];
   #push: { readonly from: Pose; metres: number } | undefined;
   #at = 0;
@@ -48,9 +46,8 @@ export class ServoTwistController implements Controller {
   #ended = false;
 
   constructor(private readonly host: RosHost) {
-    const key = "ros.arm.controlledLink";
     this.#servo = new Servo(host, "twist");
-    this.#end = requireEnd(host, stated(host.settings.ros.arm.controlledLink, key), key);
+    this.#end = requireEnd(host, stated(host.settings.ros.arm.controlledLink, LINK_KEY), LINK_KEY);
     this.#cdr = createCdr([], host.reflex.description.rootLink);
   }
 
@@ -67,8 +64,6 @@ export class ServoTwistController implements Controller {
     if ((await parameters.flag(aboutEnd)) === false) {
       throw badController(parameters, `would turn the tool about another point. Set ${aboutEnd} to true.`);
     }
-    const streams = (await parameters.text(`${SERVO}command_out_type`)) === "trajectory_msgs/JointTrajectory";
-    this.#lagSeconds = streams ? ((await parameters.number(`${SERVO}max_expected_latency`)) ?? 0) : 0;
     const share = limits.speedScale * ros.arm.poseSpeedScale;
     this.#units = unitless ? { linear, angular } : { linear: 1, angular: 1 };
     this.#caps = {
@@ -129,7 +124,8 @@ export class ServoTwistController implements Controller {
     const seconds = this.#at - (recent.at(-1)?.at ?? this.#at);
     recent.push({ at: this.#at, pose });
     const body = reflex.body();
-    const dueAt = (body?.observedAt ?? this.#at) - this.#lagSeconds;
+    // Servo acts late, so the arm is compared with the command of that long ago.
+    const dueAt = (body?.observedAt ?? this.#at) - this.#servo.latencySeconds;
     while ((recent[1]?.at ?? Infinity) <= dueAt + 1e-6) recent.shift();
     // A stop only brakes. It does not catch up.
     if (body === undefined || reflex.stop()) return STILL;

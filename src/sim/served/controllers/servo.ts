@@ -15,19 +15,20 @@ interface TwistStamped extends Stamped {
 const PERIOD_SECONDS = 0.01;
 const STEPS_PER_PERIOD = Math.round(PERIOD_SECONDS / STEP_SECONDS);
 const JOINT_MARGIN_RADIANS = 0.1;
+const SRDF = `<robot name="arm"><group name="arm"><chain base_link="${BASE}" tip_link="${TOOL}"/></group></robot>`;
 const COMMAND_TYPE = { jog: 0, twist: 1, pose: 2 };
 const STATUS = {
   invalid: { code: -1, message: "The command is invalid" },
   fine: { code: 0, message: "Nothing to report" },
   jointBound: { code: 6, message: "Halted near a joint's bound" },
 };
-/** Servo's own defaults. */
+/** Servo's own defaults, but for the last two. Those are 0.1 s each, which Pawl refuses. */
 const SETTABLE = {
   "moveit_servo.command_in_type": "unitless",
   "moveit_servo.scale.linear": 0.4,
   "moveit_servo.scale.rotational": 0.8,
-  "moveit_servo.incoming_command_timeout": 0.1,
-  "moveit_servo.max_expected_latency": 0.1,
+  "moveit_servo.incoming_command_timeout": 0.05,
+  "moveit_servo.max_expected_latency": 0.05,
 };
 
 const capped = (v: Vec3, most: number): Vec3 => (most > 0 && norm(v) > most ? scale(v, most / norm(v)) : v);
@@ -53,6 +54,7 @@ export class ServoController implements Controller {
     const { bus } = host;
     this.#host = host;
     this.#parameters = declare(host, node, SETTABLE, {
+      robot_description_semantic: SRDF,
       "moveit_servo.move_group_name": "arm",
       "moveit_servo.publish_period": PERIOD_SECONDS,
       "moveit_servo.command_out_type": "trajectory_msgs/JointTrajectory",
