@@ -15,6 +15,8 @@ constexpr double kMovedAwayMetres = 0.01;
 constexpr double kRecentSeconds = 10;
 constexpr double kAtCommandRadians = 0.003;
 constexpr double kUnstirredRadians = 0.002;
+/// A joint setpoint would snap a nudged arm back. This is three counts of a hobby servo, which dips at each restart.
+constexpr double kNudgedRadians = 0.005;
 constexpr double kShortestLeadInSeconds = 0.3;
 /// An arm that is farther from its last command than this covers is not being held there by its controller.
 constexpr double kLongestLeadInSeconds = 2;
@@ -219,9 +221,9 @@ bool Reflex::mayCarryOn() const noexcept {
   }
   const double gap = largest(minus(measured.joints, commanded.joints));
   if (gap > kMovedAwayRadians) return false;
-  if (guard_.leash().bounded()) return true;
-  const bool onlySags = largest(minus(measured.joints, leftJoints_)) <= kUnstirredRadians;
-  return now_ - leftAt_ <= kRecentSeconds && (gap <= kAtCommandRadians || onlySags);
+  const double stirred = largest(minus(measured.joints, leftJoints_));
+  if (guard_.leash().bounded()) return gap <= kAtCommandRadians || stirred <= kNudgedRadians;
+  return now_ - leftAt_ <= kRecentSeconds && (gap <= kAtCommandRadians || stirred <= kUnstirredRadians);
 }
 
 void Reflex::depart() noexcept {

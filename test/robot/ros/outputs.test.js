@@ -1,6 +1,7 @@
 // What the outputs send, where the contract over real ROS does not reach.
 import t from "tap";
 import { norm } from "#pawl/core/geometry.js";
+import { SteadyStamps } from "#pawl/robot/ros/outputs/steady-stamps.js";
 import { START } from "./bench.js";
 import { headerOf, pointsOf } from "./fake-node.js";
 import { JOINTS, OutputBench, readPose, readTwist, readValues, servo } from "./output-bench.js";
@@ -45,8 +46,11 @@ const differences = (values, seconds) => values.slice(1).map((value, index) => (
 const peak = (values) => Math.max(...values.map(Math.abs));
 
 /** A 1 kHz controller's peak acceleration while the arm swings and is then stopped, with messages up to 18 ms late. */
-async function peakAcceleration(t, arm, hertz) {
+async function peakAcceleration(t, arm, hertz, creep = 0) {
   const bench = await new OutputBench(t, "trajectory", { arm, hertz }).obey().start();
+  const { clock } = bench.cell;
+  const [toStamp, from] = [clock.toStamp.bind(clock), clock.now()];
+  clock.toStamp = (time, since) => toStamp(time, since) + creep * (time - from);
   await bench.follow((row) => ({ values: START.with(0, START[0] + 0.2 * Math.sin(row / 2)) }));
   const arrivals = [];
   const began = bench.time;
@@ -79,6 +83,24 @@ t.test("a trajectory that arrives late causes no jolt", async (t) => {
     const buffered = await peakAcceleration(t, arm, hertz);
     t.ok(buffered <= ACCELERATION, `samples at ${hertz} Hz, ${JSON.stringify(arm)}: ${buffered.toFixed(2)} rad/s²`);
   }
+});
+
+t.test("nor does a creeping estimate of the robot's clock", async (t) => {
+  for (const creep of [1e-3, -1e-3]) {
+    const reached = await peakAcceleration(t, {}, 100, creep);
+    t.ok(reached <= ACCELERATION, `${creep} s each second: ${reached.toFixed(2)} rad/s²`);
+  }
+});
+
+t.test("stamps that are held follow the robot's clock at rest, and never fall far behind it", async (t) => {
+  let ahead = 1.7e9;
+  const stamps = new SteadyStamps({ knowsRobotTime: true, toStamp: (time, since = 0) => ahead - since + time }, 0.25);
+  t.same(stamps.of(10.5, true), [1.7e9 + 10, 0.5]);
+  ahead += 0.125;
+  t.same(stamps.of(11.5, true), [1.7e9 + 11, 0.5]);
+  ahead -= 100;
+  t.same(stamps.of(12.5, true), [1.7e9 - 88, 0.875]);
+  t.same(stamps.of(13.5, false), [1.7e9 - 87, 0.625]);
 });
 
 t.test("each output has its own rate, and the end of a stop is never skipped", async (t) => {
@@ -117,6 +139,70 @@ t.test("a stop brakes a motion that somebody else gave the controller", async (t
   t.equal(speeds.at(-1), 0);
   bench.run(0.5);
   t.equal(bench.sent.length, 1, "and a rival's stream is not fought");
+});
+
+/** Where a stop from idle sends the first joint, less where that is, after `move` has moved it for a while. */
+async function brakingWay(t, move, config) {
+  const bench = await new OutputBench(t, "trajectory", { config }).start();
+  bench.reflex.renewLease = () => {};
+  bench.run(1);
+  move(bench);
+  bench.reflex.raise("interrupted", "a test");
+  bench.step();
+  const { positions } = pointsOf(bench.sent.at(-1)).at(-1);
+  return { radians: positions[0] - bench.joints[0], tool: bench.reflex.toolAt([...positions]).position };
+}
+
+const turning = (radPerS) => (bench) => {
+  bench.drive = () => {
+    bench.joints = bench.joints.with(0, bench.joints[0] + radPerS / bench.hertz);
+  };
+  bench.run(0.2);
+};
+
+t.test("a stop from idle sends the arm nowhere that the guard would not", async (t) => {
+  const free = await brakingWay(t, turning(0.8));
+  const wall = free.tool[1] + 0.02;
+  const walled = await brakingWay(t, turning(0.8), {
+    "workspace.maxMetres": [0.9, wall, 1.2],
+    "robot.handRadiusMetres": 0.05,
+  });
+  t.ok(walled.radians > 0 && walled.tool[1] <= wall - 0.05, "the hand stays inside the workspace");
+  const slow = await brakingWay(t, turning(0.8), { "limits.speedScale": 0.1 });
+  t.ok(slow.radians > 0 && slow.radians < free.radians / 5, "and within the speed limits, should it be still");
+
+  for (const radians of [0.05, 1]) {
+    const stepped = await brakingWay(t, (bench) => {
+      bench.joints = bench.joints.with(0, bench.joints[0] + radians);
+      while (bench.reflex.body().joints[0] !== bench.joints[0]) bench.step();
+    });
+    t.equal(stepped.radians, 0, `a step of ${radians} rad in the samples is no speed`);
+  }
+});
+
+t.test("neither an idle stop nor the next motion pulls back an arm that was nudged", async (t) => {
+  const nudged = async () => {
+    const bench = await new OutputBench(t, "position").start();
+    await bench.turn(0);
+    bench.run(0.1);
+    bench.reflex.renewLease = () => {};
+    bench.run(1);
+    bench.joints = START.with(1, START[1] + 0.015);
+    bench.run(0.3);
+    delete bench.reflex.renewLease;
+    bench.sent.length = 0;
+    return bench;
+  };
+  const stopped = await nudged();
+  stopped.reflex.raise("interrupted", "a test");
+  stopped.run(0.2);
+  t.same(stopped.sent, []);
+
+  const resumed = await nudged();
+  await resumed.turn(0.1);
+  resumed.run(0.3);
+  const back = peak(resumed.sent.map((bytes) => readValues(bytes).data[1] - resumed.joints[1]));
+  t.ok(resumed.sent.length > 0 && back < 1e-9, `${back} rad back`);
 });
 
 t.test("an idle stop does not make a soft arm sag further", async (t) => {

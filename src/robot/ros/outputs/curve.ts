@@ -39,16 +39,13 @@ export class Curve {
     }
   }
 
-  /** It is at rest from now on, but the part that is kept still moves. */
-  trails(now: number): boolean {
-    let trails = false;
-    for (const knot of this.knots) {
-      let moving = false;
-      for (let joint = 0; joint < this.joints; joint++) moving ||= knot[1 + this.joints + joint] !== 0;
-      if (moving && timeOf(knot) >= now) return false;
-      trails ||= moving;
+  /** The time of the last knot that is not at rest, if there is one. */
+  get movesUntil(): number | undefined {
+    for (let index = this.knots.length - 1; index >= 0; index--) {
+      const knot = this.knots[index] as Knot;
+      for (let joint = 0; joint < this.joints; joint++) if (knot[1 + this.joints + joint] !== 0) return timeOf(knot);
     }
-    return trails;
+    return undefined;
   }
 
   /** For a curve that has come to rest. */

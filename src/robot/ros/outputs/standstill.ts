@@ -13,15 +13,24 @@ const UNMEASURED: readonly FaultCode[] = ["jointsStale", "jointsJumped"];
 const GLANCE_SECONDS = 0.05;
 const MOVING_RAD_PER_S = 0.02;
 const MOVED_RADIANS = 0.001;
-/** As in the reflex: within these, an idle arm only sags under its last command. */
+/** As in the reflex: within these, an idle arm only sags under its last command, and has not stirred. */
 const SAG = { radians: 0.02, metres: 0.01 };
+const UNSTIRRED_RADIANS = 0.002;
 const GLIDE_SECONDS = { least: 0.3, most: 2 };
+/** The peak acceleration of a quintic that covers a unit of distance in a unit of time. */
+const GLIDE_ACCELERATION = 5.78;
 /** A controller whose time is paused moves only when a message arrives, so a rest is repeated until after its end. */
 const REPEAT_SECONDS = 0.05;
 
+function ratesBetween(from: Body | undefined, to: Body | undefined): number[] {
+  if (from === undefined || to === undefined || to.observedAt <= from.observedAt) return [];
+  return to.joints.map((q, joint) => (q - (from.joints[joint] as number)) / (to.observedAt - from.observedAt));
+}
+
 /**
  * Has a stop replace what the controller has accepted, where the reflex's own braking does not: while Pawl is idle, and
- * once the robot has stopped itself. It asks for no motion but that of coming to rest.
+ * once the robot has stopped itself. It makes up no place of its own. Each is where the reflex measures the arm, the
+ * command that already holds it there, or the end of a braking that the guard admits.
  */
 export class Standstill {
   /** The robot obeys nothing, and a hand may move it. */
@@ -29,10 +38,12 @@ export class Standstill {
   readonly #cartesian: boolean;
   #answered: Fault | undefined;
   #rest: Rest | undefined;
-  /** Where the last message left the arm. Empty before the first. */
+  /** Where the last message told the arm to be. Empty before the first. */
   readonly #last: number[] = [];
-  #earlier: Body | undefined;
-  #latest: Body | undefined;
+  /** Where the arm was measured just after that. */
+  #left: readonly number[] | undefined;
+  /** The newest is first. */
+  #glances: (Body | undefined)[] = [];
   #glancedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly host: RosHost) {
@@ -43,7 +54,8 @@ export class Standstill {
   /** For each command of the reflex that goes out. */
   sent({ positions }: Command): void {
     for (let joint = 0; joint < positions.length; joint++) this.#last[joint] = positions[joint] as number;
-    this.#rest = this.#earlier = this.#latest = undefined;
+    this.#rest = this.#left = undefined;
+    this.#glances.length = 0;
     this.#answered = this.host.reflex.stop();
   }
 
@@ -52,7 +64,11 @@ export class Standstill {
     const { reflex, settings } = this.host;
     const stop = reflex.stop();
     const glancing = now - this.#glancedAt >= GLANCE_SECONDS;
-    if (glancing) [this.#earlier, this.#latest, this.#glancedAt] = [this.#latest, reflex.body(), now];
+    if (glancing) {
+      this.#glances = [reflex.body(), ...this.#glances.slice(0, 2)];
+      this.#glancedAt = now;
+      this.#left ??= this.#glances[0]?.joints;
+    }
     if (stop && (stop !== this.#answered || (glancing && this.robotHalted))) {
       const body = reflex.body();
       if (body && now - body.observedAt <= settings.limits.sampleAgeSeconds) this.#answer(stop, body, now);
@@ -69,23 +85,17 @@ export class Standstill {
     const { joints } = body;
     const last = this.#last;
     if (this.robotHalted && stop.code !== "jointsJumped") {
-      if (isNew || last.length === 0 || largestGap(joints, last) > MOVED_RADIANS) this.#restAt(joints, [], now);
+      if (isNew || last.length === 0 || largestGap(joints, last) > MOVED_RADIANS) this.#holdAt(joints, now);
       return;
     }
     if (UNMEASURED.includes(stop.code)) return;
-    const rates = this.#ratesOf(body);
-    if (rates.length > 0) this.#restAt(joints, rates, now);
-    // A soft arm sags further each time that it is told to stay where it is. So it gets its last command again, and
-    // nothing from a daemon that has only just restored a stop.
-    else if (last.length > 0) this.#restAt(this.#sags(body) ? [...last] : joints, [], now);
-  }
-
-  /** Empty for an arm that is still. */
-  #ratesOf({ joints, observedAt }: Body): number[] {
-    const earlier = this.#earlier;
-    if (earlier === undefined || observedAt <= earlier.observedAt) return [];
-    const rates = joints.map((q, joint) => (q - (earlier.joints[joint] as number)) / (observedAt - earlier.observedAt));
-    return rates.some((rate) => Math.abs(rate) > MOVING_RAD_PER_S) ? rates : [];
+    const rates = ratesBetween(this.#glances[1], body);
+    if (rates.some((rate) => Math.abs(rate) > MOVING_RAD_PER_S)) this.#brake(joints, rates, now);
+    // A soft arm sags further each time that it is told to stay where it is. So it gets nothing from a daemon that has
+    // only just restored a stop, and its last command only if that cannot pull it back from where it was put since.
+    else if (last.length === 0) return;
+    else if (!this.#sags(body)) this.#holdAt(joints, now);
+    else if (largestGap(joints, this.#left ?? joints) <= UNSTIRRED_RADIANS) this.#holdAt([...last], now);
   }
 
   #sags({ joints, tool }: Body): boolean {
@@ -93,23 +103,26 @@ export class Standstill {
     return largestGap(joints, this.#last) <= SAG.radians;
   }
 
-  /** The factors are the peak accelerations of a quintic that sheds a unit of speed, or covers a unit of distance. */
-  #restAt(joints: readonly number[], rates: readonly number[], now: number): void {
-    const { reflex, settings } = this.host;
-    const acceleration = settings.limits.jointAccelerationRadPerS2;
-    const shedding = (1.5 * Math.max(0, ...rates.map(Math.abs))) / acceleration;
-    // Nothing says where a moving arm's controller is, except that it is near the arm.
-    const gap = rates.length > 0 || this.#last.length === 0 ? 0 : largestGap(joints, this.#last);
-    const seconds = clamp(
-      Math.max(shedding, Math.sqrt((5.78 * gap) / acceleration)),
-      GLIDE_SECONDS.least,
-      GLIDE_SECONDS.most,
-    );
-    const braked = reflex.description.joints.map(({ lower, upper }, joint) => {
-      const q = joints[joint] as number;
-      return clamp(q + ((rates[joint] ?? 0) * seconds) / 2, Math.min(lower, q), Math.max(upper, q));
-    });
-    this.#last.splice(0, Infinity, ...joints);
-    this.#rest = { joints, braked, until: now + seconds };
+  /** One step in the samples is no speed, so only what the arm also had a glance earlier is braked from. */
+  #brake(joints: readonly number[], rates: readonly number[], now: number): void {
+    const before = ratesBetween(this.#glances[2], this.#glances[1]);
+    const lasting = rates.map((rate, joint) => clamp(before[joint] ?? 0, Math.min(rate, 0), Math.max(rate, 0)));
+    const { reflex } = this.host;
+    // The time is for the whole speed, in case that is real.
+    this.#set({ joints, braked: reflex.restFrom(lasting).joints, until: now + reflex.restFrom(rates).seconds });
+  }
+
+  /** A trajectory's controller may still be at the last message, and needs time to come from there. */
+  #holdAt(joints: readonly number[], now: number): void {
+    const gap = this.#last.length === 0 ? 0 : largestGap(joints, this.#last);
+    const glide = Math.sqrt((GLIDE_ACCELERATION * gap) / this.host.settings.limits.jointAccelerationRadPerS2);
+    const seconds = clamp(glide, GLIDE_SECONDS.least, GLIDE_SECONDS.most);
+    this.#set({ joints, braked: joints, until: now + seconds });
+  }
+
+  #set(rest: Rest): void {
+    this.#last.splice(0, Infinity, ...rest.joints);
+    this.#left = undefined;
+    this.#rest = rest;
   }
 }

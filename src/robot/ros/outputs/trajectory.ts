@@ -6,10 +6,13 @@ import { badController, type Controller, type Rest, requireJoints } from "./cont
 import { Curve, type Knot, SHORTEST_PIECE_SECONDS, timeOf } from "./curve.js";
 import type { Parameters } from "./parameters.js";
 import { delayOf } from "./settings.js";
+import { SteadyStamps } from "./steady-stamps.js";
 
 /** A controller drops a trajectory that ends in the past, so each rests this long: a late stop still counts. */
 const REST_SECONDS = 0.5;
 const SHORTEST_GLIDE_SECONDS = 0.01;
+/** Of the buffer: how far the stamps may lag the robot's clock while the arm moves. */
+const STAMP_PLAY_SHARE = 0.25;
 /** Twice what the longest buffer holds at 1 kHz. Beyond it, the oldest points are left out. */
 export const MAX_POINTS = 160;
 
@@ -20,6 +23,7 @@ export class TrajectoryController implements Controller {
   readonly #cdr: Cdr;
   readonly #curve: Curve;
   readonly #ramp: JointRamp;
+  readonly #stamps: SteadyStamps;
   readonly #values: Float64Array;
   #at = 0;
   #written = false;
@@ -35,12 +39,13 @@ export class TrajectoryController implements Controller {
     this.#cdr = createCdr(this.#names);
     this.#curve = new Curve(reflex.jointNames.length, this.#delay - SHORTEST_PIECE_SECONDS);
     this.#ramp = new JointRamp(Math.abs(openPosition - closedPosition) / settings.gripper.travelSeconds);
+    this.#stamps = new SteadyStamps(host.clock, STAMP_PLAY_SHARE * settings.ros.arm.bufferSeconds);
     this.#values = new Float64Array((MAX_POINTS + 1) * (1 + 3 * this.#names.length));
   }
 
   /** So that the last message is a pure stop, which no delay can turn into motion. */
   get behind(): boolean {
-    return this.#curve.trails(this.#at);
+    return (this.#curve.movesUntil ?? Infinity) < this.#at;
   }
 
   async check(parameters: Parameters): Promise<void> {
@@ -90,10 +95,7 @@ export class TrajectoryController implements Controller {
     const last = knots.at(-1) as Knot;
     this.#put(count++, last, Math.max(timeOf(last) + REST_SECONDS, this.armJoint ? this.#ramp.endsAt : 0));
 
-    // Unstamped, a trajectory starts on arrival, and the controller turns delivery jitter into acceleration.
-    const { clock } = this.host;
-    const whole = clock.knowsRobotTime ? Math.floor(clock.toStamp(at)) : 0;
-    const fraction = clock.knowsRobotTime ? clock.toStamp(at, whole) : 0;
+    const [whole, fraction] = this.#stamps.of(at, this.#curve.movesUntil !== undefined);
     return this.#cdr.writeTrajectory(bytes, this.#values, count, whole, fraction);
   }
 
