@@ -5,7 +5,7 @@ export type { Claim, Grant, Stance, Verdict } from "./core/claims.js";
 export type { Effect, Subgoal } from "./core/effects.js";
 export { Refusal } from "./core/errors.js";
 export type { Fault } from "./core/faults.js";
-export type { Camera, Frame } from "./core/frames.js";
+export type { PlacedCamera as Camera, PlainFrame as Frame } from "./core/frames.js";
 export type { Pose, Quaternion, Vec3 } from "./core/geometry.js";
 export type { Actions } from "./core/policy.js";
 export type { Outcome, Progress } from "./core/progress.js";

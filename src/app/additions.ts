@@ -2,7 +2,7 @@ import { GRANTS, type Grant, STANCES, type Stance, WITNESS_NAMES } from "../core
 import type { Clock } from "../core/clock.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { FaultError } from "../core/faults.js";
-import { isDecoded } from "../core/frames.js";
+import { isDecoded, type PlacedCamera } from "../core/frames.js";
 import type { Pixels } from "../core/pixels.js";
 import type { Actions, Policy } from "../core/policy.js";
 import type { Body } from "../core/reflex.js";
@@ -12,6 +12,8 @@ import { type View, viewFrom } from "../perception/view.js";
 import type { Driver } from "../robot/driver/driver.js";
 
 export interface WitnessLook extends Look {
+  /** Only the cameras with a stated pose. */
+  readonly blind: readonly { readonly camera: PlacedCamera; readonly reason: string }[];
   /** Pass any wait for a server, a file or a worker through here, so that a simulator's clock waits too. */
   wait<T>(work: Promise<T>): Promise<T>;
 }
@@ -97,9 +99,12 @@ export function adoptWitness(witness: Witness, clock: Clock): AddedWitness {
       }
     },
     async testify(look) {
-      const { stance, reason } = await witness.testify({ ...look, wait: (work) => clock.job("pixels", work) });
+      const blind = look.blind.filter(
+        (entry): entry is WitnessLook["blind"][number] => entry.camera.pose !== undefined,
+      );
+      const { stance, reason } = await witness.testify({ ...look, blind, wait: (work) => clock.job("pixels", work) });
       if (!STANCES.includes(stance)) throw new Error(`its stance must be one of ${STANCES.join(", ")}`);
-      const times = look.strips.map(({ after }) => after.frame.observedAt);
+      const times = [...look.strips, ...look.bareStrips].map(({ after }) => after.frame.observedAt);
       const observedAt = times.length > 0 ? Math.min(...times) : look.body().observedAt;
       return { stance, observedAt, reason: String(reason).slice(0, MAX_REASON_LENGTH) };
     },
@@ -147,7 +152,11 @@ export function adoptSkill(skill: Skill, clock: Clock, senses: Senses, pixels: P
       for (const [camera, received] of frames) {
         const feed = senses.feed(camera);
         if (!feed?.calibrated) continue;
-        const frame = isDecoded(received) ? received : await pixels.decode(received);
+        // One damaged JPEG is no reason to latch a stop.
+        const damaged = (error: unknown): never => {
+          throw new FaultError("cameraStale", `camera "${camera}" cannot be read: ${messageOf(error)}`);
+        };
+        const frame = isDecoded(received) ? received : await pixels.decode(received).catch(damaged);
         // A frame from before the first joint sample shows an arm that has not moved since.
         const view = viewFrom(feed.camera, senses.shot(frame) ?? { frame, tool: body.tool });
         if (view) views.set(camera, view);

@@ -1,6 +1,6 @@
 import type { Claim, Ruling } from "./claims.js";
 import type { Subgoal } from "./effects.js";
-import type { Frame } from "./frames.js";
+import type { PlainFrame } from "./frames.js";
 import type { ReflexEvent } from "./reflex.js";
 
 /** The recovery ladder, mildest first. */
@@ -17,8 +17,8 @@ export interface Track {
 
 /** One camera's first and last frame in a look. */
 export interface FramePair {
-  readonly before: Frame;
-  readonly after: Frame;
+  readonly before: PlainFrame;
+  readonly after: PlainFrame;
   /** The points that a witness followed from one to the other. */
   readonly tracks: readonly Track[];
 }

@@ -1,4 +1,4 @@
-import type { Camera, Frame } from "../../core/frames.js";
+import type { Frame, PlacedCamera } from "../../core/frames.js";
 import type { Vec3 } from "../../core/geometry.js";
 import type { Command } from "../reflex/buffers.js";
 import type { OutputSettings } from "../reflex/settings.js";
@@ -31,7 +31,7 @@ export interface DriverLink {
 export interface Driver {
   /** How the arm is commanded and stops, and what it measures. */
   readonly output: OutputSettings;
-  readonly cameras?: readonly Camera[] | undefined;
+  readonly cameras?: readonly PlacedCamera[] | undefined;
   /** Connects without moving anything, and from then on calls `link.sense` for each reading. */
   start(link: DriverLink): void | Promise<void>;
   /**
