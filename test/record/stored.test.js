@@ -7,16 +7,17 @@ import { rowsOf } from "#pawl/record/tape.js";
 import { pawl } from "../support/cli.js";
 import { scratch } from "../support/recorded.js";
 
-const MISSED_GRASP = fileURLToPath(new URL("stored/version-1.mcap", import.meta.url));
+const missedGrasp = (version) => fileURLToPath(new URL(`stored/version-${version}.mcap`, import.meta.url));
 
-t.test("a recording in version 1 replays, and is drawn", async (t) => {
-  t.has((await pawl(["replay", MISSED_GRASP, "--json"])).json, {
-    identical: true,
-    verdicts: [{ effect: "held(red cube)", recorded: "failed", replayed: "failed" }],
-    compared: { commands: 1745, events: 1 },
+for (const version of [1, 2])
+  t.test(`a recording in version ${version} replays, and is drawn`, async (t) => {
+    t.has((await pawl(["replay", missedGrasp(version), "--json"])).json, {
+      identical: true,
+      verdicts: [{ effect: "held(red cube)", recorded: "failed", replayed: "failed" }],
+      compared: { commands: 1745, events: 1 },
+    });
+    t.has(await pawl(["report", missedGrasp(version), "--json", "--out", scratch(t)]), { status: 0 });
   });
-  t.has(await pawl(["report", MISSED_GRASP, "--json", "--out", scratch(t)]), { status: 0 });
-});
 
 t.test("a stall in version 1 was no stop, and does not replay as one", async (t) => {
   const lengths = { tick: 2, lease: 2, step: 21, command: 17 };
@@ -33,7 +34,7 @@ t.test("a stall in version 1 was no stop, and does not replay as one", async (t)
       yield kept ? { ...item, tape: item.tape.filter((_, index) => kept[index]) } : item;
     }
   });
-  const replayed = await replayRecording(MISSED_GRASP);
+  const replayed = await replayRecording(missedGrasp(1));
   t.has(replayed, { identical: true, verdicts: [{ recorded: "failed", replayed: "failed" }] });
   t.ok(replayed.compared.commands < 1745 - 140);
 });

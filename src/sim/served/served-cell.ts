@@ -108,6 +108,9 @@ export class ServedCell {
         this.rejections.set(why, (this.rejections.get(why) ?? 0) + 1);
       },
     };
+    // Subscriptions are polled in the order of their making. With receipts first, none is seen without its command.
+    this.#pace =
+      service.clock === "wall" ? new WallPace(epoch, tickSeconds) : new SimPace(bus, tickSeconds, embedded.speed ?? 1);
     this.#controller = openController(service.output, host);
     if (gripper !== "joint") {
       const topic = gripper === "bridge" ? TOPICS.bridgeCommands : TOPICS.gripper;
@@ -115,8 +118,6 @@ export class ServedCell {
     }
     this.#body = new BodyTopics(bus, world, embedded, gripper);
     this.#views = tabletop.cameras.map((camera) => new ViewTopics(bus, camera, embedded.depth));
-    this.#pace =
-      service.clock === "wall" ? new WallPace(epoch, tickSeconds) : new SimPace(bus, tickSeconds, embedded.speed ?? 1);
   }
 
   /** The robot's time. */
