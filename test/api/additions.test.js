@@ -12,8 +12,10 @@ const clock = { job: (_kind, work) => work };
 const pose = { position: [0, 0, 1], rotation: NO_ROTATION };
 
 t.test("a program that was written against the last release still compiles", async (t) => {
-  const { status, stdout } = spawnSync(here("../../node_modules/.bin/tsc"), ["-p", here(".")], { encoding: "utf8" });
-  t.same([status, stdout], [0, ""]);
+  // The test runner gives its loaders to every child, and they cannot start the compiler.
+  const words = ["-u", "NODE_OPTIONS", here("../../node_modules/.bin/tsc"), "-p", here(".")];
+  const { status, stdout, stderr } = spawnSync("env", words, { encoding: "utf8" });
+  t.same([status, stdout, stderr], [0, "", ""]);
 });
 
 t.test("a skill gets plain pixels, and a damaged picture only holds the arm", async (t) => {
