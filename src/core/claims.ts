@@ -13,9 +13,13 @@ export type WitnessName = (typeof WITNESS_NAMES)[number];
 export const GRANTS = ["vetoes", "confirms"] as const;
 export type Grant = (typeof GRANTS)[number];
 
-/** One of Pawl's witnesses, or an added one. */
+/** The gate hears a slow witness about an observation up to this old, and the others up to 2 s. */
+export const SLOW_CLAIM_SECONDS = 60;
+
+/** One of Pawl's witnesses, or one whose authority the user sets: an added one, or the VLM, which is `slow`. */
 export type Speaker =
-  { readonly witness: WitnessName; readonly grant?: undefined } | { readonly witness: string; readonly grant: Grant };
+  | { readonly witness: WitnessName; readonly grant?: undefined }
+  | { readonly witness: string; readonly grant: Grant; readonly slow?: boolean };
 
 export const STANCES = ["cannotTell", "supports", "refutes"] as const;
 export type Stance = (typeof STANCES)[number];

@@ -1,18 +1,26 @@
 import type { Claim, Speaker, WitnessName } from "./claims.js";
 import type { Effect } from "./effects.js";
+import type { Pose } from "./geometry.js";
 import type { FramePair } from "./progress.js";
 import type { Body } from "./reflex.js";
 
 export interface LookRequest {
   readonly effect: Effect;
-  /** The arm when the fingers closed, slipped or opened. Nothing older is evidence of the effect. */
+  /**
+   * The arm when the fingers closed, slipped or opened; for a push, a drawer or a switch, when the try began. Nothing
+   * older is evidence of the effect.
+   */
   readonly since: Body;
   /** The look waits for frames at least this new, since the gate hears nothing older than its epoch. */
   readonly notBefore: number;
-  /** A placement that was earned before, and is only watched. */
+  /** An effect that was earned before, and is only watched. */
   readonly earned: boolean;
   /** The arm shortly before it grasped, for a baseline. */
   readonly emptyHanded: Body | undefined;
+  /** For a placement, the tool when the fingers closed on the thing. An `at` without it is a push. */
+  readonly graspedAt?: Pose | undefined;
+  /** The verifier's claim, which was asked for earlier and joins the others. */
+  readonly heard?: Claim | undefined;
 }
 
 export interface Testimony {

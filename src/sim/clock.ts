@@ -41,6 +41,7 @@ export class SteppedClock implements Clock {
     this.#latency = {
       policy: new Random(settings.seed, "policy latency"),
       pixels: new Random(settings.seed, "pixels latency"),
+      chat: new Random(settings.seed, "chat latency"),
     };
   }
 
@@ -65,10 +66,11 @@ export class SteppedClock implements Clock {
         resolve(work),
       );
       const waiting = new Promise<void>((done) => {
-        const hang = setTimeout(() => {
+        const giveUp = (): void => {
           cancel();
           finish();
-        }, this.#settings.hangSeconds * 1000);
+        };
+        const hang = kind === "chat" ? undefined : setTimeout(giveUp, this.#settings.hangSeconds * 1000);
         const finish = () => {
           clearTimeout(hang);
           this.#pending.delete(waiting);

@@ -64,6 +64,7 @@ export class EmbeddedCell implements Cell {
       latencySeconds: {
         policy: [(latency.policySeconds * 2) / 3, (latency.policySeconds * 4) / 3],
         pixels: [latency.pixelsSeconds / 2, (latency.pixelsSeconds * 3) / 2],
+        chat: [(latency.chatSeconds * 2) / 3, (latency.chatSeconds * 4) / 3],
       },
     });
     this.#reflex = new NativeReflex(

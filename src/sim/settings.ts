@@ -27,6 +27,7 @@ export interface EmbeddedSettings {
     readonly frameSeconds: number;
     readonly policySeconds: number;
     readonly pixelsSeconds: number;
+    readonly chatSeconds: number;
   };
   readonly freeze: { readonly minSeconds: number; readonly maxSeconds: number; readonly thaws: boolean };
   readonly hangSeconds: number;

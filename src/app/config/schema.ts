@@ -4,6 +4,8 @@ import { cameras } from "./sections/cameras.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { journal } from "./sections/journal.js";
+import { models } from "./sections/models.js";
+import { planner } from "./sections/planner.js";
 import { policy } from "./sections/policy.js";
 import { recording } from "./sections/recording.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
@@ -11,6 +13,8 @@ import { ros } from "./sections/ros.js";
 import { serial } from "./sections/serial.js";
 import { evidence, recovery, task } from "./sections/supervision.js";
 import { objects, places } from "./sections/things.js";
+import { verifier } from "./sections/verifier.js";
+
 export const schema = {
   version: integer({ doc: "The version of the cell file's format.", default: 1, min: 1, max: 1 }),
   cell: {
@@ -25,6 +29,9 @@ export const schema = {
   gripper,
   triggers,
   policy,
+  models,
+  planner,
+  verifier,
   ros,
   serial,
   cameras,

@@ -27,6 +27,7 @@ export const embedded = {
     frameSeconds: seconds("From exposing a frame to its arrival.", 0.03, 5),
     policySeconds: seconds("The mean time of a policy call; each is drawn within a third of it.", 0.09, 30),
     pixelsSeconds: seconds("The mean time of a call for pixel work; each is drawn within half of it.", 0.004, 5),
+    chatSeconds: seconds("The mean time of a call to a language model; each is drawn within a third of it.", 0.6, 60),
   },
   freeze: {
     minSeconds: seconds("The shortest time that freeze-camera lasts.", 1, 600),
