@@ -5,6 +5,7 @@ export type StatePart = (typeof STATE_PARTS)[number];
 export interface Preset {
   readonly name: string;
   readonly standIn: boolean;
+  readonly serve: { readonly command: readonly string[] | undefined };
   readonly prompting: "subgoal" | "task";
   readonly startJointsRad: readonly number[] | undefined;
   /** By the observation's key. */

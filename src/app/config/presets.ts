@@ -14,10 +14,24 @@ import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
 const FOLDER = fileURLToPath(new URL("../../../config/presets/", import.meta.url));
 const MAX_IMAGES = 8;
+const MAX_WORDS = 64;
 const gripperRange = { min: -1000, max: 1000 };
 
 export const presetSchema = {
   standIn: boolean({ doc: "A script in place of a learned policy. A real cell refuses it.", default: false }),
+  serve: {
+    command: optional(
+      new Leaf<readonly string[]>({
+        doc: "Starts the policy's server, without a shell.",
+        expects: 'a list of words with {port} in one, such as [python, serve.py, --port, "{port}"]',
+        accepts: (words) =>
+          Array.isArray(words) &&
+          words.length <= MAX_WORDS &&
+          words.every((word) => typeof word === "string" && word !== "" && !word.includes("\0")) &&
+          words.some((word) => word.includes("{port}")),
+      }),
+    ),
+  },
   prompting: choice({ doc: "Whether the prompt is the current subgoal or the whole task.", of: ["subgoal", "task"] }),
   startJointsRad: optional(numbers({ doc: "The joint values that the policy starts from.", min: -10, max: 10 })),
   images: table("The pictures to send, by the observation's key.", {
