@@ -28,7 +28,8 @@ export class Things {
     for (const table of [this.objects, this.places, this.appearances]) delete table[name];
     if (thing.kind === "place") {
       const neither = { minMetres: undefined, maxMetres: undefined, camera: undefined, region: undefined };
-      this.places[name] = { ...neither, ...("box" in thing ? thing.box : thing.drawn) };
+      const fixed = { handle: undefined, handleMetres: undefined, travelMetres: undefined };
+      this.places[name] = { ...neither, ...fixed, ...("box" in thing ? thing.box : thing.drawn) };
       return;
     }
     const { sizeMetres, heightMetres, picture } = thing;

@@ -23,6 +23,9 @@ export interface EvidenceSettings {
   readonly restMetres: number;
   readonly strayMetres: number;
   readonly marginMetres: number;
+  readonly nearMetres: number;
+  readonly openShare: number;
+  readonly closedMetres: number;
 }
 
 /** One healthy camera's views in a look, oldest first. */

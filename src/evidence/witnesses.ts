@@ -101,9 +101,14 @@ export class Witnesses implements Evidence {
     const glance = { at: clock.now(), request, body, cameras };
     const strips = this.#panel.strips(glance);
     this.#listeners.tell({ id, glance, strips });
-    const heard = await this.#panel.hear(glance, strips, { feel, inTime: (work) => this.#inTime(work) });
-    this.#listeners.tell({ id, ...heard });
-    return heard.testimony;
+    const { testimony: own, lapses } = await this.#panel.hear(glance, strips, {
+      feel,
+      inTime: (work) => this.#inTime(work),
+    });
+    // Not in the panel, since a replay takes a granted claim from the recording.
+    const testimony = request.heard ? { ...own, claims: [...own.claims, request.heard] } : own;
+    this.#listeners.tell({ id, testimony, lapses });
+    return testimony;
   }
 
   /** A glance holds these in place of the frame, which is too old for a replay to have. Undefined if it is damaged. */

@@ -6,7 +6,7 @@ import { rosProblems } from "../../robot/ros/settings.js";
 import { isMap } from "./fields.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
-import { placeProblems } from "./sections/things.js";
+import { drawerProblems, placeProblems } from "./sections/things.js";
 
 /** Their defaults suit the embedded cell, and nothing says that they suit a real one. */
 export const STATED_ON_A_REAL_CELL = [
@@ -49,7 +49,8 @@ export function checkThings(config: Config): Problem[] {
     ...Object.entries(config.places).flatMap(([name, place]) => {
       const { minMetres, maxMetres } = place;
       const box = minMetres && maxMetres ? checkBox(`places.${name}`, { minMetres, maxMetres }) : [];
-      return [...placeProblems(`places.${name}`, place), ...box];
+      const drawer = drawerProblems(`places.${name}`, place, config.objects, config.evidence);
+      return [...placeProblems(`places.${name}`, place), ...box, ...drawer];
     }),
     ...Object.entries(config.objects)
       .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)

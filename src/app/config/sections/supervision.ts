@@ -107,4 +107,12 @@ export const evidence = {
     min: 0,
     max: 0.05,
   }),
+  nearMetres: number({
+    doc: "A thing is at an object within this gap, and back where it was within this distance.",
+    default: 0.03,
+    min: 0.005,
+    max: 0.5,
+  }),
+  openShare: number({ doc: "The share of its travel from which a drawer is open.", default: 0.7, min: 0.1, max: 0.95 }),
+  closedMetres: number({ doc: "How far out a closed drawer may seem.", default: 0.01, min: 0.002, max: 0.1 }),
 };

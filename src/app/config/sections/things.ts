@@ -1,6 +1,10 @@
+import { norm } from "../../../core/geometry.js";
+import { byName } from "../../../core/names.js";
+import { suggest } from "../../../core/suggest.js";
 import { boolean, number, optional, path, table, text, type Values, vector } from "../fields.js";
 import type { Problem } from "../read-section.js";
 import { region } from "./cameras.js";
+import type { evidence } from "./supervision.js";
 
 export const objects = table("Things that move, by the name that tasks use.", {
   colour: optional(
@@ -15,13 +19,18 @@ export const objects = table("Things that move, by the name that tasks use.", {
   massKg: optional(number({ doc: "Its mass. The weight witness speaks only for heavy things.", min: 0, max: 50 })),
 });
 
-export const places = table("Fixed places, such as a bin, by the name that tasks use.", {
+export const places = table("Places, such as a bin or a drawer, by the name that tasks use.", {
   minMetres: optional(
     vector({ doc: "The low corner of the space that a thing's centre must be in.", min: -10, max: 10 }),
   ),
   maxMetres: optional(vector({ doc: "Its high corner.", min: -10, max: 10 })),
   camera: optional(text({ doc: "In place of the corners: the scene camera on whose picture the place is drawn." })),
   region: optional(region("Where in that picture a thing's centre must be. It overrules any corners.")),
+  handle: optional(
+    text({ doc: "For a drawer: the object that is its handle. The corners are its inside when closed." }),
+  ),
+  handleMetres: optional(vector({ doc: "The handle's centre when the drawer is closed.", min: -10, max: 10 })),
+  travelMetres: optional(vector({ doc: "How the handle moves from closed to fully open.", min: -1, max: 1 })),
 });
 
 /** A place has whole corners, a whole drawing, or both. */
@@ -33,4 +42,33 @@ export function placeProblems(where: string, place: Values<typeof places.entry>)
   return Object.entries({ ...(boxed && { minMetres, maxMetres }), ...(drawn && { camera, region }) })
     .filter(([, value]) => value === undefined)
     .map(([key]) => ({ where: `${where}.${key}`, message }));
+}
+
+/** A drawer has all three of its keys, a handle that is an object, and travel enough to tell open from closed. */
+export function drawerProblems(
+  where: string,
+  { handle, handleMetres, travelMetres, region }: Values<typeof places.entry>,
+  known: Values<typeof objects>,
+  { openShare, closedMetres, marginMetres }: Values<typeof evidence>,
+): Problem[] {
+  if ((handle ?? handleMetres ?? travelMetres) === undefined) return [];
+  const problems = Object.entries({ handle, handleMetres, travelMetres })
+    .filter(([, value]) => value === undefined)
+    .map(([key]) => [key, "is missing. A drawer states handle, handleMetres and travelMetres."]);
+  if (region) problems.push(["region", "cannot move with a drawer. State its inside by minMetres and maxMetres."]);
+  if (handle !== undefined && byName(known, handle) === undefined) {
+    problems.push([
+      "handle",
+      `names no object. Add the handle under objects. ${suggest(handle, Object.keys(known))}`.trim(),
+    ]);
+  }
+  const least = (closedMetres + 2 * marginMetres) / openShare;
+  if (travelMetres && norm(travelMetres) < least) {
+    const need = `${Math.ceil(1000 * least) / 1000} m`;
+    problems.push([
+      "travelMetres",
+      `is too short to tell open from closed, which takes ${need}. Measure it again, or lower evidence.closedMetres.`,
+    ]);
+  }
+  return problems.map(([key, message = ""]) => ({ where: `${where}.${key}`, message }));
 }
