@@ -17,6 +17,8 @@ export interface ChatRequest<T> {
   readonly name: string;
   /** An object whose fields are all required. The client describes it in the prompt, and checks the reply itself. */
   readonly schema: GenericSchema<unknown, T>;
+  /** What a reply of just one of these lower-case words stands for, from a model that writes no JSON. */
+  readonly words?: Readonly<Record<string, T>> | undefined;
 }
 
 export type NoAnswer = "unreachable" | "late" | "rejected" | "refused" | "truncated" | "blank" | "invalid" | "aborted";
@@ -26,11 +28,33 @@ export type ChatReply<T> =
   | { readonly value: T; readonly text: string; readonly noAnswer?: undefined }
   | { readonly noAnswer: NoAnswer; readonly why: string; readonly text?: string | undefined };
 
+/** As the server counts them; zero where it does not. */
+export interface Tokens {
+  readonly promptTokens: number;
+  readonly completionTokens: number;
+}
+
+/** One finished call to a language model, without its prompt, its pictures or its server's address. */
+export interface ChatCall extends Tokens {
+  readonly type: "chat";
+  readonly at: number;
+  readonly role: ChatRole;
+  readonly model: string;
+  readonly name: string;
+  /** In the cell's time. */
+  readonly seconds: number;
+  readonly pictures: number;
+  /** The start of the reply, less any reasoning. */
+  readonly text?: string | undefined;
+  readonly noAnswer?: NoAnswer | undefined;
+  readonly why?: string | undefined;
+}
+
 /** One role's language model. */
 export interface Chat {
   /** The model's name, for people. */
   readonly label: string;
-  /** Whether it may be sent pictures. */
+  /** Whether it may be sent pictures. It turns false once the server has rejected a request for having some. */
   readonly sees: boolean;
   /** Never rejects, and settles within the role's deadline by the wall clock. */
   ask<T>(request: ChatRequest<T>, signal?: AbortSignal): Promise<ChatReply<T>>;

@@ -1,1 +1,55 @@
-export const models = {};
+import { isBaseUrl, REPLY_FORMATS, TOKEN_FIELDS } from "../../../models/chat/settings.js";
+import { boolean, choice, integer, Leaf, number, optional, text } from "../fields.js";
+
+const secret = (doc: string, expects: string, accepts: (value: string) => boolean) =>
+  optional(new Leaf<string>({ doc, expects, accepts: (v) => typeof v === "string" && accepts(v), sensitive: true }));
+
+export const fitsHeader = (key: string): boolean => /^[!-~]{1,2000}$/.test(key);
+
+const server = (url: string, model: string, key: string) => ({
+  url: secret(url, "a base URL such as http://localhost:8080/v1, with no query or password", isBaseUrl),
+  model: optional(text({ doc: model })),
+  apiKey: secret(key, "text in ASCII without spaces", fitsHeader),
+  // Sensitive, since a key is easily pasted here by mistake.
+  apiKeyVariable: secret("An environment variable that holds the key instead.", "a variable's name", (name) =>
+    /^[A-Za-z_]\w{0,200}$/.test(name),
+  ),
+});
+
+const role = (deadlineSeconds: number, maxTokens: number) => ({
+  enabled: boolean({ doc: "False leaves this role without a model.", default: true }),
+  ...server("In place of `models.url`.", "In place of `models.model`.", "In place of `models.apiKey`."),
+  sees: boolean({ doc: "Whether the model may be sent pictures.", default: true }),
+  deadlineSeconds: number({
+    doc: "The longest that a call takes by the wall clock, with all its tries.",
+    default: deadlineSeconds,
+    min: 0.05,
+    max: 300,
+  }),
+  maxTokens: integer({ doc: "The longest reply, reasoning included.", default: maxTokens, min: 1, max: 100_000 }),
+  concurrency: integer({ doc: "The most calls at once; others wait their turn.", default: 2, min: 1, max: 64 }),
+  retries: integer({ doc: "Further tries when the server is busy or down.", default: 2, min: 0, max: 10 }),
+  temperature: number({ doc: "Left out if the server rejects it.", default: 0, min: 0, max: 2 }),
+  reasoningEffort: optional(text({ doc: "Sent as `reasoning_effort`, such as `none` or `low`." })),
+  format: choice({
+    doc: "The first `response_format` to try; a server that rejects it gets the next.",
+    of: REPLY_FORMATS,
+    default: "json_schema",
+  }),
+  tokenField: choice({
+    doc: "The field that carries `maxTokens`. Pawl changes to the second if the server asks for it.",
+    of: TOKEN_FIELDS,
+    default: "max_tokens",
+  }),
+});
+
+export const models = {
+  ...server(
+    "An OpenAI-compatible [server](models.md), for each role that names none. There is no default.",
+    "The model, for each role that names none. A server that has only one may need no name.",
+    "Sent to `models.url` and nowhere else, and never logged.",
+  ),
+  planner: role(60, 2048),
+  verifier: role(15, 512),
+  agent: role(60, 2048),
+};
