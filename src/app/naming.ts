@@ -31,7 +31,7 @@ const millimetres = (metres: number): number => Math.round(metres * 1000);
 
 function sayable(name: string): boolean {
   try {
-    return NAME.test(name) && planTask(`put the thing in the ${name}`)[1]?.effect.target === name;
+    return NAME.test(name) && planTask(`put the thing in the ${name}`, { names: [name] })[1]?.effect.target === name;
   } catch {
     return false;
   }

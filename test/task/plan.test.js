@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from "node:fs";
 import t from "tap";
 import { formatEffect } from "#pawl/core/effects.js";
 import { planTask } from "#pawl/task/plan.js";
@@ -37,8 +36,8 @@ t.test("what is unclear is refused, not guessed", async (t) => {
     ["put the cup", /not said where/],
     ["put it in the bin", /before anything is named/],
     ["put the cup on the stove in the bin", /two destinations/],
-    ["put the cup in the drawer and close it", /Cannot tell what/],
-    ["put the cup in the drawer and turn off the stove", /Cannot tell what/],
+    ["put the cup in the drawer and wipe it", /Cannot tell what/],
+    ["put the cup in the drawer and wipe the stove", /Cannot tell what/],
     ["put the cup in the drawer then wave", /Cannot plan "wave"/],
     ["pick up the cup and pick up the fork", /still holds the cup/],
     ["put both cups in the bin", /does not name each thing/],
@@ -50,23 +49,128 @@ t.test("what is unclear is refused, not guessed", async (t) => {
   }
 });
 
-const libero = new URL("../../../shared/reference/libero-tasks.json", import.meta.url);
-t.test(
-  "a LIBERO instruction is refused or has a placement for each goal",
-  { skip: !existsSync(libero) && "../shared is absent" },
-  async (t) => {
-    let planned = 0;
-    for (const { language, goal } of JSON.parse(readFileSync(libero, "utf8"))) {
-      let subgoals;
+t.test("every skill, in the ways that people say it", async (t) => {
+  const drawer = "open(drawer) held(cube) in(cube, drawer)";
+  const lift = "held(cube) at(cube, where it was)";
+  for (const [task, expected] of Object.entries({
+    "Open the drawer, put the cube in it and close it": `${drawer} closed(drawer)`,
+    "Pull the drawer open. Drop the cube inside. Finally, push it shut!": `${drawer} closed(drawer)`,
+    "open the drawer, grab the cube, put it in and shut it again": `${drawer} closed(drawer)`,
+    "open the drawer, put the cube in it and the pen in it": `${drawer} held(pen) in(pen, drawer)`,
+    "open the drawer and put both the cube and the pen inside": `${drawer} held(pen) in(pen, drawer)`,
+    "open the box, take the pen out, lay it on the mat and close the box":
+      "open(box) held(pen) on(pen, mat) closed(box)",
+    "Could you please switch the lamp off for me? Thanks.": "turned_off(lamp)",
+    "I'd like you to turn off both the stove and the fan, thank you": "turned_off(stove) turned_off(fan)",
+    "put the pot on the stove and turn it on": "held(pot) on(pot, stove) turned_on(stove)",
+    "put the lamp on the desk and switch it on": "held(lamp) on(lamp, desk) turned_on(lamp)",
+    "turn on the tap and then turn it off": "turned_on(tap) turned_off(tap)",
+    "push the block to the mark": "at(block, mark)",
+    "slide the block onto the mat, then pick it up": "at(block, mat) held(block)",
+    "push the block next to the bin": "at(block, next to the bin)",
+    "push the block to zone 2": "at(block, zone 2)",
+    "set the cup down in front of the plate": "held(cup) at(cup, front of the plate)",
+    "put the fork between the cup and the plate": "held(fork) at(fork, between the cup and the plate)",
+    "put the cup on the mat and the fork to the left of it":
+      "held(cup) on(cup, mat) held(fork) at(fork, left of the cup)",
+    "move the cup to the tray": "held(cup) at(cup, tray)",
+    "put the cup back in the sink": "held(cup) in(cup, sink)",
+    "take the jelly off the shelf and put it in the bin on the left": "held(jelly) in(jelly, bin on the left)",
+    "put the salt and pepper shaker in bin A": "held(salt and pepper shaker) in(salt and pepper shaker, bin A)",
+    "put the 3 mm bolt in the open box": "held(3 mm bolt) in(3 mm bolt, open box)",
+    "pick up the cup with the red handle": "held(cup with the red handle)",
+    "put the würfel in the 箱": "held(würfel) in(würfel, 箱)",
+    "Pick up the cube and put it back, three times": `${lift} ${lift} ${lift}`,
+    "Lift the cube, then put it back where it was. Do that 2 times.": `${lift} ${lift}`,
+    "turn on the lamp, then pick up the cube and put it back twice": `turned_on(lamp) ${lift} ${lift}`,
+    "pick up the cube and put it back twice, then put it in the bin": `${lift} ${lift} held(cube) in(cube, bin)`,
+    "open and close the lid twice": "open(lid) closed(lid) open(lid) closed(lid)",
+    "turn the fan on and off once": "turned_on(fan) turned_off(fan)",
+  })) {
+    t.equal(effects(task), expected, task);
+  }
+  t.same(
+    planTask(
+      "shut the lid, switch on the fan, slide the box to the mark, take the cup from the shelf, return it, " +
+        "put it to the right of the box and put the pen behind the box",
+    ).map(({ text }) => text),
+    [
+      "close the lid",
+      "turn on the fan",
+      "push the box to the mark",
+      "pick up the cup from the shelf",
+      "put the cup back",
+      "pick up the cup",
+      "place the cup to the right of the box",
+      "pick up the pen",
+      "place the pen behind the box",
+    ],
+  );
+});
+
+t.test("no word that changes the meaning is swallowed into a name", async (t) => {
+  const tails =
+    "slowly|very gently|if it is dirty|unless I say so|when the light is green|but not the fork|or the bin|" +
+    "without spilling|and wave|and wave goodbye|and don't drop it|after lunch|tomorrow|in five minutes|at noon|" +
+    "with care|with your left hand|upside down|to dry|for ten seconds|as fast as possible|halfway|a little|" +
+    "wash the plate|(carefully)|- no, wait|every hour|several times|first|right now|instead|using the tongs";
+  for (const head of ["put the cup in the sink", "pick up the cup", "open the drawer", "push the cup to the mat"]) {
+    const planned = tails.split("|").filter((tail) => {
       try {
-        subgoals = planTask(language);
+        return planTask(`${head} ${tail}`);
       } catch (error) {
-        t.equal(error.code, "unclearTask", language);
-        continue;
+        return error.code !== "unclearTask";
       }
-      planned += 1;
-      t.equal(subgoals.filter(({ effect }) => effect.kind !== "held").length, goal.length, language);
-    }
-    t.ok(planned >= 30, `${planned} planned`);
-  },
-);
+    });
+    t.same(planned, [], head);
+  }
+  for (const task of [
+    "don't put the cup in the sink",
+    "Never open the drawer",
+    "open the drawer and do not close it",
+    "tidy up",
+    "take a picture",
+    "set the table",
+    "is the cup in the sink?",
+    "open the drawer?",
+    "could you not open the drawer?",
+    "if the drawer is open, close it",
+    "put all the cubes in the bin",
+    "pick up everything",
+    "put two cubes in the bin",
+    "put one of the cubes in the bin",
+    "put the cup and fork in the sink",
+    "put the cup gently in the sink",
+    "put that in the bin",
+    "put the cup away",
+    "put the cup inside",
+    "put the cup back",
+    "put the cup in the bin and put it back",
+    "pick up the cup and put it down",
+    "pick up the cup and the fork",
+    "pick up the cup and open the drawer",
+    "pick up the cup by the handle",
+    "push the cup",
+    "push the cup off the table",
+    "turn the stove on low",
+    "put the jar on the shelf and open it",
+    "open the drawer, put the cup in the bin and close it",
+    "turn on the stove, put the pan on it and put the lid on it",
+    "open the drawer twice",
+    "put the cup in the bin three times",
+    "pick up the cup twice",
+    "do that twice",
+    "open and close the lid 0 times",
+    "open and close the lid, then open and close the door, twice",
+  ]) {
+    t.throws(() => planTask(task), { code: "unclearTask" }, task);
+  }
+  t.throws(() => planTask("open and close the lid 99999999999 times"), { code: "taskTooLong" });
+});
+
+t.test("a name that the cell knows is taken whatever its words", async (t) => {
+  const [, { effect }] = planTask("put the nuts and bolts in the no go zone", {
+    names: ["nuts_and_bolts", "No Go Zone"],
+  });
+  t.same(effect, { kind: "in", subject: "nuts and bolts", target: "no go zone" });
+});
