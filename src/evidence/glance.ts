@@ -4,7 +4,7 @@ import type { Blob } from "../core/pixels.js";
 import type { Body } from "../core/reflex.js";
 import type { CameraFeed, Pulse } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
-import type { Shot } from "../perception/view.js";
+import type { Shot, View } from "../perception/view.js";
 
 export type Spot = Pick<Blob, "centroid" | "areaPixels">;
 
@@ -17,6 +17,14 @@ export interface Sight {
   readonly bare?: boolean | undefined;
   /** Only in a look at a place that is drawn on it: what looked like the thing when the fingers closed. */
   readonly atGrasp?: readonly Spot[] | undefined;
+  /** Only in a look at a drawer or a push: what looked like the handle or the thing when the try began. */
+  readonly atStart?: readonly Spot[] | undefined;
+}
+
+/** A calibrated scene camera's `atStart`, with a view to make sense of it by. */
+export interface Start {
+  readonly view: View;
+  readonly spots: readonly Spot[];
 }
 
 export interface CameraGlance extends Sight {

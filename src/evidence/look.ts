@@ -6,7 +6,7 @@ import type { Box } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
-import type { DrawnPlace, Thing } from "../core/things.js";
+import type { Drawer, DrawnPlace, Thing } from "../core/things.js";
 import type { Shot, View } from "../perception/view.js";
 
 export interface EvidenceSettings {
@@ -57,7 +57,16 @@ export interface Subject {
   readonly target: { readonly place: Box } | { readonly thing: Thing } | undefined;
   /** In place of `target`, for a place that was drawn on a picture. */
   readonly drawn?: DrawnPlace | undefined;
+  /** What is opened or closed; or in place of `target`, what the thing goes in. */
+  readonly drawer?: Drawer | undefined;
 }
+
+/** Whether the hand slides something, and lets go of nothing: a drawer, or a push. */
+export const isSlide = ({ effect: { kind }, graspedAt }: Pick<LookRequest, "effect" | "graspedAt">): boolean =>
+  kind === "open" || kind === "closed" || (kind === "at" && graspedAt === undefined);
+
+/** What is seen to move in a slide. */
+export const slidThing = ({ drawer, thing }: Subject): Thing => drawer?.handle ?? thing;
 
 /** All that a witness may know. */
 export interface Look extends Subject, LookRequest {
@@ -79,7 +88,7 @@ export type { Finding };
 export interface Witness {
   readonly name: WitnessName;
   /** Whether this cell gives it anything to go on for the effect. */
-  able(subject: Subject): boolean;
+  able(subject: Subject & Pick<LookRequest, "graspedAt">): boolean;
   testify(look: Look): Promise<Finding>;
 }
 

@@ -16,15 +16,11 @@ import {
   cannotTell,
   type EvidenceSettings,
   type Look,
-  type Subject,
   type Witness,
 } from "./look.js";
+import { seeingWitnesses } from "./seeing.js";
 import { type Cut, checkStrip, cutStrip } from "./strips.js";
-import { judgeDrawn } from "./witnesses/drawn.js";
-import { Geometry } from "./witnesses/geometry.js";
 import { gripWitness } from "./witnesses/grip.js";
-import { identify } from "./witnesses/identity.js";
-import { Tracks } from "./witnesses/tracks.js";
 import { weightWitness } from "./witnesses/weight.js";
 
 export interface PanelParts {
@@ -60,7 +56,9 @@ export class Panel {
 
   able(effect: Effect, sights: readonly Sight[], body: Body | undefined): Speaker[] {
     const subject = this.parts.catalogue.subjectOf(effect);
-    return [...this.#feeling(body), ...this.#seeing(sights)].filter((witness) => witness.able(subject)).map(speakerOf);
+    return [...this.#feeling(body), ...seeingWitnesses(this.parts, sights)]
+      .filter((witness) => witness.able(subject))
+      .map(speakerOf);
   }
 
   /** By camera, the views that a hearing would read, or why there are none. */
@@ -94,7 +92,7 @@ export class Panel {
     const tracks = new Map<string, Track[]>();
     const cuts = await Promise.all(strips.map((strip) => (typeof strip === "string" ? strip : check(strip))));
     const look = this.#lookOf(glance, cuts, tracks);
-    const seen = await Promise.all(this.#seeing(glance.cameras).map((witness) => ask(witness, look)));
+    const seen = await Promise.all(seeingWitnesses(this.parts, glance.cameras).map((witness) => ask(witness, look)));
     // The body goes last, so that a drop since the pictures were taken still vetoes.
     const body = feel();
     const felt = await Promise.all(this.#feeling(body).map((witness) => ask(witness, { ...look, body: () => body })));
@@ -140,41 +138,5 @@ export class Panel {
 
   #feeling(body: Body | undefined): Witness[] {
     return [gripWitness, weightWitness(this.parts.settings, () => body?.forceNewtons !== undefined)];
-  }
-
-  #seeing(sights: readonly Sight[]): Anyone[] {
-    const { pixels, recogniser, settings, tableHeightMetres, added = [] } = this.parts;
-    const tracks = new Tracks(pixels, settings);
-    const geometry = new Geometry(settings, tableHeightMetres);
-    const calibrated = sights.filter((sight) => sight.calibrated);
-    const grasping = sights.filter((sight) => sight.calibrated || (sight.bare && sight.camera.betweenFingers));
-    const seesGrasp = ({ effect, thing }: Subject, mount?: string): boolean =>
-      effect.kind === "held" &&
-      recogniser.knows(thing.name) &&
-      grasping.some(({ camera }) => (mount ?? camera.mount) === camera.mount);
-    const seesPlacement = ({ effect, thing, target, drawn }: Subject): boolean =>
-      (effect.kind === "in" || effect.kind === "on") &&
-      recogniser.knows(thing.name) &&
-      (drawn
-        ? sights.some(({ camera }) => camera.name === drawn.camera && camera.mount === "scene")
-        : target !== undefined &&
-          ("place" in target || recogniser.knows(target.thing.name)) &&
-          (calibrated.length > 1 || calibrated.some(({ hasDepth }) => hasDepth)));
-    const atGrasp = sights.find((sight) => sight.atGrasp)?.atGrasp ?? [];
-    const own: Witness[] = [
-      { name: "sceneTracks", able: (subject) => seesGrasp(subject, "scene"), testify: (look) => tracks.inScene(look) },
-      { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
-      {
-        name: "identity",
-        able: (subject) => seesGrasp(subject),
-        testify: (look) => identify(look, settings, tableHeightMetres),
-      },
-      {
-        name: "geometry",
-        able: seesPlacement,
-        testify: (look) => (look.drawn ? judgeDrawn(look, look.drawn, atGrasp, settings) : geometry.judge(look)),
-      },
-    ];
-    return [...own, ...added];
   }
 }

@@ -3,6 +3,7 @@ import type { Thing } from "../core/things.js";
 import { surrounds } from "../perception/masks.js";
 import { atHeight, project, rayThrough } from "../perception/view.js";
 import { fits, type Sighting } from "./locate.js";
+import type { Subject } from "./look.js";
 
 export const levelDistance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
@@ -10,6 +11,10 @@ export const levelDistance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0
 export function inset({ minMetres: low, maxMetres: high }: Box, [x, y, z]: Vec3, slackBelow: number): number {
   return Math.min(x - low[0], high[0] - x, y - low[1], high[1] - y, high[2] - z, z - low[2] + slackBelow);
 }
+
+/** The height of what a pushed thing slides on. */
+export const floorOf = ({ target }: Subject, tableHeight: number): number =>
+  target && "place" in target ? Math.max(tableHeight, target.place.minMetres[2]) : tableHeight;
 
 /** A thing whose centre is known, and the object that it should be in or on. */
 export interface Placing {

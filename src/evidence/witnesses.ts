@@ -2,12 +2,14 @@ import type { Speaker } from "../core/claims.js";
 import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import type { Evidence, LookRequest, LostWitness, Testimony } from "../core/evidence.js";
-import type { Frame } from "../core/frames.js";
 import { distance } from "../core/geometry.js";
 import { Listeners } from "../core/listeners.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
-import { type Glance, glanceThrough, type Spot, sightOf } from "./glance.js";
+import { adviceOn } from "./advice.js";
+import { Baselines } from "./baselines.js";
+import { type Glance, glanceThrough, type Sight, sightOf } from "./glance.js";
+import { isSlide, slidThing } from "./look.js";
 import { lostWitnesses } from "./lost.js";
 import { type Lapses, Panel, type PanelParts } from "./panel.js";
 import { type Cut, cutStrip, spans } from "./strips.js";
@@ -31,12 +33,13 @@ export class Witnesses implements Evidence {
   readonly #parts: EvidenceParts;
   readonly #panel: Panel;
   readonly #listeners = new Listeners<LookEvent>();
-  #searched: { readonly frame: Frame; readonly name: string; readonly spots: readonly Spot[] } | undefined;
+  readonly #baselines: Baselines;
   #looks = 0;
 
   constructor(parts: EvidenceParts) {
     this.#parts = parts;
     this.#panel = new Panel(parts);
+    this.#baselines = new Baselines((name, frame) => this.#inTime(parts.recogniser.find(name, frame)));
   }
 
   /** Returns the function that unsubscribes. */
@@ -45,18 +48,10 @@ export class Witnesses implements Evidence {
   }
 
   witnessesFor(effect: Effect): { able: Speaker[]; advice: string } {
-    const { catalogue, recogniser, senses } = this.#parts;
-    const { target, drawn } = catalogue.subjectOf(effect);
-    const targetKnown = drawn ?? (target && ("place" in target || recogniser.knows(target.thing.name)));
-    const stranger = recogniser.knows(effect.subject) ? (targetKnown ? undefined : effect.target) : effect.subject;
-    const cameras = effect.kind === "held" ? "a calibrated camera" : "a calibrated camera with depth, or two without";
-    const lost = this.lost().find(({ witness }) => witness === (effect.kind === "held" ? "identity" : "geometry"));
-    const lack = drawn
-      ? `It is drawn on camera "${drawn.camera}", and the cell has no such scene camera.`
-      : `It takes ${cameras}: see cameras in the cell file. ${lost?.why ?? ""}`.trim();
+    const { senses } = this.#parts;
     return {
       able: this.#panel.able(effect, senses.feeds.map(sightOf), senses.body()),
-      advice: stranger ? catalogue.adviceFor(stranger) : lack,
+      advice: adviceOn(effect, this.#parts, this.lost()),
     };
   }
 
@@ -71,22 +66,20 @@ export class Witnesses implements Evidence {
   ripe(request: LookRequest): boolean {
     const { senses, clock, settings } = this.#parts;
     const { effect, since } = request;
+    if (isSlide(request)) this.#baselines.framesAtStart(senses.feeds, request);
+    const released = effect.target !== undefined && !isSlide(request);
     const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined);
     const ready = (feed: CameraFeed): boolean => {
       const strip = cutStrip(glanceThrough(senses, feed, request), effect, clock.now(), settings);
       if (typeof strip === "string" || !spans(effect, strip.before, strip.after, settings)) return false;
-      return (
-        effect.kind === "held" || distance(strip.after.tool.position, since.tool.position) >= settings.withdrawMetres
-      );
+      return !released || distance(strip.after.tool.position, since.tool.position) >= settings.withdrawMetres;
     };
     return live.length > 0 && live.every(ready);
   }
 
   async look(request: LookRequest): Promise<Testimony> {
-    const { clock, senses, catalogue } = this.#parts;
-    const { drawn, thing } = catalogue.subjectOf(request.effect);
-    const grasp = drawn && senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
-    const atGrasp = grasp && (await this.#spotsIn(grasp, thing.name));
+    const { clock, senses } = this.#parts;
+    const earlier = await this.#earlier(request);
     const behind = (feed: CameraFeed): boolean =>
       feed.outage(clock.now()) === undefined && (feed.frames.at(-1)?.observedAt ?? 0) < request.notBefore;
     while (senses.feeds.some(behind)) await sleep(clock, POLL_SECONDS);
@@ -96,7 +89,7 @@ export class Witnesses implements Evidence {
     const body = feel();
     const cameras = senses.feeds.map((feed) => ({
       ...glanceThrough(senses, feed, request),
-      ...(feed.camera.name === grasp?.camera && { atGrasp }),
+      ...earlier.get(feed.camera.name),
     }));
     const glance = { at: clock.now(), request, body, cameras };
     const strips = this.#panel.strips(glance);
@@ -111,16 +104,20 @@ export class Witnesses implements Evidence {
     return testimony;
   }
 
-  /** A glance holds these in place of the frame, which is too old for a replay to have. Undefined if it is damaged. */
-  async #spotsIn(frame: Frame, name: string): Promise<readonly Spot[] | undefined> {
-    if (this.#searched?.frame === frame && this.#searched.name === name) return this.#searched.spots;
-    try {
-      const blobs = await this.#inTime(this.#parts.recogniser.find(name, frame));
-      this.#searched = { frame, name, spots: blobs.map(({ centroid, areaPixels }) => ({ centroid, areaPixels })) };
-      return this.#searched.spots;
-    } catch {
-      return undefined;
+  /** By camera, where the thing seemed to be before the hand acted. */
+  async #earlier(request: LookRequest): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
+    const { senses, catalogue } = this.#parts;
+    const subject = catalogue.subjectOf(request.effect);
+    const { drawn, thing } = subject;
+    const earlier = new Map<string, Pick<Sight, "atGrasp" | "atStart">>();
+    if (isSlide(request)) {
+      for (const frame of this.#baselines.framesAtStart(senses.feeds, request))
+        earlier.set(frame.camera, { atStart: await this.#baselines.spotsIn(frame, slidThing(subject).name) });
+    } else {
+      const frame = drawn && senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
+      if (frame) earlier.set(frame.camera, { atGrasp: await this.#baselines.spotsIn(frame, thing.name) });
     }
+    return earlier;
   }
 
   #inTime<T>(work: Promise<T>): Promise<T> {

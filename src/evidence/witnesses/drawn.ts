@@ -4,7 +4,7 @@ import type { DrawnPlace } from "../../core/things.js";
 import { inPixels } from "../../perception/masks.js";
 import { pixelDistance } from "../../perception/view.js";
 import type { Spot } from "../glance.js";
-import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look } from "../look.js";
+import { blindness, cannotTell, type EvidenceSettings, type Finding, found, isSlide, type Look } from "../look.js";
 
 /** A blob with less of the largest newcomer's area is taken for a speck. */
 const SPECK_SHARE = 0.25;
@@ -13,6 +13,8 @@ const MARGIN_WIDTHS = 0.15;
 const REST_WIDTHS = 0.1;
 /** The arm may hide part of a thing at either time, which moves its centre. */
 const SAME_WIDTHS = 0.5;
+/** A pushed thing with less of the area that it had may be behind the hand. */
+const WHOLE_SHARE = 0.7;
 
 const widthOf = ({ areaPixels }: Spot): number => Math.sqrt(areaPixels);
 
@@ -30,7 +32,8 @@ function fingersEmpty({ body, thing }: Look): boolean {
 
 /**
  * Geometry for a place that is drawn on a picture: whether the thing is seen at rest within the region. With no scale,
- * only `atGrasp` tells it from a twin that lay there already, or from a bin of its own colour.
+ * only `atGrasp` tells it from a twin that lay there already, or from a bin of its own colour. For a push, that is what
+ * was seen when the try began.
  */
 export async function judgeDrawn(
   look: Look,
@@ -52,7 +55,10 @@ export async function judgeDrawn(
   const largest = Math.max(...(newcomers.length > 0 ? newcomers : now).map(({ areaPixels }) => areaPixels));
   const blobs = now.filter(({ areaPixels }) => areaPixels >= SPECK_SHARE * largest);
   if (blobs.length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
-  if (!look.earned && distance(after.tool.position, since.tool.position) < settings.withdrawMetres)
+  const pushed = isSlide(look);
+  if (pushed && !look.earned && !atGrasp.some(({ areaPixels }) => largest >= WHOLE_SHARE * areaPixels))
+    return cannotTell(look, `the ${thing.name} is not seen whole, both now and before the push`);
+  if (!look.earned && !pushed && distance(after.tool.position, since.tool.position) < settings.withdrawMetres)
     return cannotTell(look, `the hand is still at the ${thing.name}`);
   const rests = (blob: Blob): boolean =>
     earlier.some(({ centroid }) => pixelDistance(centroid, blob.centroid) <= REST_WIDTHS * widthOf(blob));
@@ -65,7 +71,8 @@ export async function judgeDrawn(
     return found("refutes", observedAt, `the ${thing.name} rests outside ${where}`);
   if (!insets.every((inset) => inset > MARGIN_WIDTHS))
     return cannotTell(look, `the ${thing.name} is seen at the edge of ${where}, or both in and out of it`);
-  if (newcomers.length === 0) return cannotTell(look, `what is seen within ${where} lay there before the grasp`);
+  if (newcomers.length === 0)
+    return cannotTell(look, `what is seen within ${where} lay there before the ${pushed ? "push" : "grasp"}`);
   return fingersEmpty(look)
     ? found("supports", observedAt, `the ${thing.name} rests within ${where}`)
     : cannotTell(look, `the ${thing.name} is within ${where}, but may be in the fingers`);

@@ -1,23 +1,14 @@
+import { ORIGIN } from "../../core/effects.js";
 import { distance, type Vec3 } from "../../core/geometry.js";
-import type { Thing } from "../../core/things.js";
-import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
-import { locate, onTable, type Sighting } from "../locate.js";
-import { blindness, cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
-import { inset, levelDistance, withinObject } from "../target.js";
+import { atHeight, distanceToRay, rayThrough } from "../../perception/view.js";
+import { Goal } from "../goal.js";
+import { locate, onTable, type Sighting, sightings } from "../locate.js";
+import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
+import { sweptBy } from "../rail.js";
+import { restOf } from "../rest.js";
+import { inset, levelDistance } from "../target.js";
 
-/** By camera. */
-function sightings(look: Look, thing: Thing, views: readonly View[]): Promise<Sighting[][]> {
-  return Promise.all(views.map(async (view) => (await look.find(thing, view)).map((blob) => ({ view, blob }))));
-}
-
-/** Two names whose colours overlap find the same blob, and a thing is not in itself. */
-function isSame(a: Sighting, b: Sighting): boolean {
-  const [x, y] = a.blob.centroid;
-  const covered = a.view === b.view && b.blob.mask[Math.round(y) * b.view.frame.width + Math.round(x)] === 1;
-  return covered && b.blob.areaPixels < 2 * a.blob.areaPixels;
-}
-
-/** Whether the thing has come to rest in or on its target, with the hand away from it. */
+/** Whether the thing has come to rest in, on or at its target, with the hand away from it. */
 export class Geometry {
   constructor(
     private readonly settings: EvidenceSettings,
@@ -26,16 +17,11 @@ export class Geometry {
 
   async judge(look: Look): Promise<Finding> {
     const { thing, effect } = look;
-    const { restMetres, restSeconds, marginMetres, withdrawMetres } = this.settings;
-    const strips = look.strips
-      .filter(({ before, after }) => after.frame.observedAt - before.frame.observedAt >= restSeconds)
-      .sort((a, b) => Number(a.camera.mount === "wrist") - Number(b.camera.mount === "wrist"));
-    if (look.strips.length === 0) return cannotTell(look, blindness(look));
-    if (strips.length === 0) return cannotTell(look, "too little time has passed to see it rest");
-    const firstViews = strips.map((strip) => strip.before);
-    const views = strips.map((strip) => strip.after);
-    const [before, after] = await Promise.all([sightings(look, thing, firstViews), sightings(look, thing, views)]);
-    const observedAt = Math.min(...views.map(({ frame }) => frame.observedAt));
+    const { restMetres, marginMetres, withdrawMetres } = this.settings;
+    const rest = restOf(look, this.settings);
+    if (typeof rest === "string") return cannotTell(look, rest);
+    const { after: views, observedAt } = rest;
+    const [before, after] = await Promise.all([sightings(look, thing, rest.before), sightings(look, thing, views)]);
     if (after.flat().length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
 
     // Of twins, the one nearest to where the hand let go is the one that was placed.
@@ -51,10 +37,11 @@ export class Geometry {
     if (!locate(before, thing).some((earlier) => distance(earlier.position, position) <= restMetres)) {
       return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
     }
-    const within = await this.#within(look, position, views, after.flat());
+    const within = (await new Goal(this.settings, this.tableHeight).seenIn(look, views))(position);
     if (within === undefined) return cannotTell(look, `the ${effect.target} is not seen around it`);
     const side = `${millimetres(Math.abs(within))} ${within > 0 ? "within" : "outside"}`;
-    const reason = `the ${thing.name} rests ${side} its place ${effect.kind} the ${effect.target}, by ${by}`;
+    const place = effect.target === ORIGIN ? ORIGIN : `${effect.kind} the ${effect.target}`;
+    const reason = `the ${thing.name} rests ${side} its place ${place}, by ${by}`;
     if (Math.abs(within) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
     return found(within > 0 ? "supports" : "refutes", observedAt, reason);
   }
@@ -64,39 +51,17 @@ export class Geometry {
     return earned || levelDistance(position, since.tool.position) <= this.settings.strayMetres;
   }
 
-  /** How far the centre is within the target; undefined if the target is not seen. */
-  async #within(
-    look: Look,
-    position: Vec3,
-    views: readonly View[],
-    own: readonly Sighting[],
-  ): Promise<number | undefined> {
-    const { target, thing } = look;
-    const { marginMetres } = this.settings;
-    if (target === undefined) return undefined;
-    if ("place" in target) return inset(target.place, position, 2 * marginMetres + thing.heightMetres / 2);
-    const seen = (await sightings(look, target.thing, views))
-      .flat()
-      .filter((base) => !own.some((it) => isSame(it, base)));
-    const kind = look.effect.kind === "on" ? "on" : "in";
-    return withinObject(
-      { kind, thing, position, base: target.thing, tableHeight: this.tableHeight, marginMetres },
-      seen,
-    );
-  }
-
   /** One line of sight cannot place a thing, but it can pass wide of a fixed place. */
   #fromOneView(look: Look, before: readonly Sighting[], after: readonly Sighting[], observedAt: number): Finding {
-    const { target, thing } = look;
+    const { target, thing, drawer } = look;
     const unsure = cannotTell(look, `the ${thing.name} is seen, but neither with depth nor from two sides`);
-    if (target === undefined || !("place" in target)) return unsure;
-    const { minMetres, maxMetres } = target.place;
+    const place = drawer ? sweptBy(drawer) : target && "place" in target && target.place;
+    if (!place) return unsure;
+    const { minMetres, maxMetres } = place;
     const wide = ({ view, blob }: Sighting): boolean =>
       [0, 0.25, 0.5, 0.75, 1].every((share) => {
         const point = atHeight(rayThrough(view, blob.centroid), minMetres[2] + share * (maxMetres[2] - minMetres[2]));
-        return (
-          point !== undefined && inset(target.place, [point[0], point[1], minMetres[2]], 1) < -thing.sizeMetres / 2
-        );
+        return point !== undefined && inset(place, [point[0], point[1], minMetres[2]], 1) < -thing.sizeMetres / 2;
       });
     const resting = ({ view, blob }: Sighting): boolean => {
       const point = onTable(view, blob, thing, this.tableHeight);

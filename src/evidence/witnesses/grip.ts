@@ -22,6 +22,7 @@ function feel(look: Look): Finding {
 /** Whether the fingers stop short of closed. The gate lets it veto, and never confirm. */
 export const gripWitness: Witness = {
   name: "grip",
-  able: ({ effect }) => ["held", "in", "on"].includes(effect.kind),
+  able: ({ effect: { kind }, graspedAt }) =>
+    ["held", "in", "on"].includes(kind) || (kind === "at" && graspedAt !== undefined),
   testify: async (look) => feel(look),
 };

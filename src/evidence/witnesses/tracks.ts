@@ -17,6 +17,24 @@ import { motionOf, sortByGeometry, sortByTable, type Tally } from "../tally.js";
 
 const MAX_POINTS = 40;
 
+/** Follows corners within the mask through the strip; with no mask, corners all over the picture. */
+export async function trackPoints(
+  pixels: Pixels,
+  { views, before }: AnyStrip,
+  mask: Uint8Array | undefined,
+): Promise<Track[]> {
+  const spread = mask
+    ? { maxPoints: MAX_POINTS, minDistancePixels: 2 }
+    : { maxPoints: 3 * MAX_POINTS, minDistancePixels: before.frame.width / 16 };
+  const from = await pixels.corners(before.frame, { mask, ...spread });
+  const { points, ok } = await pixels.track(
+    views.map(({ frame }) => frame),
+    from,
+  );
+  const at = (all: Float32Array, i: number): Pixel => [all[2 * i] ?? 0, all[2 * i + 1] ?? 0];
+  return Array.from(ok, (good, i) => ({ from: at(from, i), to: good ? at(points, i) : undefined }));
+}
+
 /** Tests whether points on the thing go with the hand, or stay where they were in the world. */
 export class Tracks {
   constructor(
@@ -30,7 +48,7 @@ export class Tracks {
       if (handTravel(strip) < this.settings.liftMetres) return cannotTell(look, "the hand has not moved enough");
       const blob = await blobAtHand(look, strip.before);
       if (blob === undefined) return cannotTell(look, `the ${look.thing.name} is not seen at the hand`);
-      const tracks = await this.#track(strip, blob.mask);
+      const tracks = await trackPoints(this.pixels, strip, blob.mask);
       look.show(strip, tracks);
       return this.#judge(look, strip, sortByGeometry(strip, tracks), "follow the hand");
     });
@@ -54,24 +72,14 @@ export class Tracks {
     const felt = look.body().grip === "holding" ? window : undefined;
     const mask = (await blobIn(look, strip.before, window))?.mask ?? (felt && discMask(strip.before.frame, felt));
     if (mask === undefined) return cannotTell(look, "nothing is seen between the fingers");
-    const [near, everywhere] = await Promise.all([this.#track(strip, mask), this.#track(strip, undefined)]);
+    const [near, everywhere] = await Promise.all([
+      trackPoints(this.pixels, strip, mask),
+      trackPoints(this.pixels, strip, undefined),
+    ]);
     const moving = everywhere.filter((track) => motionOf(track) > 2);
     if (moving.length < this.settings.minTrackedPoints) return cannotTell(look, "the table is not seen to move");
     look.show(strip, near);
     return this.#judge(look, strip, sort(near, moving), "stay between the fingers");
-  }
-
-  async #track({ views, before }: AnyStrip, mask: Uint8Array | undefined): Promise<Track[]> {
-    const spread = mask
-      ? { maxPoints: MAX_POINTS, minDistancePixels: 2 }
-      : { maxPoints: 3 * MAX_POINTS, minDistancePixels: before.frame.width / 16 };
-    const from = await this.pixels.corners(before.frame, { mask, ...spread });
-    const { points, ok } = await this.pixels.track(
-      views.map(({ frame }) => frame),
-      from,
-    );
-    const at = (all: Float32Array, i: number): Pixel => [all[2 * i] ?? 0, all[2 * i + 1] ?? 0];
-    return Array.from(ok, (good, i) => ({ from: at(from, i), to: good ? at(points, i) : undefined }));
   }
 
   #judge(look: Look, strip: AnyStrip, { usable, carried, left }: Tally, going: string): Finding {

@@ -1,0 +1,103 @@
+import { distance, norm, type Vec3 } from "../../core/geometry.js";
+import type { Drawer, Thing } from "../../core/things.js";
+import { distanceToRay, rayThrough } from "../../perception/view.js";
+import type { Start } from "../glance.js";
+import { Goal, type Within } from "../goal.js";
+import { type Fix, locate, onTable, sightings } from "../locate.js";
+import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
+import { handleAt, pastLine, readDrawer } from "../rail.js";
+import { type Rest, restOf } from "../rest.js";
+import { floorOf, levelDistance } from "../target.js";
+
+/** Geometry for what the hand slides and does not carry: a drawer, or a pushed thing. */
+export class Slid {
+  constructor(
+    private readonly settings: EvidenceSettings,
+    private readonly tableHeight: number,
+  ) {}
+
+  /** Whether the handle rests past the line for open, or for closed. */
+  async drawer(look: Look, drawer: Drawer): Promise<Finding> {
+    const { restMetres, marginMetres } = this.settings;
+    const { handle, travel } = drawer;
+    const rest = restOf(look, this.settings);
+    if (typeof rest === "string") return cannotTell(look, rest);
+    const [earlier, now] = await Promise.all([
+      sightings(look, handle, rest.before).then((seen) => readDrawer(drawer, seen)),
+      sightings(look, handle, rest.after).then((seen) => readDrawer(drawer, seen)),
+    ]);
+    if (typeof now === "string") return cannotTell(look, now);
+    const { outMetres, doubtMetres, by } = now;
+    if (this.#handIsAt(rest, handle, handleAt(drawer, outMetres)))
+      return cannotTell(look, `the hand is still at the ${handle.name}`);
+    if (typeof earlier === "string" || Math.abs(earlier.outMetres - outMetres) > restMetres)
+      return cannotTell(look, `the ${look.effect.subject} is not yet seen at rest`);
+
+    const past = pastLine(drawer, look.effect.kind === "open", outMetres, this.settings);
+    const reason = `the ${look.effect.subject} rests ${millimetres(Math.max(0, outMetres))} out of ${millimetres(norm(travel))}, by ${by}`;
+    if (Math.abs(past) < marginMetres) return cannotTell(look, `${reason}: too near the line`);
+    if (Math.abs(past) < doubtMetres) return cannotTell(look, `${reason}, but part of its handle is hidden`);
+    if (past > 0 && by === "one view") return cannotTell(look, `${reason}, which never confirms`);
+    return found(past > 0 ? "supports" : "refutes", rest.observedAt, reason);
+  }
+
+  /** Whether the thing rests at its target. No release says which of two twins is meant, so the one that moved is. */
+  async pushed(look: Look, starts: readonly Start[]): Promise<Finding> {
+    const { restMetres, marginMetres } = this.settings;
+    const { thing, effect } = look;
+    const rest = restOf(look, this.settings);
+    if (typeof rest === "string") return cannotTell(look, rest);
+    const [before, after, within] = await Promise.all([
+      sightings(look, thing, rest.before),
+      sightings(look, thing, rest.after),
+      new Goal(this.settings, this.tableHeight).seenIn(look, rest.after),
+    ]);
+    if (after.flat().length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
+    const fixes = locate(after, thing).sort((a, b) => a.hidden - b.hidden);
+    const moved = fixes.filter((fix) => this.#isNew(fix, thing, starts));
+    const [fix, ...twins] = moved.length > 0 ? moved : fixes;
+    if (fix === undefined)
+      return cannotTell(look, `the ${thing.name} is seen, but neither with depth nor from two sides`);
+    const { position, by, hidden } = fix;
+    if (this.#handIsAt(rest, thing, position)) return cannotTell(look, `the hand is still at the ${thing.name}`);
+    if (!locate(before, thing).some((earlier) => distance(earlier.position, position) <= restMetres))
+      return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
+
+    const inside = within(position);
+    if (inside === undefined) return cannotTell(look, `the ${effect.target} is not seen around it`);
+    const side = `${millimetres(Math.abs(inside))} ${inside > 0 ? "within" : "outside"}`;
+    const reason = `the ${thing.name} rests ${side} its place at the ${effect.target}, by ${by}`;
+    if (Math.abs(inside) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
+    if (Math.abs(inside) < hidden * thing.sizeMetres) return cannotTell(look, `${reason}, but part of it is hidden`);
+    const differs = (twin: Fix): boolean =>
+      distance(twin.position, position) > thing.sizeMetres && (within(twin.position) ?? -1) * inside < 0;
+    if (twins.some(differs)) return cannotTell(look, `${reason}, but something like it does not`);
+    if (inside > 0 && moved.length === 0 && this.#oneLayOutside(look, starts, within))
+      return cannotTell(look, `what is seen at the ${effect.target} lay there before the push`);
+    return found(inside > 0 ? "supports" : "refutes", rest.observedAt, reason);
+  }
+
+  /** A drawer may spring back and a push may go on, so the hand must have been clear for the whole rest. */
+  #handIsAt({ before, after }: Rest, thing: Thing, position: Vec3): boolean {
+    return [...before, ...after].some(({ tool }) => {
+      const aside = levelDistance(tool.position, position) - thing.sizeMetres / 2;
+      const above = Math.abs(tool.position[2] - position[2]) - thing.heightMetres / 2;
+      return Math.hypot(Math.max(0, aside), Math.max(0, above)) < this.settings.withdrawMetres / 2;
+    });
+  }
+
+  #isNew({ position }: Fix, thing: Thing, starts: readonly Start[]): boolean {
+    return starts.every(({ view, spots }) =>
+      spots.every(({ centroid }) => distanceToRay(rayThrough(view, centroid), position) > thing.sizeMetres / 2),
+    );
+  }
+
+  #oneLayOutside(look: Look, starts: readonly Start[], within: Within): boolean {
+    return starts.some(({ view, spots }) =>
+      spots.some((spot) => {
+        const point = onTable(view, spot, look.thing, floorOf(look, this.tableHeight));
+        return point !== undefined && (within(point) ?? -1) < -look.thing.sizeMetres / 2;
+      }),
+    );
+  }
+}
