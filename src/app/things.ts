@@ -33,7 +33,8 @@ export class Things {
       return;
     }
     const { sizeMetres, heightMetres, picture } = thing;
-    this.objects[name] = { sizeMetres, heightMetres, picture, colour: undefined, thin: false, massKg: undefined };
+    const unstated = { aliases: undefined, colour: undefined, thin: false, massKg: undefined };
+    this.objects[name] = { sizeMetres, heightMetres, picture, ...unstated };
     this.appearances[name] = thing.appearance;
   }
 

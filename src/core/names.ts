@@ -10,14 +10,21 @@ export function byName<T>(entries: Readonly<Record<string, T>>, name: string): T
   return Object.entries(entries).find(([key]) => plain(key) === plain(name))?.[1];
 }
 
-/** The names that a task's word may mean: itself, or else all that end in it, as "red cube" does in "cube". */
-export function namesFitting(names: readonly string[], name: string): string[] {
-  const same = names.filter((known) => plain(known) === plain(name));
-  return same.length > 0 ? same : names.filter((known) => plain(known).endsWith(` ${plain(name)}`));
+type Aliases = Readonly<Record<string, { readonly aliases?: readonly string[] | undefined }>>;
+
+/** The names that a task's word may mean: itself; else those with that alias; else all that end in it, as "red cube" does in "cube". */
+export function namesFitting(names: readonly string[], word: string, stated: Aliases = {}): string[] {
+  const same = (name: string): boolean => plain(name) === plain(word);
+  const fitting = [
+    names.filter(same),
+    names.filter((name) => stated[name]?.aliases?.some(same)),
+    names.filter((name) => plain(name).endsWith(` ${plain(word)}`)),
+  ];
+  return fitting.find((some) => some.length > 0) ?? [];
 }
 
 /** Undefined if the word fits no name, or several. */
-export function resolveName(names: readonly string[], name: string): string | undefined {
-  const [only, another] = namesFitting(names, name);
+export function resolveName(names: readonly string[], word: string, stated: Aliases = {}): string | undefined {
+  const [only, another] = namesFitting(names, word, stated);
   return another === undefined ? only : undefined;
 }

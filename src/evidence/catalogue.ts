@@ -8,6 +8,7 @@ import type { Subject } from "./look.js";
 export const DEFAULT_SIZE_METRES = 0.05;
 
 export interface ObjectSettings {
+  readonly aliases?: readonly string[] | undefined;
   readonly sizeMetres: number;
   readonly heightMetres: number | undefined;
   readonly thin: boolean;
@@ -56,7 +57,7 @@ export class Catalogue {
 
   /** What to say of a word that fits several names. */
   ambiguity(word: string): string | undefined {
-    const names = namesFitting(this.#names, word);
+    const names = namesFitting(this.#names, word, this.objects);
     return names.length > 1 ? `${JSON.stringify(word)} could be any of: ${names.join(", ")}. Say which.` : undefined;
   }
 
@@ -75,7 +76,9 @@ export class Catalogue {
 
   /** The word itself, unless it is short for just one name. */
   #resolve(word: string): string {
-    return (byName(this.objects, word) ?? byName(this.places, word)) ? word : (resolveName(this.#names, word) ?? word);
+    return (byName(this.objects, word) ?? byName(this.places, word))
+      ? word
+      : (resolveName(this.#names, word, this.objects) ?? word);
   }
 
   #drawer(word: string): Drawer | undefined {

@@ -92,6 +92,10 @@ export function numbers(spec: Described<readonly number[]> & Ranged): Leaf<reado
   return new Leaf({ ...spec, expects: `a list of numbers from ${spec.min} to ${spec.max}`, accepts });
 }
 
+export function texts(spec: Described<readonly string[]>): Leaf<readonly string[]> {
+  return new Leaf({ ...spec, expects: "a list of text, such as [one, two]", accepts: (v) => isListOf(v, isText) });
+}
+
 export function vector(spec: Described<Vec3> & Ranged): Leaf<Vec3> {
   const accepts = (v: unknown): boolean => isListOf(v, (item) => within(item, spec)) && v.length === 3;
   return new Leaf({ ...spec, expects: `[x, y, z], each from ${spec.min} to ${spec.max}`, accepts });

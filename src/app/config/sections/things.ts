@@ -1,12 +1,13 @@
 import { norm } from "../../../core/geometry.js";
 import { byName } from "../../../core/names.js";
 import { suggest } from "../../../core/suggest.js";
-import { boolean, number, optional, path, table, text, type Values, vector } from "../fields.js";
+import { boolean, number, optional, path, table, text, texts, type Values, vector } from "../fields.js";
 import type { Problem } from "../read-section.js";
 import { region } from "./cameras.js";
 import type { evidence } from "./supervision.js";
 
 export const objects = table("Things that move, by the name that tasks use.", {
+  aliases: optional(texts({ doc: "Other names that a task may call it by." })),
   colour: optional(
     text({ doc: 'A colour word or "#rrggbb". Without it or a picture, a colour word in the name serves.' }),
   ),
