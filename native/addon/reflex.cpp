@@ -37,6 +37,7 @@ void readRequest(const Napi::CallbackInfo& info, Request& request) {
     case Kind::Plan:
       request.ticket = ticket(0);
       request.plan = values::readPlan(info[1]);
+      request.plan.kept = values::readIndex(info[2], kMaxSubgoals + 1);
       break;
     case Kind::BeginAttempt:
       request.ticket = ticket(0);

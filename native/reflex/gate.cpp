@@ -21,13 +21,21 @@ struct Question {
 
 using W = Witness;
 constexpr std::uint32_t kCarried = set({W::SceneTracks, W::WristTracks, W::Weight});
+constexpr std::uint32_t kGrantedConfirm = set({W::Confirms, W::SlowConfirms});
+constexpr std::uint32_t kGrantedVeto = kGrantedConfirm | set({W::Vetoes, W::SlowVetoes});
 
-// An effect with no row can be confirmed by a person only.
+// Each row is also open to the witnesses that the user has granted authority.
 constexpr std::array kTable{
     Question{EffectKind::Held, kCarried, kCarried | set({W::Grip})},     // Is something carried?
     Question{EffectKind::Held, set({W::Identity}), set({W::Identity})},  // Is it the named thing?
     Question{EffectKind::In, set({W::Geometry}), set({W::Geometry, W::Grip})},
     Question{EffectKind::On, set({W::Geometry}), set({W::Geometry, W::Grip})},
+    Question{EffectKind::At, set({W::Geometry}), set({W::Geometry, W::SceneTracks, W::Grip})},
+    Question{EffectKind::Open, set({W::Geometry}), set({W::Geometry, W::SceneTracks})},
+    Question{EffectKind::Closed, set({W::Geometry}), set({W::Geometry, W::SceneTracks})},
+    Question{EffectKind::TurnedOn, 0, 0},
+    Question{EffectKind::TurnedOff, 0, 0},
+    Question{EffectKind::Until, 0, 0},
 };
 
 struct Heard {
@@ -42,8 +50,8 @@ void weigh(EffectKind kind, const Heard& heard, Ruling& ruling) {
   bool disputed = false;
   for (const Question& question : kTable) {
     if (question.effect != kind) continue;
-    const bool confirmed = (heard.supports & (question.confirm | set({W::Confirms}))) != 0;
-    const bool vetoed = (heard.refutes & (question.veto | set({W::Confirms, W::Vetoes}))) != 0;
+    const bool confirmed = (heard.supports & (question.confirm | kGrantedConfirm)) != 0;
+    const bool vetoed = (heard.refutes & (question.veto | kGrantedVeto)) != 0;
     if (vetoed && !confirmed) {
       ruling.verdict = Verdict::Failed;
       ruling.basis = Basis::Ruled;
@@ -61,10 +69,12 @@ void weigh(EffectKind kind, const Heard& heard, Ruling& ruling) {
   }
 }
 
-Heard hear(const Look& look, double oldest, double now) {
+Heard hear(const Look& look, double epochAt, double now) {
   Heard heard;
   for (std::size_t i = 0; i < std::min(look.count, kMaxClaims); ++i) {
     const Claim& claim = look.claims[i];
+    const bool slow = claim.witness == W::SlowVetoes || claim.witness == W::SlowConfirms;
+    const double oldest = std::max(epochAt, now - (slow ? Gate::kMaxSlowClaimAgeSeconds : Gate::kMaxClaimAgeSeconds));
     const bool fresh = claim.observedAt >= oldest && claim.observedAt <= now;
     if (!fresh || static_cast<std::size_t>(claim.witness) >= kWitnesses) continue;
     if (claim.stance == Stance::Supports) heard.supports |= set({claim.witness});
@@ -73,7 +83,7 @@ Heard hear(const Look& look, double oldest, double now) {
   return heard;
 }
 
-bool isPlacement(EffectKind kind) { return kind == EffectKind::In || kind == EffectKind::On; }
+bool isPlace(EffectKind kind) { return kind == EffectKind::In || kind == EffectKind::On || kind == EffectKind::At; }
 
 }  // namespace
 
@@ -84,9 +94,16 @@ bool Gate::canConfirm(EffectKind kind, std::uint32_t witnesses) noexcept {
 }
 
 void Gate::start(const Plan& plan, double now) noexcept {
+  const std::size_t count = std::min(plan.count, kMaxSubgoals);
+  const std::size_t most = std::min({plan.kept, count, pointer()});
+  std::size_t kept = 0;
+  while (kept < most && plan.effects[kept].kind == plan_.effects[kept].kind &&
+         plan.effects[kept].subject == plan_.effects[kept].subject) {
+    ++kept;
+  }
   plan_ = plan;
-  plan_.count = std::min(plan.count, kMaxSubgoals);
-  earned_.fill(false);
+  plan_.count = count;
+  for (std::size_t i = kept; i < kMaxSubgoals; ++i) earned_[i] = false;
   newEpoch(now);
 }
 
@@ -106,12 +123,17 @@ bool Gate::consumes(std::size_t later, std::size_t earlier) const noexcept {
   const Effect& a = plan_.effects[earlier];
   const Effect& b = plan_.effects[later];
   if (a.subject != b.subject) return false;
-  if (a.kind == EffectKind::Held) return isPlacement(b.kind);
-  if (isPlacement(a.kind)) return b.kind == EffectKind::Held;
+  if (a.kind == EffectKind::Held) return isPlace(b.kind);
+  if (isPlace(a.kind)) return b.kind == EffectKind::Held || b.kind == EffectKind::At;
   if (a.kind == EffectKind::Open) return b.kind == EffectKind::Closed;
   if (a.kind == EffectKind::Closed) return b.kind == EffectKind::Open;
   if (a.kind == EffectKind::TurnedOn) return b.kind == EffectKind::TurnedOff;
   return a.kind == EffectKind::TurnedOff && b.kind == EffectKind::TurnedOn;
+}
+
+/// An `at` that follows no grasp of its thing is a push.
+bool Gate::placesGrasp(std::size_t subgoal) const noexcept {
+  return subgoal > 0 && plan_.effects[subgoal - 1].kind == EffectKind::Held && consumes(subgoal, subgoal - 1);
 }
 
 bool Gate::watched(std::size_t subgoal) const noexcept {
@@ -125,16 +147,13 @@ bool Gate::watched(std::size_t subgoal) const noexcept {
 bool Gate::due(std::size_t subgoal) const noexcept {
   const std::size_t first = pointer();
   if (subgoal == first) return true;
-  return subgoal == first + 1 && !earned_[subgoal] && isPlacement(plan_.effects[subgoal].kind) &&
-         consumes(subgoal, first);
+  return subgoal == first + 1 && !earned_[subgoal] && placesGrasp(subgoal);
 }
 
 /// A placement stands or falls with the grasp that it consumed.
 void Gate::setEarned(std::size_t subgoal, bool earned) noexcept {
   earned_[subgoal] = earned;
-  if (subgoal > 0 && isPlacement(plan_.effects[subgoal].kind) && consumes(subgoal, subgoal - 1)) {
-    earned_[subgoal - 1] = earned;
-  }
+  if (placesGrasp(subgoal)) earned_[subgoal - 1] = earned;
 }
 
 Ruling Gate::judge(const Look& look, double now, bool stopped) noexcept {
@@ -147,7 +166,7 @@ Ruling Gate::judge(const Look& look, double now, bool stopped) noexcept {
   } else if (look.subgoal >= plan_.count || !(due(look.subgoal) || watched(look.subgoal))) {
     ruling.basis = Basis::OutOfTurn;
   } else {
-    const Heard heard = hear(look, std::max(epochAt_, now - kMaxClaimAgeSeconds), now);
+    const Heard heard = hear(look, epochAt_, now);
     Stance& answer = answers_[look.subgoal];
     if ((heard.supports & set({W::Person})) != 0) answer = Stance::Supports;
     if ((heard.refutes & set({W::Person})) != 0) answer = Stance::Refutes;

@@ -9,8 +9,8 @@ namespace pawl {
 class Memory;
 
 // Each enum is in the order of its list in src/core.
-enum class EffectKind : std::uint8_t { Held, In, On, At, Open, Closed, TurnedOn, TurnedOff };
-/// The last two stand for the witnesses that a user adds, by what the user grants them.
+enum class EffectKind : std::uint8_t { Held, In, On, At, Open, Closed, TurnedOn, TurnedOff, Until };
+/// The last four stand for the witnesses that a user adds and for the VLM, by what the user grants them.
 enum class Witness : std::uint8_t {
   Grip,
   SceneTracks,
@@ -20,15 +20,17 @@ enum class Witness : std::uint8_t {
   Geometry,
   Person,
   Vetoes,
-  Confirms
+  Confirms,
+  SlowVetoes,
+  SlowConfirms
 };
 enum class Stance : std::uint8_t { CannotTell, Supports, Refutes };
 enum class Verdict : std::uint8_t { Unknown, Achieved, Failed };
 enum class Basis : std::uint8_t { Ruled, NoEvidence, Disagreement, OldEpoch, OutOfTurn, Stopped };
 enum class Change : std::uint8_t { None, Advanced, RolledBack };
 
-inline constexpr std::size_t kEffectKinds = 8;
-inline constexpr std::size_t kWitnesses = 9;
+inline constexpr std::size_t kEffectKinds = 9;
+inline constexpr std::size_t kWitnesses = 11;
 inline constexpr std::size_t kMaxSubgoals = 64;
 inline constexpr std::size_t kMaxClaims = 16;
 
@@ -41,6 +43,8 @@ struct Effect {
 struct Plan {
   std::array<Effect, kMaxSubgoals> effects{};
   std::size_t count = 0;
+  /// This many subgoals are those of the plan before, and stay earned if they were.
+  std::size_t kept = 0;
 };
 
 struct Claim {
@@ -71,11 +75,12 @@ class Gate {
  public:
   /// A claim about an older observation is not heard.
   static constexpr double kMaxClaimAgeSeconds = 2.0;
+  static constexpr double kMaxSlowClaimAgeSeconds = 60.0;
 
   /// Whether these witnesses (bit `Witness`) can confirm the effect between them.
   [[nodiscard]] static bool canConfirm(EffectKind kind, std::uint32_t witnesses) noexcept;
 
-  /// Starts a task with nothing earned, under a new epoch.
+  /// Starts a plan with nothing earned but what it keeps, under a new epoch.
   void start(const Plan& plan, double now) noexcept;
   /// From here on, looks and chunks of earlier epochs are dropped.
   void newEpoch(double now) noexcept;
@@ -89,6 +94,7 @@ class Gate {
 
  private:
   [[nodiscard]] bool consumes(std::size_t later, std::size_t earlier) const noexcept;
+  [[nodiscard]] bool placesGrasp(std::size_t subgoal) const noexcept;
   [[nodiscard]] bool watched(std::size_t subgoal) const noexcept;
   [[nodiscard]] bool due(std::size_t subgoal) const noexcept;
   void setEarned(std::size_t subgoal, bool earned) noexcept;

@@ -145,7 +145,7 @@ void Gate::remember(Memory& memory) {
   memory.whole("gate.subgoals", plan_.count, kMaxSubgoals);
   for (std::size_t i = 0; i < plan_.count; ++i) {
     const std::string name = "gate." + std::to_string(i);
-    memory.whole(name + ".kind", plan_.effects[i].kind, EffectKind::TurnedOff);
+    memory.whole(name + ".kind", plan_.effects[i].kind, EffectKind::Until);
     memory.whole<std::uint16_t>(name + ".subject", plan_.effects[i].subject, kMaxSubgoals);
     memory.flag(name + ".earned", earned_[i]);
     memory.whole(name + ".answer", answers_[i], Stance::Refutes);

@@ -98,7 +98,8 @@ export class Session implements NewsSource {
     const share = limits.speedScale * recovery.speedShare;
     this.things = new Things(config, appearances);
     this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
-    const shared = { clock, reflex, settings: config, evidence: this.witnesses };
+    const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
+    const shared = { clock, reflex, settings: config, evidence: this.witnesses, onPlan };
     this.parts =
       policy === undefined
         ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }

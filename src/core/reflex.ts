@@ -68,7 +68,7 @@ export type ReflexRequest =
   | { readonly call: "hold" | "clearStop" | "beginAttempt" }
   | { readonly call: "raise"; readonly code: FaultCode; readonly detail: string }
   | { readonly call: "carry"; readonly radiusMetres: number }
-  | { readonly call: "plan"; readonly effects: readonly Effect[] }
+  | { readonly call: "plan"; readonly effects: readonly Effect[]; readonly kept?: number }
   | { readonly call: "watch"; readonly budgetSeconds: number }
   | { readonly call: "judge"; readonly subgoal: number; readonly epoch: number; readonly claims: readonly Claim[] };
 
@@ -112,8 +112,8 @@ export interface Reflex {
   /** The size of what the fingers are about to hold, for the guard's boxes; it counts only while they are closed. */
   carry(radiusMetres: number): void;
 
-  /** Starts a task with nothing earned, and gives the new epoch. */
-  plan(effects: readonly Effect[]): Promise<number>;
+  /** Starts a plan and gives the new epoch. Nothing is earned, but for the first `kept` that were in the plan before. */
+  plan(effects: readonly Effect[], kept?: number): Promise<number>;
   /** Holds, starts a new epoch and gives it. */
   beginAttempt(): Promise<number>;
   /** Arms `budgetSpent` this long from now, and restarts the wait for `noProgress`. */

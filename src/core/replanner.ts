@@ -14,7 +14,7 @@ export interface Impasse {
 
 export interface Replanner {
   /**
-   * Checked subgoals to take the place of `remaining`, or why there are none. They differ from it, and end with every
+   * Checked subgoals to take the place of `remaining`, or why there are none: nothing, if it had no means to try. They differ from it, and end with every
    * effect that it would have left. Never rejects, and passes its waits through the cell's clock.
    */
   replan(impasse: Impasse, signal: AbortSignal): Promise<readonly Subgoal[] | string>;

@@ -1,5 +1,6 @@
 import type { Rung } from "../core/progress.js";
 import type { Trigger } from "../core/reflex.js";
+import { Deed } from "./deed.js";
 import { type Act, type Hand, said } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
 import type { Pace, SupervisorParts } from "./run.js";
@@ -7,7 +8,16 @@ import { Stillness } from "./stillness.js";
 
 /** Why the skill's turn is over, short of the task being done. */
 export interface Setback {
-  readonly code: "noProgress" | "budgetSpent" | "wrongObject" | "ownTriesSpent" | "failedVerdict" | "skillFailed";
+  readonly code:
+    | "noProgress"
+    | "budgetSpent"
+    | "wrongObject"
+    | "ownTriesSpent"
+    | "failedVerdict"
+    | "skillFailed"
+    | "stuck"
+    | "seemsDone"
+    | "contradicted";
   readonly why: string;
 }
 
@@ -17,11 +27,13 @@ const FRESH_INTERVAL_SECONDS = 0.08;
 const SLOW_INTERVAL_SECONDS = 0.5;
 /** For this long a placement goes before whatever the fingers close on next, so that it is not rolled back unseen. */
 const PLACEMENT_FIRST_SECONDS = 2;
+const PRODS: readonly Trigger[] = ["closed", "slip", "release", "noProgress"];
 
 /** One turn of the skill, judged while the arm moves. It never moves the arm itself. */
 export class Attempt {
   readonly #triggers = new Set<Trigger>();
   readonly #stillness: Stillness;
+  readonly #deed: Deed;
   readonly #lookedAt = new WeakMap<Act, number>();
   readonly #told = new WeakMap<Act, Rung>();
   /** The policy knows only the whole task, so it chooses the order of things itself. */
@@ -39,6 +51,7 @@ export class Attempt {
     private readonly instruction: string,
   ) {
     this.#stillness = new Stillness(parts);
+    this.#deed = new Deed(parts, pace, hand, judge);
     // Changing the prompt is an intervention too.
     this.#whole = parts.skill.prompting === "task" || parts.settings.recovery.intervene === "never";
   }
@@ -47,6 +60,7 @@ export class Attempt {
   async run(): Promise<Setback | undefined> {
     const unsubscribe = this.parts.reflex.onEvent((event) => {
       if (event.type === "trigger") this.#triggers.add(event.trigger);
+      if (event.type === "trigger" && PRODS.includes(event.trigger)) this.parts.verifier?.prod();
       this.#stillness.hear(event);
     });
     try {
@@ -58,12 +72,15 @@ export class Attempt {
         await this.pace.tick();
         await this.#lookAtPlacement();
         await this.#lookAtGrasp();
-        const setback = this.judge.done ? undefined : this.#setback();
+        await this.#deed.look();
+        const alarm = await this.#hearVerifier();
+        const setback = this.judge.done ? undefined : (this.#setback() ?? alarm);
         if (setback) return setback;
       }
       return undefined;
     } finally {
       unsubscribe();
+      this.judge.consultant.halt();
     }
   }
 
@@ -79,6 +96,7 @@ export class Attempt {
     if (!this.judge.undone) return undefined;
     this.judge.undone = false;
     if (intervene === "stop") return { code: "failedVerdict", why };
+    if (intervene === "recover" && this.judge.blocked) return { code: "contradicted", why: this.judge.blocked };
     return !this.#whole && this.hand.mayHold(this.pace.body()) ? { code: "wrongObject", why } : undefined;
   }
 
@@ -90,7 +108,9 @@ export class Attempt {
       this.#announced = index;
       report({ type: "subgoal", at: clock.now(), index, subgoal });
       reflex.carry(evidence.radiusOf(subgoal.effect.subject));
-      reflex.watch(settings.recovery.attemptSeconds * (1 + this.#others));
+      // A question stands for a whole task, however long.
+      const whole = subgoal.effect.kind === "until" ? settings.task.maxSeconds : 0;
+      reflex.watch(Math.max(whole, settings.recovery.attemptSeconds * (1 + this.#others)));
       this.#triggers.clear();
     }
     if (grasp !== this.#grasp) {
@@ -149,6 +169,26 @@ export class Attempt {
     if (worthIt) await this.#look(question);
   }
 
+  /** Its answer joins the next look. One that may confirm calls for that look at once. */
+  async #hearVerifier(): Promise<Setback | undefined> {
+    const { judge, hand } = this;
+    if (judge.done) return undefined;
+    const { pointer: index, epoch } = judge;
+    const subgoal = judge.subgoal(index);
+    // Pictures from before the fingers last moved are of a grasp or a placement that is over.
+    const notBefore = (judge.deed()?.act ?? hand.phase).since.observedAt;
+    const answer = judge.consultant.poll(subgoal, index, epoch, notBefore)?.answer;
+    if (answer === "complete" && judge.consultant.confirms(subgoal.effect)) {
+      const question = judge.deed() ?? (index === judge.grasp ? judge.hold() : judge.placement());
+      if (question) await judge.answer(question);
+      return undefined;
+    }
+    if (this.parts.settings.recovery.intervene === "never") return undefined;
+    if (answer === "recover") return { code: "stuck", why: "the verifier says that the arm is stuck" };
+    const done = answer === "complete" && this.#deed.needsPerson;
+    return done ? { code: "seemsDone", why: "the verifier takes it to be done" } : undefined;
+  }
+
   #setback(): Setback | undefined {
     const { skill, settings } = this.parts;
     const { intervene, ownTries } = settings.recovery;
@@ -159,6 +199,7 @@ export class Attempt {
       return { code: "budgetSpent", why: "the policy's time for this try is spent" };
     if (intervene === "never") return undefined;
     if (stillSeconds >= this.#pauseAllowed()) return { code: "noProgress", why: "the policy makes no progress" };
+    if (this.judge.deed()) return undefined;
 
     const other = said(phase, "identity", "refutes") && this.pace.body().grip === "holding";
     const failed = phase.verdict === "failed" && !(other && this.#others > 0);
@@ -177,6 +218,7 @@ export class Attempt {
   /** Policies hesitate. A short stillness ends the turn only if there is a verdict to act on, or one to be had. */
   #pauseAllowed(): number {
     const { triggers, recovery } = this.parts.settings;
+    if (this.judge.deed()) return this.#deed.finished ? triggers.noProgressSeconds : recovery.pauseSeconds;
     const { phase } = this.hand;
     const doubted =
       phase.testimony !== undefined &&

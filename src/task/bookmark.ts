@@ -5,13 +5,14 @@ import { gapOf, type Hand, unjudged } from "./hand.js";
 import type { Judge } from "./judge.js";
 import type { Recovery } from "./recovery.js";
 import type { Pace, SupervisorParts } from "./run.js";
+import { stillNeeded } from "./steps.js";
 
 /** Where a task was, in terms that outlive the process. It says where to look, and is itself no evidence. */
 export interface Bookmark {
   readonly pointer: number;
   /** The arm had reached the start pose. */
   readonly begun: boolean;
-  /** The earned placements, each with the tool's pose when it let go. */
+  /** The earned placements and deeds, each with the tool's pose when it let go or was confirmed. */
   readonly placements: readonly { readonly subgoal: number; readonly tool: Pose }[];
   readonly retries: readonly { readonly subgoal: number; readonly spent: number }[];
   readonly fingersClosed: boolean;
@@ -99,13 +100,12 @@ export class Recheck {
 
   #next(): Bookmark["placements"][number] | undefined {
     const { pointer, placements } = this.#bookmark;
-    return placements.find(({ subgoal }) => subgoal === this.judge.pointer + 1 && subgoal < pointer);
+    const due = this.judge.pointer + (this.judge.deed() ? 0 : 1);
+    return placements.find(({ subgoal }) => subgoal === due && subgoal < pointer);
   }
 
   #movedAgain(index: number): boolean {
-    const { subject } = this.judge.subgoal(index).effect;
-    const later = this.judge.subgoals.slice(index + 1, this.#bookmark.pointer);
-    return later.some(({ effect }) => effect.subject === subject);
+    return !stillNeeded(this.judge.subgoals, index, this.#bookmark.pointer - 1);
   }
 
   #gripped(): boolean {

@@ -7,6 +7,7 @@ import { gapOf, type Hand, type Phase } from "./hand.js";
 import { Judge } from "./judge.js";
 import { Outages } from "./outage.js";
 import { Recovery } from "./recovery.js";
+import { Replanning } from "./replanning.js";
 import { Doubt, Ending, type Pace, type SupervisorParts, type Task, type Topic } from "./run.js";
 import { onlyGuard } from "./unverified.js";
 
@@ -24,6 +25,7 @@ const LAST_HOLD_SECONDS = 0.4;
 /** The steps of a task. A run can be cut short at any wait, and the next goes on from what is then measured. */
 export class Course {
   readonly judge: Judge;
+  readonly replanning: Replanning;
   readonly #recovery: Recovery;
   readonly #outages: Outages;
   #recheck: Recheck | undefined;
@@ -45,7 +47,8 @@ export class Course {
     bookmark: Bookmark | undefined,
   ) {
     this.judge = new Judge(parts, pace, hand, task.subgoals);
-    this.#recovery = new Recovery(parts, pace, hand, this.judge);
+    this.replanning = new Replanning(parts, pace, hand, this.judge, task.instruction);
+    this.#recovery = new Recovery(parts, pace, hand, this.judge, this.replanning);
     this.#outages = new Outages(parts, pace);
     if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
     this.#begun = bookmark?.begun ?? false;
@@ -117,7 +120,8 @@ export class Course {
   }
 
   #prompt(): string {
-    const { instruction, subgoals } = this.task;
+    const { instruction } = this.task;
+    const { subgoals } = this.judge;
     return this.parts.skill.prompting === "task" ? instruction : (subgoals[this.judge.pointer]?.text ?? instruction);
   }
 
@@ -265,5 +269,6 @@ export class Course {
       }
     }
     await judge.review();
+    await judge.reviewByVerifier();
   }
 }

@@ -17,17 +17,22 @@ export interface Phase extends Act {
   seenCarried: boolean;
   /** A person says that the fingers are empty, or they were found so before the task. */
   knownEmpty?: boolean;
+  /** They closed for a push, a drawer or a switch. */
+  working?: boolean;
 }
 
 /** Where the fingers let go of something; its verdict is about the next placement. */
 export interface LetGo extends Act {
   /** It was not that placement, or cannot be shown to have been. */
   dismissed: boolean;
+  readonly graspedAt: Pose | undefined;
 }
 
 /** Longer than fingers take to close, so that the baseline has no contact force in it. */
 const BASELINE_SECONDS = 0.5;
 const MAX_LET_GOS = 8;
+/** A handle stays at its height. What the fingers take further up or down than this is being carried. */
+const LEVEL_METRES = 0.02;
 const BEGINS: Partial<Record<Trigger, Phase["kind"]>> = { closed: "closed", slip: "slipped", release: "opened" };
 
 export const unjudged = (since: Body): Act => ({ since, verdict: "unknown", testimony: undefined });
@@ -76,11 +81,12 @@ export class Hand {
     const kind = BEGINS[trigger];
     if (kind === undefined) return;
     const last = this.phase;
+    const worked = this.atWork(since);
     this.phase = { ...unjudged(since), kind, seenCarried: false };
     if (kind !== "closed") {
       // What slips may fall into its place, too.
       const hadSomething = last.kind === "closed" && (last.since.grip !== "empty" || last.seenCarried);
-      if (hadSomething && !this.puttingBack && !last.knownEmpty) this.letGo(since);
+      if (hadSomething && !this.puttingBack && !last.knownEmpty && !worked) this.letGo(since);
     } else if (this.takingOver) {
       this.takingOver = false;
     } else if (last.kind === "start" || last.kind === "opened") {
@@ -91,7 +97,23 @@ export class Hand {
   }
 
   letGo(since: Body): void {
-    if (this.letGos.push({ ...unjudged(since), dismissed: false }) > MAX_LET_GOS) this.letGos.shift();
+    if (this.letGos.push({ ...unjudged(since), dismissed: false, graspedAt: this.graspedAt }) > MAX_LET_GOS)
+      this.letGos.shift();
+  }
+
+  /** The skill is at a subgoal that carries nothing. */
+  work(body: Body): void {
+    const { phase } = this;
+    if ((phase.kind !== "closed" && phase.kind !== "slipped") || phase.seenCarried) return;
+    phase.working = true;
+    phase.knownEmpty ||= body.grip === "empty";
+  }
+
+  /** The fingers are a fist to push with, or are on a handle. Either way, opening them drops nothing. */
+  atWork({ tool }: Body): boolean {
+    const { working = false, knownEmpty } = this.phase;
+    const level = Math.abs(tool.position[2] - (this.graspedAt?.position[2] ?? Number.NaN)) <= LEVEL_METRES;
+    return working && (knownEmpty === true || level);
   }
 
   dismissLetGos(): void {
@@ -114,7 +136,7 @@ export class Hand {
   /** Only a failed verdict in which nothing was felt, and nothing ever seen, shows that opening drops nothing. */
   mayHold(body: Body): boolean {
     const { phase } = this;
-    if (phase.knownEmpty) return false;
+    if (phase.knownEmpty || this.atWork(body)) return false;
     const empty = phase.verdict === "failed" && said(phase, "grip", "refutes") && body.grip === "empty";
     return body.gripperCommand === "closed" && (!empty || phase.seenCarried);
   }

@@ -1,3 +1,4 @@
+import { type Effect, isPlacement, ORIGIN } from "../core/effects.js";
 import type { Answer } from "../core/operator.js";
 import type { Body } from "../core/reflex.js";
 import type { Judge } from "./judge.js";
@@ -16,8 +17,15 @@ export interface Inquiry {
 /** Open fingers plainly hold nothing, but the person may have finished the job by hand. */
 function topicAtPointer(judge: Judge, { gripperCommand }: Body): Topic {
   if (judge.done) return "cell";
-  if (judge.pointer > judge.grasp || gripperCommand === "closed") return judge.pointer;
-  return judge.pointer + 1 < judge.subgoals.length ? judge.pointer + 1 : "cell";
+  if (judge.pointer > judge.grasp || gripperCommand === "closed" || judge.deed()) return judge.pointer;
+  return isPlacement(judge.subgoals, judge.pointer + 1) ? judge.pointer + 1 : "cell";
+}
+
+function questionOf({ kind, subject, target }: Effect, is: string): string {
+  if (kind === "until") return subject;
+  if (kind === "held") return `Do the fingers hold the ${subject}?`;
+  if (target === ORIGIN) return `${is} the ${subject} lifted and put back?`;
+  return `${is} the ${subject} ${target === undefined ? kind.replace("_", " ") : `${kind} the ${target}`}?`;
 }
 
 export function inquiryOf({ code, why, topic: given }: Doubt, judge: Judge, body: Body): Inquiry {
@@ -31,11 +39,10 @@ export function inquiryOf({ code, why, topic: given }: Doubt, judge: Judge, body
       answers: () => ["confirm", "retry"],
     };
 
-  const { kind, subject, target } = judge.subgoal(topic).effect;
-  const is = code === "movedSince" ? "Was" : "Is";
-  const text = kind === "held" ? `Do the fingers hold the ${subject}?` : `${is} the ${subject} ${kind} the ${target}?`;
-  const carried = topic === judge.pointer;
+  const { effect } = judge.subgoal(topic);
+  const text = questionOf(effect, code === "movedSince" || effect.target === ORIGIN ? "Was" : "Is");
+  const carried = topic === judge.pointer && isPlacement(judge.subgoals, topic);
   const possible = ({ gripperCommand, grip }: Body): boolean =>
-    kind === "held" ? gripperCommand === "closed" : !(carried && grip === "holding");
+    effect.kind === "held" ? gripperCommand === "closed" : !(carried && grip === "holding");
   return { topic, why, text, answers: (now) => (possible(now) ? ["confirm", "reject", "retry"] : ["retry"]) };
 }

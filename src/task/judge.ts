@@ -1,26 +1,41 @@
-import type { Ruling, Verdict } from "../core/claims.js";
-import type { Subgoal } from "../core/effects.js";
+import type { Claim, Ruling, Verdict } from "../core/claims.js";
+import { formatEffect, isPlacement, type Subgoal } from "../core/effects.js";
 import type { LookRequest, Testimony } from "../core/evidence.js";
 import type { Body } from "../core/reflex.js";
-import { type Act, type Hand, said, unjudged } from "./hand.js";
+import { Consultant } from "./consultant.js";
+import { type Act, type Hand, type LetGo, said, unjudged } from "./hand.js";
 import type { Pace, SupervisorParts } from "./run.js";
+import { isDeed, provesNoGrasp, shutBy, stillNeeded } from "./steps.js";
 
 export interface Advance {
   readonly subgoal: number;
   readonly lookedAt: number;
 }
 
+/** A subgoal as a result shows it. */
+export interface Tally {
+  readonly text: string;
+  readonly effect: string;
+  readonly verdicts: readonly Verdict[];
+}
+
 /** A subgoal, and what the fingers did that has a bearing on it. */
 export interface Question {
   readonly index: number;
-  readonly act: Act;
-  /** A placement that was earned before, and may have been knocked anywhere since. */
+  readonly act: Act | LetGo;
+  /** It was earned before, and may have been undone since. */
   readonly earned?: boolean;
+  /** The skill is still at it, so only an advance or a disagreement is news. */
+  readonly early?: boolean;
+  /** In place of the verifier's latest claim. */
+  readonly heard?: Claim;
 }
 
 /** How long a still arm is looked at before the look counts as unknown. */
 const LOOK_SECONDS = 0.6;
 const LOOK_INTERVAL_SECONDS = 0.15;
+
+const isVerifiers = (claim: Claim): boolean => claim.grant === "confirms" && claim.slow === true;
 
 /** Takes looks to the gate, and keeps its answers. The pointer and the epoch here only mirror the gate's. */
 export class Judge {
@@ -29,22 +44,25 @@ export class Judge {
   /** Set when a review rolls back, and cleared by whoever acts on it. */
   undone = false;
   readonly verdicts: Verdict[][];
-  readonly advances: Advance[] = [];
-  /** By earned placement, the arm when it let go. */
+  advances: Advance[] = [];
+  /** By earned placement, the arm when it let go; by earned deed, when it was confirmed. */
   readonly placed = new Map<number, Body>();
+  readonly consultant: Consultant;
   readonly #lastNews = new WeakMap<Act, string>();
   #epochAt = Number.NEGATIVE_INFINITY;
   /** The grasp that a person confirmed in this epoch. */
   #vouched: Act | undefined;
   /** The earned grasp that no placement has consumed. */
   #held: number | undefined;
+  #deed: Question | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
     private readonly pace: Pace,
     private readonly hand: Hand,
-    readonly subgoals: readonly Subgoal[],
+    public subgoals: readonly Subgoal[],
   ) {
+    this.consultant = new Consultant(parts, pace);
     this.verdicts = subgoals.map(() => []);
   }
 
@@ -54,13 +72,28 @@ export class Judge {
     return subgoal;
   }
 
+  tallies(): Tally[] {
+    return this.subgoals.map(({ text, effect }, i) => ({
+      text,
+      effect: formatEffect(effect),
+      verdicts: [...(this.verdicts[i] ?? [])],
+    }));
+  }
+
   get done(): boolean {
     return this.pointer >= this.subgoals.length;
   }
 
-  /** The grasp that the pointer is at, or that its placement follows. */
+  /** The grasp that the pointer is at, or that its placement follows; at a deed, the pointer. */
   get grasp(): number {
-    return this.subgoal(this.pointer).effect.kind === "held" ? this.pointer : this.pointer - 1;
+    return isPlacement(this.subgoals, this.pointer) ? this.pointer - 1 : this.pointer;
+  }
+
+  /** After a rollback: why the next placement cannot be made as the scene stands. */
+  get blocked(): string | undefined {
+    const shut = shutBy(this.subgoals, this.grasp + 1);
+    if (!this.placed.has(shut)) return undefined;
+    return `the ${this.subgoal(shut).effect.subject} is closed, and something has still to go in`;
   }
 
   /** How many other grasps are still to come. */
@@ -80,9 +113,37 @@ export class Judge {
     this.enter(await this.parts.reflex.beginAttempt());
   }
 
+  /** Puts `rest` in the place of all but the first `kept` subgoals, which are earned. */
+  async replan(kept: number, rest: readonly Subgoal[]): Promise<void> {
+    const subgoals = [...this.subgoals.slice(0, kept), ...rest];
+    const effects = subgoals.map(({ effect }) => effect);
+    this.enter(await this.parts.reflex.plan(effects, kept));
+    this.subgoals = subgoals;
+    this.pointer = kept;
+    this.verdicts.splice(kept, Number.POSITIVE_INFINITY, ...rest.map(() => []));
+    this.advances = this.advances.filter(({ subgoal }) => subgoal < kept);
+    for (const index of [...this.placed.keys()]) if (index >= kept) this.placed.delete(index);
+    this.hand.letGos = [];
+    this.#held = undefined;
+    this.undone = false;
+    this.beginTry();
+  }
+
+  /** The pointer's subgoal, if it carries nothing. Its act is the whole try. */
+  deed(): Question | undefined {
+    if (!isDeed(this.subgoals, this.pointer)) return undefined;
+    if (this.#deed?.index !== this.pointer) this.#deed = { index: this.pointer, act: unjudged(this.pace.body()) };
+    return this.#deed;
+  }
+
+  beginTry(): void {
+    this.#deed = undefined;
+  }
+
   /** The newest let-go that may have been the next placement. It outlives whatever the fingers do next. */
   placement(): Question | undefined {
-    if (this.done || this.grasp + 1 >= this.subgoals.length) return undefined;
+    if (!isPlacement(this.subgoals, this.grasp + 1)) return undefined;
+    if (this.pointer === this.grasp && provesNoGrasp(this.subgoals, this.grasp + 1)) return undefined;
     const act = this.hand.letGos.findLast(({ dismissed }) => !dismissed);
     return act && { index: this.grasp + 1, act };
   }
@@ -94,7 +155,7 @@ export class Judge {
 
   /** The grasp, while the fingers are closed; or once they have let go of an earned one to no effect. */
   hold(): Question | undefined {
-    if (this.done) return undefined;
+    if (this.done || this.deed() || this.hand.atWork(this.pace.body())) return undefined;
     const { phase: act } = this.hand;
     const asked =
       act.kind === "opened"
@@ -110,13 +171,17 @@ export class Judge {
       notBefore: Math.max(this.#epochAt, act.since.observedAt),
       earned,
       emptyHanded: this.hand.emptyHanded,
+      graspedAt: isPlacement(this.subgoals, index)
+        ? ("graspedAt" in act && act.graspedAt) || act.since.tool
+        : undefined,
     };
   }
 
   async answer(question: Question): Promise<void> {
     const { index } = question;
     const ruling = await this.#look(question);
-    if (ruling?.change === "advanced" && !this.#isGrasp(index) && !this.done) await this.review(index);
+    if (ruling?.change === "advanced" && !this.#isGrasp(index) && !this.done)
+      await this.review((other) => other !== index);
   }
 
   /** Looks until there is a verdict; for longer while a camera is blocked or out, since that often passes. */
@@ -134,15 +199,37 @@ export class Judge {
       }
       await this.pace.tick();
     }
+    const subgoal = this.subgoal(question.index);
+    if (act.verdict !== "unknown" || !this.consultant.confirms(subgoal.effect)) return;
+    if (await this.consultant.ask(subgoal, question.index, this.epoch)) await this.answer(question);
   }
 
-  /** Looks again at the earned placements, since the hand may have upset them. Only a refutation counts. */
-  async review(except?: number): Promise<void> {
+  /** Looks again at the earned effects that are still needed, since the hand may have upset them. */
+  async review(which: (index: number) => boolean = () => true): Promise<void> {
     for (const [index, since] of [...this.placed]) {
-      if (index === except) continue;
-      const ruling = await this.#look({ index, act: unjudged(since), earned: true });
-      if (ruling?.change === "rolledBack") this.undone = true;
+      if (which(index) && stillNeeded(this.subgoals, index, this.pointer)) await this.#lookBack(index, since);
     }
+  }
+
+  /** At the end, the verifier is asked again about what it alone can judge. Here its "not complete" refutes. */
+  async reviewByVerifier(): Promise<void> {
+    const { evidence, reflex } = this.parts;
+    for (const [index, since] of [...this.placed]) {
+      const subgoal = this.subgoal(index);
+      const { effect } = subgoal;
+      const alone =
+        this.consultant.confirms(effect) && !reflex.canConfirm(effect.kind, evidence.witnessesFor(effect).able);
+      const inSight = stillNeeded(this.subgoals, index, this.pointer) && shutBy(this.subgoals, index) < 0;
+      if (!this.done || !alone || !inSight || index === this.advances.at(-1)?.subgoal) continue;
+      const { answer, claim } = (await this.consultant.ask(subgoal, index, this.epoch)) ?? {};
+      if (claim && answer !== "complete") await this.#lookBack(index, since, { ...claim, stance: "refutes" });
+    }
+  }
+
+  /** Only a refutation counts. */
+  async #lookBack(index: number, since: Body, heard?: Claim): Promise<void> {
+    const ruling = await this.#look({ index, act: unjudged(since), earned: true, ...(heard && { heard }) });
+    if (ruling?.change === "rolledBack") this.undone = true;
   }
 
   /** After a rollback past an earned grasp: once the thing is let go, the gate must not count it still. */
@@ -157,7 +244,7 @@ export class Judge {
   async hear(index: number, isSo: boolean, by: string): Promise<boolean> {
     const { hand } = this;
     const grasp = this.#isGrasp(index);
-    const act = grasp ? hand.phase : (this.placement()?.act ?? unjudged(this.pace.body()));
+    const act = grasp ? hand.phase : ((this.deed() ?? this.placement())?.act ?? unjudged(this.pace.body()));
     const lookedAt = this.parts.clock.now();
     const reason = `${isSo ? "confirmed" : "rejected"} by ${by}`;
     const claim = { witness: "person", stance: isSo ? "supports" : "refutes", observedAt: lookedAt, reason } as const;
@@ -184,7 +271,9 @@ export class Judge {
     // A person's word was about the fingers as they were, and must not hide a drop.
     if (this.#vouched && this.#vouched !== this.hand.phase) await this.newEpoch();
     const { gripperCommand } = this.pace.body();
-    const testimony = await this.pace.during(this.parts.evidence.look(this.request(question)));
+    const request = this.request(question);
+    const heard = question.heard ?? this.consultant.claimFor(index, this.epoch, request.notBefore);
+    const testimony = await this.pace.during(this.parts.evidence.look({ ...request, heard }));
     const over = act !== this.hand.phase || gripperCommand !== this.pace.body().gripperCommand;
     if (over && this.#isGrasp(index)) return undefined;
     const ruling = await this.#rule(question, testimony, false);
@@ -207,7 +296,8 @@ export class Judge {
     if (change === "advanced") this.advances.push({ subgoal: index, lookedAt });
     // Looks ahead of the pointer and behind it are news only when they move it or the witnesses disagree.
     const news = JSON.stringify([index, verdict, basis, verdict === "unknown" && testimony.blind.length]);
-    const fresh = (index === pointer || basis === "disagreement") && news !== this.#lastNews.get(act);
+    const fresh =
+      ((index === pointer && !question.early) || basis === "disagreement") && news !== this.#lastNews.get(act);
     if (personal || change !== "none" || fresh) {
       this.#lastNews.set(act, news);
       this.verdicts[index]?.push(verdict);
@@ -229,8 +319,12 @@ export class Judge {
     const turned = !this.done && this.grasp !== before;
     if (this.#isGrasp(index)) {
       hand.phase.seenCarried ||= said(act, "sceneTracks", "supports") || said(act, "wristTracks", "supports");
+      hand.phase.seenCarried ||= verdict === "achieved" && act.testimony?.claims.some(isVerifiers) === true;
       // It is in the hand, so it is not where the fingers let go before.
       if (verdict === "achieved") hand.dismissLetGos();
+    } else if (change === "advanced" && isDeed(this.subgoals, index)) {
+      this.placed.set(index, this.pace.body());
+      this.beginTry();
     } else if (change === "advanced") {
       hand.letGos = hand.letGos.filter((other) => other !== act);
       this.placed.set(index, act.since);

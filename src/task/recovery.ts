@@ -1,11 +1,15 @@
+import type { Subgoal } from "../core/effects.js";
 import { add, type Pose } from "../core/geometry.js";
 import type { Rung } from "../core/progress.js";
 import type { Trigger } from "../core/reflex.js";
 import type { MoveOrder } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
-import type { Hand } from "./hand.js";
+import { Deed } from "./deed.js";
+import type { Act, Hand } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
+import type { Replanning } from "./replanning.js";
 import { Doubt, type Pace, type SupervisorParts, type Topic } from "./run.js";
+import { isDeed } from "./steps.js";
 
 /** Put down from just above, so that the thing is not pressed into the table. */
 const SET_DOWN_METRES = 0.002;
@@ -29,15 +33,17 @@ interface Turn {
 
 /** The rungs on which Pawl moves the arm itself. Its budgets survive every rollback. */
 export class Recovery {
-  /** By grasp, how many are spent. */
+  /** By grasp or deed, how many are spent. */
   readonly retries = new Map<number, number>();
   #turn: Turn | undefined;
+  #backedOff: Act | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
     private readonly pace: Pace,
     private readonly hand: Hand,
     private readonly judge: Judge,
+    private readonly replanning: Replanning,
   ) {}
 
   get #mayMove(): boolean {
@@ -51,8 +57,12 @@ export class Recovery {
     this.parts.skill.halt();
     await this.judge.newEpoch();
     await this.settle();
-    await this.#takeStock();
-    if (this.judge.pointer <= turn.pointer) await this.#startAgain(turn);
+    await (this.judge.deed() ? this.#judgeDeed(turn) : this.#takeStock());
+    if (this.judge.pointer <= turn.pointer) {
+      // The try may have failed because a drawer has shut again.
+      await this.judge.review((index) => index < this.judge.pointer && isDeed(this.judge.subgoals, index));
+      await this.#startAgain(turn);
+    }
     this.#turn = undefined;
   }
 
@@ -73,7 +83,7 @@ export class Recovery {
     }
     const turn = this.#turn;
     if (turn && judge.pointer <= turn.pointer && !judge.done) await this.#startAgain(turn);
-    else if (!judge.done && !this.#carrying()) {
+    else if (!judge.done && !this.#carrying() && (judge.pointer < from || !judge.deed() || hand.phase.seenCarried)) {
       const why = "the task goes on with nothing confirmed in the fingers";
       const body = this.pace.body();
       if (!this.#mayMove) {
@@ -103,27 +113,56 @@ export class Recovery {
     if (hold && !(judge.pointer > judge.grasp && hand.phase.seenCarried)) await this.decide(hold);
   }
 
+  /** The looks so far were taken while the skill was still at it. */
+  async #judgeDeed({ why }: Turn): Promise<void> {
+    const question = this.judge.deed();
+    if (question === undefined) return;
+    if (new Deed(this.parts, this.pace, this.hand, this.judge).needsPerson) {
+      this.askPerson("cannotSee", `${why}, and only a person can judge it`);
+    }
+    Object.assign(question.act, { verdict: "unknown", testimony: undefined });
+    await this.decide(question);
+  }
+
+  /** Spends a retry, or else finds another plan and gives what is to follow the earned subgoals. */
+  async #pay(turn: Turn): Promise<{ rest: readonly Subgoal[]; why: string } | undefined> {
+    const { retries } = this.parts.settings.recovery;
+    const { blocked, grasp } = this.judge;
+    const spent = this.retries.get(grasp) ?? 0;
+    if (blocked === undefined && (turn.paid || spent < retries)) {
+      if (!turn.paid) this.retries.set(grasp, spent + 1);
+      this.#tell("retry", `${turn.why}; ${turn.paid ? "no retry is spent" : `retry ${spent + 1} of ${retries}`}`);
+      turn.paid = true;
+      return undefined;
+    }
+    const why = blocked ?? `${turn.why}, and no retry is left (recovery.retries is ${retries})`;
+    const rest = await this.replanning.propose(why);
+    return rest
+      ? { rest, why }
+      : this.askPerson(blocked ? "contradicted" : "retriesSpent", why, blocked ? "cell" : undefined);
+  }
+
   async #startAgain(turn: Turn): Promise<void> {
     const { judge, hand } = this;
-    const { intervene, retries } = this.parts.settings.recovery;
+    const { intervene } = this.parts.settings.recovery;
     const { code, why } = turn;
     if (!this.#mayMove) this.askPerson(code, `${why}, and --intervene is ${intervene}`);
-    const carrying = this.#carrying();
+    let carrying = this.#carrying();
     if (!carrying && hand.mayHold(this.pace.body())) await this.#putBack(why);
-    if (turn.paid) {
-      this.#tell("retry", `${why}; no retry is spent`);
-    } else {
-      const spent = this.retries.get(judge.grasp) ?? 0;
-      if (spent >= retries)
-        this.askPerson("retriesSpent", `${why}, and no retry is left (recovery.retries is ${retries})`);
-      this.retries.set(judge.grasp, spent + 1);
+    const plan = await this.#pay(turn);
+    if (plan) {
+      if (carrying) await this.#putBack(plan.why);
+      carrying = false;
       turn.paid = true;
-      this.#tell("retry", `${why}; retry ${spent + 1} of ${retries}`);
+      await this.replanning.adopt(plan.rest, plan.why, this.retries);
     }
     if (!carrying && this.pace.body().gripperCommand === "closed") await this.open();
-    await this.liftClear();
+    await (judge.deed() ? this.#backOff() : this.liftClear());
     if (!carrying && !(await this.toStart()))
       this.askPerson("startPose", "the arm cannot reach the policy's start pose", "cell");
+    if (judge.deed()) await judge.reviewGrasp();
+    judge.undone = false;
+    judge.beginTry();
   }
 
   /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
@@ -176,6 +215,9 @@ export class Recovery {
   #viewpoints({ act }: Question): (() => Promise<boolean>)[] {
     const { clearMetres } = this.parts.settings.recovery;
     const body = this.pace.body();
+    if (act === this.judge.deed()?.act) {
+      return this.hand.mayHold(body) ? [] : [() => this.#backOff(), () => this.toStart()];
+    }
     if (act === this.hand.phase) {
       // Runs that are cut short one after another must not take the hand ever higher.
       const high = body.tool.position[2] - act.since.tool.position[2] > 2 * clearMetres;
@@ -186,6 +228,15 @@ export class Recovery {
     // The hand is not sent across the table for an old let-go, nor with something in its fingers.
     if (act !== this.hand.letGos.at(-1) || (this.hand.mayHold(body) && body.grip !== "empty")) return [];
     return [() => this.#move(raised(act.since.tool, 2 * clearMetres), "contact"), () => this.toStart()];
+  }
+
+  /** Lets go of any handle and rises, once in a try. The hand may be under something, so contact stops it. */
+  async #backOff(): Promise<boolean> {
+    const act = this.judge.deed()?.act;
+    if (this.pace.body().gripperCommand === "closed") await this.open();
+    if (act === this.#backedOff) return true;
+    this.#backedOff = act;
+    return this.#move(raised(this.pace.body().tool, this.parts.settings.recovery.clearMetres), "contact");
   }
 
   /** The fingers open only where they closed. */
@@ -220,7 +271,7 @@ export class Recovery {
   /** What was never refuted may be the right thing. Anything else has to be taken out. */
   #cannotPutBack(why: string): never {
     const { kind, verdict } = this.hand.phase;
-    const undecided = kind !== "start" && verdict === "unknown";
+    const undecided = kind !== "start" && verdict === "unknown" && !this.judge.deed();
     this.askPerson("cannotPutBack", why, undecided ? this.judge.grasp : "fingers");
   }
 

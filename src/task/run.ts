@@ -3,7 +3,9 @@ import type { Subgoal } from "../core/effects.js";
 import type { Evidence } from "../core/evidence.js";
 import type { Outcome, ProgressListener } from "../core/progress.js";
 import type { Body, Reflex } from "../core/reflex.js";
+import type { Replanner } from "../core/replanner.js";
 import type { Mover, Skill } from "../core/skills.js";
+import type { Verifier } from "../core/verifier.js";
 import type { FormerGrip } from "./former-grip.js";
 
 export interface RecoverySettings {
@@ -36,9 +38,16 @@ export interface SupervisorParts {
   readonly mover: Mover;
   readonly report: ProgressListener;
   readonly formerGrip?: FormerGrip;
+  readonly verifier?: Verifier | undefined;
+  readonly replanner?: Replanner | undefined;
+  /** Told of a plan that takes the place of the task's. */
+  readonly onPlan?: ((task: Task) => void) | undefined;
+  /** An operator can be asked, and so can judge an `until`. */
+  readonly attended?: boolean;
   readonly settings: {
     readonly task: TaskSettings;
     readonly recovery: RecoverySettings;
+    readonly planner?: { readonly replans?: number };
     readonly triggers: { readonly noProgressSeconds: number };
     readonly gripper: { readonly maxOpeningMetres: number; readonly emptyBelowMetres: number };
     readonly workspace: { readonly tableHeightMetres: number };

@@ -1,5 +1,3 @@
-import type { Verdict } from "../core/claims.js";
-import { formatEffect } from "../core/effects.js";
 import { messageOf } from "../core/errors.js";
 import type { Outcome } from "../core/progress.js";
 import type { ReflexEvent } from "../core/reflex.js";
@@ -7,18 +5,17 @@ import type { Bookmark } from "./bookmark.js";
 import { Course, type Reply } from "./course.js";
 import { Hand } from "./hand.js";
 import { type Inquiry, inquiryOf } from "./inquiry.js";
-import type { Advance } from "./judge.js";
+import type { Advance, Tally } from "./judge.js";
+import type { Replan } from "./replanning.js";
 import { type Cause, Doubt, Ending, Pace, Pause, type SupervisorParts, type Task } from "./run.js";
 import { gapIn } from "./unverified.js";
 
 export interface TaskResult {
   readonly outcome: Outcome;
   readonly pointer: number;
-  readonly subgoals: readonly {
-    readonly text: string;
-    readonly effect: string;
-    readonly verdicts: readonly Verdict[];
-  }[];
+  readonly subgoals: readonly Tally[];
+  /** Absent while the first plan stands. */
+  readonly replans?: readonly Replan[];
   /** The latest of each code, in the order in which the codes first came. */
   readonly faults: readonly Cause[];
   /** Absent when achieved. */
@@ -38,6 +35,7 @@ export class Supervisor {
   /** What the latest run asked, until a person's answer has been heard. */
   inquiry: Inquiry | undefined;
   readonly #parts: SupervisorParts;
+  readonly #instruction: string;
   readonly #pace: Pace;
   readonly #hand: Hand;
   readonly #course: Course;
@@ -53,6 +51,7 @@ export class Supervisor {
    */
   constructor(parts: SupervisorParts, task: Task, bookmark?: Bookmark) {
     this.#parts = parts;
+    this.#instruction = task.instruction;
     this.#gap = gapIn(task, parts);
     this.#pace = new Pace(parts);
     this.#hand = new Hand(this.#pace.body());
@@ -96,21 +95,24 @@ export class Supervisor {
     this.#unsubscribe();
   }
 
+  /** With its plan as it stands, which a replan changes. */
+  get task(): Task {
+    return { instruction: this.#instruction, subgoals: this.#course.judge.subgoals };
+  }
+
   bookmark(): Bookmark {
     return this.#course.bookmark();
   }
 
   /** The task as it stands, had it ended so. */
   result(ending?: Ending): TaskResult {
-    const { pointer, verdicts, advances, subgoals } = this.#course.judge;
+    const { judge, replanning } = this.#course;
+    const { pointer, advances } = judge;
     return {
       outcome: ending?.outcome ?? "achieved",
       pointer,
-      subgoals: subgoals.map(({ text, effect }, i) => ({
-        text,
-        effect: formatEffect(effect),
-        verdicts: [...(verdicts[i] ?? [])],
-      })),
+      subgoals: judge.tallies(),
+      ...(replanning.made.length > 0 && { replans: [...replanning.made] }),
       faults: [...this.#faults.values()],
       ...(ending && { cause: { code: ending.code, message: ending.message } }),
       advances: [...advances],

@@ -1,13 +1,21 @@
 import { formatEffect } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
+import { speakersFor } from "./consultant.js";
 import { Ending, type Pace, type SupervisorParts, type Task } from "./run.js";
 import { Stillness } from "./stillness.js";
 
+const UNTIL_ADVICE =
+  "Give a VLM with --llm-url and --llm-model, and keep until in verifier.confirms; or add --console and judge it yourself.";
+
 /** What no witness can judge. Throws a `Refusal` unless the user has agreed to run without. */
-export function gapIn({ subgoals }: Task, { evidence, reflex, settings }: SupervisorParts): string | undefined {
+export function gapIn({ subgoals }: Task, parts: SupervisorParts): string | undefined {
+  const { evidence, reflex, settings, attended } = parts;
   const gaps = subgoals.flatMap(({ effect }) => {
-    const { able, advice } = evidence.witnessesFor(effect);
-    return reflex.canConfirm(effect.kind, able) ? [] : [`No witness can judge ${formatEffect(effect)}. ${advice}`];
+    const question = effect.kind === "until";
+    if (reflex.canConfirm(effect.kind, speakersFor(parts, effect))) return [];
+    if (question && attended && !settings.task.shadow) return [];
+    const advice = question ? UNTIL_ADVICE : evidence.witnessesFor(effect).advice;
+    return [`No witness can judge ${formatEffect(effect)}. ${advice}`];
   });
   const gap = subgoals.length === 0 ? "The task has no subgoals that Pawl can judge." : gaps[0];
   if (gap !== undefined && settings.task.shadow) throw new Refusal("noWitness", `${gap} A shadow only judges.`);

@@ -23,12 +23,13 @@ void require(bool ok, const char* what) {
   std::exit(1);
 }
 
-/// held(0), in(0), held(1), on(1), held(0), on(0), open(2)
+/// held(0), in(0), held(1), on(1), held(0), on(0), open(2), at(1), closed(2), held(1), at(1), until(3)
 Plan longPlan() {
   Plan plan;
-  for (const Effect effect :
-       {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1}, Effect{EffectKind::On, 1},
-        Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0}, Effect{EffectKind::Open, 2}}) {
+  for (const Effect effect : {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1},
+                              Effect{EffectKind::On, 1}, Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0},
+                              Effect{EffectKind::Open, 2}, Effect{EffectKind::At, 1}, Effect{EffectKind::Closed, 2},
+                              Effect{EffectKind::Held, 1}, Effect{EffectKind::At, 1}, Effect{EffectKind::Until, 3}}) {
     plan.effects[plan.count++] = effect;
   }
   return plan;
@@ -72,22 +73,59 @@ void examples() {
   require(say(gate, 4, {{W::Grip, kNo}}).pointer == 4, "and no longer");
 
   require(!Gate::canConfirm(EffectKind::Held, 1U << static_cast<unsigned>(W::Grip)), "the grip alone cannot judge");
-  require(!Gate::canConfirm(EffectKind::Open, 0x3F), "no witness judges open(x)");
+  require(!Gate::canConfirm(EffectKind::TurnedOn, 0x3F), "no witness of Pawl's own judges turned_on(x)");
+}
+
+void deeds() {
+  const Said seen{{W::Geometry, kYes}};
+  const Said gone{{W::Geometry, kNo}};
+  Gate gate;
+  gate.start(longPlan(), 0);
+  for (const std::size_t placement : {1U, 3U, 5U}) say(gate, placement, seen);
+  require(say(gate, 7, seen).basis == Basis::OutOfTurn, "a push catches up on nothing");
+  require(say(gate, 6, {{W::SceneTracks, kYes}, {W::SlowVetoes, kYes}}).pointer == 6,
+          "tracks and a VLM do not confirm");
+  require(say(gate, 6, seen).pointer == 7 && say(gate, 7, seen).pointer == 8, "geometry confirms a drawer and a push");
+  require(say(gate, 3, gone).basis == Basis::OutOfTurn, "a push consumes a placement");
+  require(say(gate, 7, gone).pointer == 7, "an undone push takes nothing else with it");
+  require(say(gate, 7, seen).pointer == 8 && say(gate, 8, seen).pointer == 9, "the drawer is closed");
+  require(say(gate, 6, gone).basis == Basis::OutOfTurn, "closing consumes open");
+  require(say(gate, 10, seen).pointer == 11, "a placement at a place catches up on its grasp");
+  require(say(gate, 11, seen).pointer == 11, "geometry answers no question");
+  require(say(gate, 11, {{W::SlowConfirms, kYes}}).pointer == 12, "a VLM that is granted it does");
+
+  Plan next = longPlan();
+  next.kept = 8;
+  gate.start(next, 0);
+  require(gate.pointer() == 8, "a new plan keeps what it says");
+  next.kept = 12;
+  gate.start(next, 0);
+  require(gate.pointer() == 8, "but gains nothing");
+  next.effects[6].subject = 1;
+  gate.start(next, 0);
+  require(gate.pointer() == 6, "nor keeps what it has changed");
 }
 
 /// Written from the design, not from the gate's table.
 bool confirms(EffectKind kind, const Look& look, double since, double now) {
   const auto said = [&](Witness witness, Stance stance) {
+    const double oldest = witness == W::SlowVetoes || witness == W::SlowConfirms ? 60.0 : 2.0;
     for (std::size_t i = 0; i < look.count; ++i) {
       const Claim& c = look.claims[i];
-      const bool fresh = c.observedAt >= since && c.observedAt <= now && now - c.observedAt <= 2.0 + 1e-9;
+      const bool fresh = c.observedAt >= since && c.observedAt <= now && now - c.observedAt <= oldest + 1e-9;
       if (fresh && c.witness == witness && c.stance == stance) return true;
     }
     return false;
   };
   if (said(W::Person, kYes)) return true;
-  if (said(W::Grip, kNo) || said(W::Vetoes, kNo) || said(W::Confirms, kNo)) return false;
-  const bool granted = said(W::Confirms, kYes);
+  if (said(W::Vetoes, kNo) || said(W::Confirms, kNo) || said(W::SlowVetoes, kNo) || said(W::SlowConfirms, kNo))
+    return false;
+  const bool granted = said(W::Confirms, kYes) || said(W::SlowConfirms, kYes);
+  if (kind == EffectKind::Until) return granted;
+  const bool moved = (granted || said(W::Geometry, kYes)) && !said(W::Geometry, kNo) && !said(W::SceneTracks, kNo);
+  if (kind == EffectKind::Open || kind == EffectKind::Closed) return moved;
+  if (said(W::Grip, kNo)) return false;
+  if (kind == EffectKind::At) return moved;
   if (kind == EffectKind::In || kind == EffectKind::On) {
     return (granted || said(W::Geometry, kYes)) && !said(W::Geometry, kNo);
   }
@@ -98,14 +136,14 @@ bool confirms(EffectKind kind, const Look& look, double since, double now) {
 }
 
 Look drawLook(std::mt19937& random, const Gate& gate, const Plan& plan, double now) {
-  constexpr std::array<double, 8> kAges{0, 0, 0, 0.01, 0.5, 3, -1, std::numeric_limits<double>::quiet_NaN()};
+  constexpr std::array<double, 9> kAges{0, 0, 0, 0.01, 0.5, 3, 61, -1, std::numeric_limits<double>::quiet_NaN()};
   const auto below = [&](std::size_t n) { return random() % n; };
   Look look;
   look.subgoal = below(2) == 0 ? gate.pointer() : below(plan.count + 2);
   look.epoch = below(6) == 0 ? gate.epoch() - 1 : gate.epoch();
   look.count = below(8);
   for (std::size_t i = 0; i < look.count; ++i) {
-    const auto witness = static_cast<Witness>(below(20) == 0 ? 6 + below(5) : below(6));
+    const auto witness = static_cast<Witness>(below(20) == 0 ? 6 + below(7) : below(6));
     const auto stance = below(2) == 0 ? kYes : static_cast<Stance>(below(4));
     look.claims[i] = {witness, stance, now - kAges[below(kAges.size())]};
   }
@@ -173,6 +211,7 @@ void property(unsigned seed, long& advances, long& rollbacks) {
 
 int main(int count, char** arguments) {
   examples();
+  deeds();
   const unsigned first = count > 1 ? static_cast<unsigned>(std::strtoul(arguments[1], nullptr, 10)) : 1;
   long advances = 0;
   long rollbacks = 0;

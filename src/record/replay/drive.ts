@@ -25,7 +25,7 @@ export function makeRequest(reflex: NativeReflex, request: ReflexRequest): void 
   else if (request.call === "raise") reflex.raise(request.code, request.detail);
   else if (request.call === "carry") reflex.carry(request.radiusMetres);
   else if (request.call === "watch") reflex.watch(request.budgetSeconds ?? Number.POSITIVE_INFINITY);
-  else if (request.call === "plan") unheeded(reflex.plan(request.effects));
+  else if (request.call === "plan") unheeded(reflex.plan(request.effects, request.kept));
   else if (request.call === "judge") unheeded(reflex.judge(request.subgoal, request.epoch, request.claims));
   else if (request.call === "beginAttempt") unheeded(reflex.beginAttempt());
   else if (request.call === "clearStop") reflex.clearStop();

@@ -64,7 +64,7 @@ export interface Binding {
   clearStop(): boolean;
   carry(radiusMetres: number): boolean;
   watch(until: number): boolean;
-  plan(ticket: number, kindsAndSubjects: readonly number[]): boolean;
+  plan(ticket: number, kindsAndSubjects: readonly number[], kept: number): boolean;
   beginAttempt(ticket: number): boolean;
   judge(ticket: number, subgoal: number, epoch: number, witnessesStancesAndTimes: readonly number[]): boolean;
 }

@@ -39,7 +39,7 @@ function entry<T>(list: readonly T[], index: number): T {
 const seatOf = (speaker: Speaker): number =>
   speaker.grant === undefined
     ? WITNESS_NAMES.indexOf(speaker.witness)
-    : WITNESS_NAMES.length + GRANTS.indexOf(speaker.grant);
+    : WITNESS_NAMES.length + GRANTS.indexOf(speaker.grant) + (speaker.slow ? GRANTS.length : 0);
 
 const epochOf = ({ epoch }: Answer): number => epoch;
 
@@ -192,17 +192,17 @@ export class NativeReflex implements Reflex {
     this.binding.carry(radiusMetres);
   }
 
-  async plan(effects: readonly Effect[]): Promise<number> {
+  async plan(effects: readonly Effect[], kept?: number): Promise<number> {
     if (effects.length > MAX_SUBGOALS) {
       throw new Refusal(
         "taskTooLong",
         `The task has ${effects.length} subgoals; the limit is ${MAX_SUBGOALS}. Split it.`,
       );
     }
-    this.#show({ call: "plan", effects });
+    this.#show({ call: "plan", effects, ...(kept && { kept }) });
     const subjects = effects.map((effect) => effect.subject);
     const packed = effects.flatMap(({ kind, subject }) => [EFFECT_KINDS.indexOf(kind), subjects.indexOf(subject)]);
-    return this.#ask((ticket) => this.binding.plan(ticket, packed), epochOf);
+    return this.#ask((ticket) => this.binding.plan(ticket, packed, kept ?? 0), epochOf);
   }
 
   async beginAttempt(): Promise<number> {
