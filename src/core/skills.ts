@@ -18,6 +18,8 @@ export interface Skill {
   run(prompt: string, epoch: number): void;
   /** Stops sending actions and forgets what it was doing. */
   halt(): void;
+  /** What it has to tell a person, such as that it changed how it works. Returns the function that unsubscribes. */
+  onNote?(listener: (text: string) => void): () => void;
 }
 
 export interface MoveOrder {

@@ -2,11 +2,14 @@ import { type Clock, sleep, withDeadline } from "../core/clock.js";
 import { messageOf } from "../core/errors.js";
 import { type FaultCode, FaultError } from "../core/faults.js";
 import type { Frame } from "../core/frames.js";
+import { Listeners } from "../core/listeners.js";
 import type { Actions, Observation, Policy } from "../core/policy.js";
 import type { Reflex } from "../core/reflex.js";
 import type { Skill } from "../core/skills.js";
 import type { Senses } from "../perception/senses.js";
-import { ChunkSchedule } from "./chunk-schedule.js";
+import { ChunkMixer, type StepLimits } from "./chunk-mixer.js";
+import { ChunkSchedule, DEFAULT_SCHEDULE, type ScheduleSettings, TICK_SECONDS } from "./chunk-schedule.js";
+import { Latency } from "./latency.js";
 
 export interface PolicySkillSettings {
   readonly deadlineSeconds: number;
@@ -25,9 +28,12 @@ export interface PolicySkillParts {
   readonly senses: Senses;
   readonly policy: Policy;
   readonly settings: PolicySkillSettings;
+  /** Without it, chunks overlap and are not mixed. */
+  readonly scheduling?: ScheduleSettings & StepLimits;
 }
 
-const TICK_SECONDS = 0.02;
+/** Between a chunk and a call that is due at once: time for the reflex to take the chunk. */
+const BREATH_SECONDS = 0.004;
 const RETRY_SECONDS = 0.3;
 /** An arm that stands still behind an answer this slow says nothing about the policy's progress. */
 const SLOW_SECONDS = 0.5;
@@ -46,6 +52,8 @@ const POLICY_FAULTS: readonly FaultCode[] = [
 interface Stint {
   readonly abort: AbortController;
   readonly schedule: ChunkSchedule;
+  /** A new one takes its place whenever earlier chunks must no longer count. */
+  mixer: ChunkMixer | undefined;
   prompt: string;
   epoch: number;
 }
@@ -59,6 +67,9 @@ export class PolicySkill implements Skill {
   failure: FaultCode | undefined;
   outage: string | undefined;
   readonly #parts: PolicySkillParts;
+  readonly #notes = new Listeners<string>();
+  /** Kept from one attempt to the next, so that a task is told of a slow server once. */
+  #latency = this.#newLatency();
   #stint: Stint | undefined;
 
   constructor(parts: PolicySkillParts) {
@@ -68,7 +79,13 @@ export class PolicySkill implements Skill {
     this.startJoints = parts.policy.startJoints;
   }
 
+  onNote(listener: (text: string) => void): () => void {
+    return this.#notes.add(listener);
+  }
+
+  /** A server may spend this call compiling its model, so it says nothing about the latency. */
   async warmUp(prompt: string): Promise<void> {
+    this.#latency = this.#newLatency();
     const stint = this.#begin(prompt, 0);
     try {
       await this.#infer(await this.#observe(stint), this.#parts.settings.warmUpSeconds, stint);
@@ -89,6 +106,7 @@ export class PolicySkill implements Skill {
       this.#parts.reflex.hold();
       stint.schedule.clear(this.#parts.clock.now());
     }
+    if (prompt !== stint.prompt || epoch !== stint.epoch) stint.mixer = this.#newMixer();
     Object.assign(stint, { prompt, epoch });
   }
 
@@ -99,12 +117,23 @@ export class PolicySkill implements Skill {
     if (this.state !== "failed") this.state = "idle";
   }
 
+  #newLatency(): Latency {
+    return new Latency((text) => this.#notes.tell(text));
+  }
+
+  #newMixer(): ChunkMixer | undefined {
+    const { scheduling, reflex } = this.#parts;
+    return scheduling && new ChunkMixer(scheduling, scheduling, reflex.jointNames.length);
+  }
+
   #begin(prompt: string, epoch: number): Stint {
+    const { policy, scheduling = DEFAULT_SCHEDULE } = this.#parts;
     this.state = "running";
     this.failure = undefined;
     this.#stint = {
       abort: new AbortController(),
-      schedule: new ChunkSchedule(this.#parts.policy.stepsPerChunk),
+      schedule: new ChunkSchedule(policy.stepsPerChunk, scheduling, this.#latency),
+      mixer: this.#newMixer(),
       prompt,
       epoch,
     };
@@ -120,35 +149,49 @@ export class PolicySkill implements Skill {
       if (event.type !== "fault" || abort.signal.aborted) return;
       // Every fault drops the queued rows, so none of them may be counted as executed.
       schedule.clear(event.at, RETRY_SECONDS);
+      stint.mixer = this.#newMixer();
       if (!POLICY_FAULTS.includes(event.fault.code)) return;
       faulted = true;
       if (++faultsInARow > settings.faultRetries) this.#fail(event.fault.code);
     });
     void this.#keepLease(abort.signal);
 
+    const due = (): boolean => schedule.due(clock.now(), () => reflex.body()?.atRest !== false);
     while (!abort.signal.aborted) {
+      const askedAt = clock.now();
+      let followed = false;
       try {
         if (!faulted) faultsInARow = 0;
         faulted = false;
-        await this.#nextChunk(stint);
+        followed = await this.#nextChunk(stint);
       } catch (error) {
         if (!abort.signal.aborted) this.#raise(error);
       }
-      do await sleep(clock, TICK_SECONDS);
-      while (!abort.signal.aborted && !schedule.due(clock.now()));
+      const pressed = followed && due() && clock.now() - askedAt >= TICK_SECONDS;
+      await sleep(clock, pressed ? BREATH_SECONDS : TICK_SECONDS);
+      while (!abort.signal.aborted && !due()) await sleep(clock, TICK_SECONDS);
     }
     unsubscribe();
   }
 
-  async #nextChunk(stint: Stint): Promise<void> {
+  /** Gives false for an answer that came too late for its prompt or its epoch. */
+  async #nextChunk(stint: Stint): Promise<boolean> {
     const { clock, reflex, settings } = this.#parts;
     const observation = await this.#observe(stint);
-    const { epoch } = stint;
+    const { epoch, mixer, schedule } = stint;
     const actions = await this.#infer(observation, settings.deadlineSeconds, stint);
-    if (stint.prompt !== observation.prompt || stint.epoch !== epoch) return;
+    if (stint.prompt !== observation.prompt || stint.epoch !== epoch) return false;
     this.state = "running";
     const { observedAt } = observation.body;
-    reflex.follow({ ...actions, epoch, observedAt, startAt: stint.schedule.place(actions, observedAt, clock.now()) });
+    const now = clock.now();
+    const startAt = schedule.place(actions, observedAt, now);
+    // Whoever heard that the mode has changed may have stopped the skill.
+    stint.abort.signal.throwIfAborted();
+    const mixed = mixer === stint.mixer && !schedule.blocking ? mixer?.mix(actions, startAt, now) : undefined;
+    if (mixed === undefined) stint.mixer = this.#newMixer();
+    const chunk = mixed ?? { ...actions, rows: actions.rows.slice(0, schedule.rowsToRun(actions, startAt, now)) };
+    reflex.follow({ ...chunk, epoch, observedAt, startAt });
+    return true;
   }
 
   async #keepLease(signal: AbortSignal): Promise<void> {
