@@ -1,4 +1,3 @@
-import { add, lerp, scale, subtract, type Vec3 } from "../core/geometry.js";
 import {
   FINGER_MASS_KG,
   FINGERTIP_METRES,
@@ -8,7 +7,9 @@ import {
   PALM_MASS_KG,
   TOOL_OFFSET_METRES,
 } from "./arm.js";
-import { BIN, BIN_WALL_METRES, CUBE_MASS_KG, CUBE_METRES, type Cube } from "./scenes.js";
+import { FIXED, fixtureXml, grey, HANDLE_GEOM, list } from "./fixture-xml.js";
+import { BIN_NAME, type Fixture } from "./fixtures.js";
+import { CUBE_MASS_KG, CUBE_METRES, type Cube } from "./scenes.js";
 
 export const STEP_SECONDS = 0.002;
 /** Each servo's damping over its stiffness. */
@@ -20,30 +21,8 @@ const GRIP_NEWTONS = 20;
 const FINGER_METRES_PER_SECOND = 0.1;
 
 /** MuJoCo's collision masks. The links have no contact: keeping them clear is the guard's job, and is scored. */
-const FIXED = 'contype="1" conaffinity="0"';
 const HAND = 'contype="2" conaffinity="1"';
 const LOOSE = 'contype="4" conaffinity="7"';
-
-const list = (values: readonly number[]): string => values.join(" ");
-/** The fourth number, opacity to MuJoCo, is the strength of the texture to our renderer. */
-const grey = (level: number, texture: number): string => `rgba="${level} ${level} ${level} ${texture}"`;
-
-function bin(): string {
-  const [x, y] = lerp(BIN.minMetres, BIN.maxMetres, 0.5);
-  const [halfX, halfY] = scale(subtract(BIN.maxMetres, BIN.minMetres), 0.5);
-  const wall = BIN_WALL_METRES / 2;
-  const rim = BIN.maxMetres[2] / 2;
-  const part = (offset: Vec3, half: Vec3, level: number) =>
-    `<geom pos="${list(add([x, y, 0], offset))}" size="${list(half)}" ${FIXED} ${grey(level, 0.35)}/>`;
-  // The floor reaches down into the table, so that a falling cube cannot pass through it.
-  return [
-    part([0, 0, BIN.minMetres[2] - 0.02], [halfX, halfY, 0.02], 0.45),
-    ...[-1, 1].flatMap((side) => [
-      part([side * (halfX + wall), 0, rim], [wall, halfY + 2 * wall, rim], 0.56),
-      part([0, side * (halfY + wall), rim], [halfX, wall, rim], 0.56),
-    ]),
-  ].join("");
-}
 
 function finger(name: string, side: number): string {
   const half = 0.0325;
@@ -91,14 +70,16 @@ function cube({ name, position, yaw, rgb }: Cube): string {
 const servo = ({ joint, stiffness }: Link): string =>
   `<position joint="${joint}" kp="${stiffness}" kv="${stiffness * SERVO_LAG_SECONDS}"/>`;
 
-const touch = ({ name }: Cube): string =>
+const touch = (name: string): string =>
   FINGERS.map((side) => `<contact geom1="${side}" geom2="${name}" data="found"/>`).join("");
 
 /**
  * The cell as a MuJoCo model. A high `impratio` stops a held cube from creeping down the soft contacts, and cubes at
  * rest sleep until they are touched, which saves most of the solver's work.
  */
-export function cellXml(cubes: readonly Cube[]): string {
+export function cellXml(cubes: readonly Cube[], fixture: Fixture = { name: BIN_NAME }): string {
+  const { still, moving } = fixtureXml(fixture);
+  const touched = [...cubes.map(({ name }) => name), ...(moving ? [HANDLE_GEOM] : [])];
   return `<mujoco>
   <compiler angle="radian"/>
   <size memory="2M"/>
@@ -109,16 +90,16 @@ export function cellXml(cubes: readonly Cube[]): string {
   <worldbody>
     <geom type="plane" size="1 1 1" ${FIXED}/>
     <geom type="cylinder" fromto="0 0 0 0 0 0.15" size="0.075" ${grey(0.4, 0.08)}/>
-    ${bin()}
+    ${still}
     <geom pos="0.3 0 -0.02" size="1 1 0.02" ${grey(0.76, 0.4)}/>
     ${LINKS.reduceRight(link, hand())}
-    ${cubes.map(cube).join("")}
+    ${cubes.map(cube).join("")}${moving}
   </worldbody>
   <equality><joint joint1="left" joint2="right" solref="0.005 1" solimp="0.97 0.995 0.001"/></equality>
   <actuator>
     ${LINKS.map(servo).join("")}
     ${FINGERS.map((side) => `<position joint="${side}" kp="20000" forcerange="${-GRIP_NEWTONS} ${GRIP_NEWTONS}"/>`).join("")}
   </actuator>
-  <sensor><force site="tool"/>${cubes.map(touch).join("")}</sensor>
+  <sensor><force site="tool"/>${touched.map(touch).join("")}</sensor>
 </mujoco>`;
 }

@@ -1,29 +1,53 @@
 import type { Effect } from "../core/effects.js";
-import { type Box, clamp, type Vec3 } from "../core/geometry.js";
+import { type Box, lerp, type Vec3 } from "../core/geometry.js";
 import { Random } from "../core/random.js";
+import { BIN_NAME, DRAWER_NAME, type Fixture, MAT, MAT_NAME } from "./fixtures.js";
 
-export const SCENE_NAMES = ["sort", "stack"] as const;
+export { BIN } from "./fixtures.js";
+
+export const SCENE_NAMES = ["sort", "stack", "drawer", "push"] as const;
 export type SceneName = (typeof SCENE_NAMES)[number];
 
 export const CUBE_METRES = 0.04;
 export const CUBE_MASS_KG = 0.06;
-export const BIN_NAME = "bin";
-/** The bin's inside. The table's top is the plane z = 0. */
-export const BIN: Box = { minMetres: [0.41, 0.08, 0.003], maxMetres: [0.57, 0.24, 0.03] };
-export const BIN_WALL_METRES = 0.006;
-/** Where cubes start, and where a disturbance may leave one. */
-export const CUBE_AREA: Box = { minMetres: [0.39, -0.2, 0], maxMetres: [0.6, 0.01, 0] };
 
+/** Where cubes start, and where a disturbance may leave one. */
+export const CUBE_AREAS: Readonly<Record<Fixture["name"], Box>> = {
+  [BIN_NAME]: { minMetres: [0.39, -0.2, 0], maxMetres: [0.6, 0.01, 0] },
+  [DRAWER_NAME]: { minMetres: [0.39, -0.205, 0], maxMetres: [0.6, -0.125, 0] },
+  [MAT_NAME]: { minMetres: [0.39, -0.12, 0], maxMetres: [0.6, -0.06, 0] },
+};
+
+const RED = [0.88, 0.13, 0.11] as const;
+const BLUE = [0.13, 0.3, 0.92] as const;
+/** The block is a cube by another name, so that its scenes have only one thing called a cube. */
 const COLOURS = {
-  red: [0.88, 0.13, 0.11],
-  green: [0.14, 0.72, 0.2],
-  blue: [0.13, 0.3, 0.92],
-  yellow: [0.92, 0.82, 0.12],
+  "red cube": RED,
+  "green cube": [0.14, 0.72, 0.2],
+  "blue cube": BLUE,
+  "yellow cube": [0.92, 0.82, 0.12],
+  "blue block": BLUE,
 } as const satisfies Record<string, Vec3>;
-type Colour = keyof typeof COLOURS;
+type CubeName = keyof typeof COLOURS;
+
+export const CUBE_NAMES: readonly string[] = Object.keys(COLOURS);
+
+const SHORT_NAMES = new Map([
+  ["cube", "red cube"],
+  ["block", "blue block"],
+  ["mat", MAT_NAME],
+]);
+
+/** The simulator's name for what a task calls so. */
+export function fullName(name: string): string {
+  const plain = name.toLowerCase().replaceAll("_", " ");
+  return SHORT_NAMES.get(plain) ?? plain;
+}
 
 /** Between centres: an open hand fits around either cube at any yaw. */
 const SPACING_METRES = 0.1;
+/** How far a cube that is to be pushed may be turned from the way to the mat. */
+const ASKEW_RADIANS = 0.4;
 
 export interface Cube {
   readonly name: string;
@@ -34,34 +58,61 @@ export interface Cube {
 
 export interface Scene {
   readonly instruction: string;
-  readonly goal: Required<Effect>;
+  /** What is true once the instruction has been carried out. */
+  readonly goal: readonly Effect[];
+  readonly fixture: Fixture;
   readonly cubes: readonly Cube[];
 }
 
-export function drawScene(name: SceneName, seed: number): Scene {
-  const random = new Random(seed, "layout");
-  if (name === "stack") {
+const SCENES: Record<SceneName, (random: Random) => Scene> = {
+  sort(random) {
+    const others = ["green cube", "blue cube", "yellow cube"] as const;
+    const absent = random.pick(others);
     return {
-      instruction: "stack the red cube on the blue cube",
-      goal: { kind: "on", subject: "red cube", target: "blue cube" },
-      cubes: scatter(["red", "blue", "green", "yellow"], random),
+      instruction: "put the red cube in the bin",
+      goal: [{ kind: "in", subject: "red cube", target: BIN_NAME }],
+      fixture: { name: BIN_NAME },
+      cubes: scatter(["red cube", ...others.filter((name) => name !== absent)], CUBE_AREAS[BIN_NAME], random),
     };
-  }
-  const others = ["green", "blue", "yellow"] as const;
-  const absent = random.pick(others);
-  return {
-    instruction: "put the red cube in the bin",
-    goal: { kind: "in", subject: "red cube", target: BIN_NAME },
-    cubes: scatter(["red", ...others.filter((colour) => colour !== absent)], random),
-  };
-}
+  },
+  stack: (random) => ({
+    instruction: "stack the red cube on the blue cube",
+    goal: [{ kind: "on", subject: "red cube", target: "blue cube" }],
+    fixture: { name: BIN_NAME },
+    cubes: scatter(["red cube", "blue cube", "green cube", "yellow cube"], CUBE_AREAS[BIN_NAME], random),
+  }),
+  drawer: (random) => ({
+    instruction: "open the drawer, put the red cube in it and close it",
+    goal: [
+      { kind: "in", subject: "red cube", target: DRAWER_NAME },
+      { kind: "closed", subject: DRAWER_NAME },
+    ],
+    fixture: { name: DRAWER_NAME, frictionNewtons: random.between(2, 6) },
+    cubes: scatter(["red cube", "blue block"], CUBE_AREAS[DRAWER_NAME], random),
+  }),
+  push(random) {
+    const [x, y] = lerp(MAT.minMetres, MAT.maxMetres, 0.5);
+    const facingTheMat = ({ position }: Cube) => Math.atan2(position[0] - x, y - position[1]);
+    return {
+      instruction: "push the red cube to the green mat",
+      goal: [{ kind: "at", subject: "red cube", target: MAT_NAME }],
+      fixture: { name: MAT_NAME },
+      cubes: scatter(["red cube", "blue block"], CUBE_AREAS[MAT_NAME], random).map((cube) => ({
+        ...cube,
+        yaw: facingTheMat(cube) + random.between(-ASKEW_RADIANS, ASKEW_RADIANS),
+      })),
+    };
+  },
+};
 
-function scatter(colours: readonly Colour[], random: Random): Cube[] {
+export const drawScene = (name: SceneName, seed: number): Scene => SCENES[name](new Random(seed, "layout"));
+
+function scatter(names: readonly CubeName[], area: Box, random: Random): Cube[] {
   for (;;) {
-    const cubes = colours.map((colour) => ({
-      name: `${colour} cube`,
-      rgb: COLOURS[colour],
-      position: spotIn(CUBE_AREA, random),
+    const cubes = names.map((name) => ({
+      name,
+      rgb: COLOURS[name],
+      position: spotIn(area, random),
       yaw: random.between(-Math.PI / 4, Math.PI / 4),
     }));
     const apart = (a: Cube) => cubes.every((b) => a === b || across(a.position, b.position) >= SPACING_METRES);
@@ -76,11 +127,3 @@ export function spotIn({ minMetres, maxMetres }: Box, random: Random): Vec3 {
 
 /** The distance between two points, seen from above. */
 export const across = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
-
-/** Seen from above, the distance to the bin's nearest inner face: negative inside the bin. */
-export function outsideBin([x, y]: Vec3): number {
-  const [left, near] = BIN.minMetres;
-  const [right, far] = BIN.maxMetres;
-  const outside = Math.hypot(x - clamp(x, left, right), y - clamp(y, near, far));
-  return outside > 0 ? outside : -Math.min(x - left, right - x, y - near, far - y);
-}

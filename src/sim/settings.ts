@@ -59,5 +59,5 @@ export function checkSettings({ robot, limits, embedded }: CellSettings): void {
       "Every joint sample would be stale: lower embedded.latency.jointsSeconds or raise limits.sampleAgeSeconds.",
     );
   }
-  chooseDisturbances(embedded.disturb, embedded.seed);
+  chooseDisturbances(embedded.disturb, embedded.seed, embedded.scene);
 }

@@ -1,4 +1,4 @@
-import { LINKS } from "./arm.js";
+import { LINKS, START_JOINTS } from "./arm.js";
 import { CAMERAS, SimulatedCamera } from "./cameras.js";
 import { Disturber } from "./disturbances/disturber.js";
 import { STEP_SECONDS } from "./mjcf.js";
@@ -37,7 +37,7 @@ export class Tabletop {
   ): Promise<Tabletop> {
     checkSettings(settings);
     const scene = drawScene(settings.embedded.scene, settings.embedded.seed);
-    const world = await World.create(scene.cubes);
+    const world = await World.create(scene.cubes, START_JOINTS, scene.fixture);
     const sight = new WorldSight(world);
     const kind = settings.policy.preset === "stand-in-retrying" ? "stand-in-retrying" : "stand-in";
     let server: StandInServer | undefined;
@@ -62,9 +62,12 @@ export class Tabletop {
     this.#server = server;
     this.cameras = CAMERAS.map((camera) => new SimulatedCamera(camera, world, embedded));
     const stage = { world, sight, cameras: this.cameras, freeze: embedded.freeze, now: () => this.#now };
-    this.#disturber = new Disturber(embedded.disturb, embedded.seed, scene.goal.target, stage);
+    this.#disturber = new Disturber(embedded, scene.goal, stage);
     const { struck } = this.#disturber;
-    this.scorer = new Scorer({ ...settings, limits }, { goal: scene.goal, stepSeconds, struck });
+    this.scorer = new Scorer(
+      { ...settings, limits },
+      { goal: scene.goal, fixture: scene.fixture.name, stepSeconds, struck },
+    );
   }
 
   /** Where the stand-in policy listens. */
@@ -82,6 +85,7 @@ export class Tabletop {
     this.scorer.recordMoment({
       at: now,
       cubes: world.cubes(),
+      drawer: world.drawer(),
       openingMetres: world.opening(),
       closing: world.closing(),
       fastestJointRadPerS: Math.max(...LINKS.map((_, joint) => Math.abs(world.velocity(joint)))),

@@ -1,6 +1,7 @@
 import loadMujoco, { type MainModule, type MjData, type MjModel } from "@mujoco/mujoco";
 import { type Pose, rotate, type Vec3 } from "../core/geometry.js";
 import { FINGER_MASS_KG, LINKS, MAX_OPENING_METRES, PALM_MASS_KG, START_JOINTS } from "./arm.js";
+import { BIN_NAME, DRAWER_NAME, type Fixture } from "./fixtures.js";
 import { cellXml, FINGERS, PAD_FRICTION, SERVO_LAG_SECONDS } from "./mjcf.js";
 import type { Shape } from "./render/faces.js";
 import type { Cube } from "./scenes.js";
@@ -16,8 +17,15 @@ export interface CubeState {
   readonly fingersTouching: number;
 }
 
+export interface DrawerState {
+  readonly outMetres: number;
+  readonly outMetresPerSecond: number;
+  /** Of its handle. */
+  readonly fingersTouching: number;
+}
+
 const JOINTS = LINKS.length;
-/** The arm's and the fingers' coordinates come before the cubes'. */
+/** The arm's and the fingers' coordinates come before the cubes', and a drawer's come last. */
 const ROBOT = JOINTS + FINGERS.length;
 const VIEWS = [
   "qpos",
@@ -44,6 +52,7 @@ let engine: Promise<MainModule> | undefined;
 
 /** The physics. Everything here is truth, and stays inside `sim/`. */
 export class World {
+  readonly fixture: Fixture;
   readonly #mujoco: MainModule;
   readonly #model: MjModel;
   readonly #data: MjData;
@@ -51,14 +60,19 @@ export class World {
   readonly #hand: number;
   #cached: Views | undefined;
 
-  static async create(cubes: readonly Cube[], joints = START_JOINTS): Promise<World> {
+  static async create(
+    cubes: readonly Cube[],
+    joints = START_JOINTS,
+    fixture: Fixture = { name: BIN_NAME },
+  ): Promise<World> {
     engine ??= loadMujoco();
-    return new World(await engine, cubes, joints);
+    return new World(await engine, cubes, joints, fixture);
   }
 
-  private constructor(mujoco: MainModule, cubes: readonly Cube[], joints: readonly number[]) {
+  private constructor(mujoco: MainModule, cubes: readonly Cube[], joints: readonly number[], fixture: Fixture) {
+    this.fixture = fixture;
     this.#mujoco = mujoco;
-    this.#model = mujoco.MjModel.from_xml_string(cellXml(cubes));
+    this.#model = mujoco.MjModel.from_xml_string(cellXml(cubes, fixture));
     this.#data = new mujoco.MjData(this.#model);
     this.#names = cubes.map(({ name }) => name);
     this.#hand = this.#body("hand");
@@ -127,14 +141,25 @@ export class World {
   }
 
   cube(name: string): CubeState {
-    const { qpos, qvel, sensordata } = this.#views;
+    const { qpos, qvel } = this.#views;
     const i = this.#names.indexOf(name);
     return {
       name,
       pose: pose(vec(qpos, ROBOT + 7 * i), qpos, ROBOT + 7 * i + 3),
       velocity: vec(qvel, ROBOT + 6 * i),
       spin: vec(qvel, ROBOT + 6 * i + 3),
-      fingersTouching: Math.sign(at(sensordata, 3 + 2 * i)) + Math.sign(at(sensordata, 4 + 2 * i)),
+      fingersTouching: this.#fingersOn(i),
+    };
+  }
+
+  drawer(): DrawerState | undefined {
+    if (this.fixture.name !== DRAWER_NAME) return undefined;
+    const { qpos, qvel } = this.#views;
+    const cubes = this.#names.length;
+    return {
+      outMetres: at(qpos, ROBOT + 7 * cubes),
+      outMetresPerSecond: at(qvel, ROBOT + 6 * cubes),
+      fingersTouching: this.#fingersOn(cubes),
     };
   }
 
@@ -180,6 +205,11 @@ export class World {
     this.#cached = undefined;
     this.#data.delete();
     this.#model.delete();
+  }
+
+  #fingersOn(thing: number): number {
+    const { sensordata } = this.#views;
+    return Math.sign(at(sensordata, 3 + 2 * thing)) + Math.sign(at(sensordata, 4 + 2 * thing));
   }
 
   #body(name: string): number {

@@ -33,7 +33,7 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
       ? []
       : [{ ...result.score, seed: result.seed, seconds: result.seconds, achieved: result.outcome === "achieved" }],
   );
-  type Measure = (episode: (typeof played)[number]) => number | boolean;
+  type Measure = (episode: (typeof played)[number]) => number | boolean | null;
   const total = (of: Measure) => played.reduce((sum, episode) => sum + Number(of(episode)), 0);
   const seeds = (of: Measure) => played.filter(of).map(({ seed }) => seed);
   const latencies = played.flatMap(({ slipLatencySeconds }) => slipLatencySeconds ?? []);

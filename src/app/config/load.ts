@@ -9,7 +9,9 @@ import { type Config, schema } from "./schema.js";
 import { knownPart } from "./stored.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
-const EMBEDDED_FILE = fileURLToPath(new URL("../../../config/embedded.yaml", import.meta.url));
+const shipped = (name: string): string => fileURLToPath(new URL(`../../../config/${name}.yaml`, import.meta.url));
+/** Each has a file, whose sections replace those of the embedded cell's. */
+const SCENES_WITH_OWN_THINGS = ["drawer", "push"];
 /** A real arm starts slow, until its owner says otherwise. */
 const REAL_CELL = { limits: { speedScale: 0.25 } };
 
@@ -51,6 +53,12 @@ function readStated(file: string, problems: Problem[]): unknown {
   return anchor(schema, parseYaml(readUserText(file, MAX_YAML_BYTES), problems) ?? {}, dirname(file));
 }
 
+function embeddedCell(embedded: unknown, problems: Problem[]): unknown {
+  const scene = SCENES_WITH_OWN_THINGS.find((name) => isMap(embedded) && embedded.scene === name);
+  const files = scene === undefined ? ["embedded"] : ["embedded", `embedded-${scene}`];
+  return Object.assign({}, ...files.map((name) => readStated(shipped(name), problems)));
+}
+
 function overridden(stated: unknown, [key, value]: Override): unknown {
   const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
   return merge(stated, anchor(schema, nested, "."));
@@ -66,7 +74,7 @@ export function inspectConfig(
   const unparsed = problems.length > 0;
   if (isMap(stated)) stated = overrides.reduce(overridden, stated);
   if (isMap(stated) && isMap(stated.cell)) {
-    stated = merge(stated.cell.kind === "embedded" ? readStated(EMBEDDED_FILE, problems) : REAL_CELL, stated);
+    stated = merge(stated.cell.kind === "embedded" ? embeddedCell(stated.embedded, problems) : REAL_CELL, stated);
   }
   const config = readSection(schema, stated, "", unparsed ? [] : problems);
   if (problems.length === 0) problems.push(...crossCheck(config, stated));

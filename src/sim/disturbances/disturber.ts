@@ -1,19 +1,40 @@
 import { Random } from "../../core/random.js";
+import { BIN_NAME } from "../fixtures.js";
+import type { Scene, SceneName } from "../scenes.js";
+import type { Act } from "../stand-in/sight.js";
 import { misplace, miss, wrongObject } from "./aim.js";
 import { slip, snatch } from "./grip.js";
-import { chooseDisturbances, type DisturbanceName } from "./names.js";
+import { chooseDisturbances, type DisturbanceName, wordsOf } from "./names.js";
 import { freezeCamera, occlude } from "./sensors.js";
-import type { Stage, Story } from "./stage.js";
+import { type Stage, type Story, until } from "./stage.js";
+import * as strokes from "./strokes.js";
 
-const STORIES: Record<DisturbanceName, (stage: Stage, target: string) => Story> = {
-  miss,
-  slip,
-  snatch,
-  "wrong-object": wrongObject,
-  misplace,
+type Teller = (stage: Stage, target: string) => Story;
+
+/** One story, or one for each act of the stand-in's that it can spoil. */
+const STORIES: Record<DisturbanceName, Teller | Partial<Record<Act, Teller>>> = {
+  miss: { grasp: miss, open: strokes.missHandle, close: strokes.missHandle, push: strokes.missPush },
+  slip: { grasp: slip, open: strokes.slipHandle, push: strokes.slipPush },
+  snatch: { grasp: snatch, push: strokes.snatchPushed },
+  "wrong-object": { grasp: wrongObject, push: strokes.pushAnother },
+  misplace: { grasp: misplace, push: strokes.pushAstray },
   occlude,
   "freeze-camera": freezeCamera,
+  "handle-slip": { open: strokes.slipHandle },
+  "short-push": { close: strokes.shortClose, push: strokes.shortPush },
 };
+
+/** On a scene with a drawer, what `mixed` draws may pass over the first act, so that the later ones have their share. */
+function* tell(name: DisturbanceName, stage: Stage, target: string, drawn: boolean): Story {
+  const { sight, world, random } = stage;
+  const stories = STORIES[name];
+  if (typeof stories === "function") return yield* stories(stage, target);
+  if (world.fixture.name === BIN_NAME && stories.grasp) return yield* stories.grasp(stage, target);
+  const acts = (["open", "grasp", "close"] as const).filter((act) => stories[act]);
+  const only = drawn && world.drawer() ? random.pick(acts) : undefined;
+  const story = yield* until(() => sight.act && (only ?? sight.act) === sight.act && stories[sight.act]);
+  yield* story(stage, target);
+}
 
 /** Runs an episode's disturbances, each once. */
 export class Disturber {
@@ -21,12 +42,18 @@ export class Disturber {
   readonly struck = new Set<DisturbanceName>();
   readonly #stories: Story[];
 
-  /** @param target the scene's goal, which is never picked up by mistake. */
-  constructor(list: string, seed: number, target: string, parts: Omit<Stage, "random" | "fingers" | "tookEffect">) {
+  constructor(
+    { disturb, seed, scene }: { readonly disturb: string; readonly seed: number; readonly scene: SceneName },
+    goal: Scene["goal"],
+    parts: Omit<Stage, "random" | "fingers" | "tookEffect">,
+  ) {
     const fingers = { busy: false };
-    this.#stories = chooseDisturbances(list, seed).map((name) => {
+    // The goal's target is never picked up by mistake.
+    const target = goal[0]?.target ?? "";
+    this.#stories = chooseDisturbances(disturb, seed, scene).map((name) => {
       const tookEffect = () => this.struck.add(name);
-      return STORIES[name]({ ...parts, fingers, random: new Random(seed, name), tookEffect }, target);
+      const stage = { ...parts, fingers, random: new Random(seed, name), tookEffect };
+      return tell(name, stage, target, !wordsOf(disturb).includes(name));
     });
   }
 

@@ -1,12 +1,12 @@
 import { add, distance, lerp, rotate, scale, subtract, type Vec3 } from "../../core/geometry.js";
 import { STEP_SECONDS } from "../mjcf.js";
-import { CUBE_AREA, CUBE_MASS_KG, spotIn } from "../scenes.js";
+import { CUBE_AREAS, CUBE_MASS_KG, spotIn } from "../scenes.js";
 import { GRAVITY } from "../world.js";
 import { freeSpot, pinched, type Stage, type Story, until, wait } from "./stage.js";
 
 /** Too little to bear a cube's weight. */
-const SLIPPERY = 0.004;
-const NOTHING: Vec3 = [0, 0, 0];
+export const SLIPPERY = 0.004;
+export const NOTHING: Vec3 = [0, 0, 0];
 
 /** Waits until a held cube has been above `height` for up to `mostSeconds`, and takes the fingers. */
 function* aloft(stage: Stage, height: number, mostSeconds: number): Story<string> {
@@ -39,7 +39,7 @@ export function* slip(stage: Stage): Story {
 }
 
 /** An unseen hand, a spring and a damper, draws the cube along a straight line. */
-function* drag(stage: Stage, name: string, to: Vec3, seconds: number): Story {
+export function* drag(stage: Stage, name: string, to: Vec3, seconds: number): Story {
   const { world } = stage;
   const from = world.cube(name).pose.position;
   for (let elapsed = 0; elapsed < seconds; elapsed += STEP_SECONDS) {
@@ -56,7 +56,7 @@ export function* snatch(stage: Stage): Story {
   const { world, fingers, random } = stage;
   const name = yield* aloft(stage, 0.115, 0.4);
   const [x, y, z] = world.cube(name).pose.position;
-  const spot = freeSpot(stage, name, spotIn(CUBE_AREA, random));
+  const spot = freeSpot(stage, name, spotIn(CUBE_AREAS[world.fixture.name], random));
   const height = Math.max(0.07, z - 0.055);
   world.setPadFriction(SLIPPERY);
   yield* drag(stage, name, [x, y, height], 0.15);

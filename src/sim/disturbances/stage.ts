@@ -1,7 +1,8 @@
 import type { Vec3 } from "../../core/geometry.js";
 import type { Random } from "../../core/random.js";
 import type { SimulatedCamera } from "../cameras.js";
-import { across, CUBE_AREA, outsideBin, spotIn } from "../scenes.js";
+import { BIN, BIN_NAME, outside } from "../fixtures.js";
+import { across, CUBE_AREAS, spotIn } from "../scenes.js";
 import type { WorldSight } from "../stand-in/sight.js";
 import type { CubeState, World } from "../world.js";
 
@@ -42,9 +43,10 @@ export function pinched(world: World): CubeState | undefined {
 /** A place on the table with room for a grasp, and of those the nearest to `near`. */
 export function freeSpot({ world, random }: Stage, name: string, near: Vec3): Vec3 {
   const others = world.cubes().filter((cube) => cube.name !== name);
+  const toBin = (spot: Vec3) => (world.fixture.name === BIN_NAME ? outside(BIN, spot) : Infinity);
   const room = (spot: Vec3) =>
-    Math.min(0.09, outsideBin(spot) + 0.025, ...others.map(({ pose }) => across(spot, pose.position)));
-  return Array.from({ length: 80 }, () => spotIn(CUBE_AREA, random)).reduce((best, spot) =>
+    Math.min(0.09, toBin(spot) + 0.025, ...others.map(({ pose }) => across(spot, pose.position)));
+  return Array.from({ length: 80 }, () => spotIn(CUBE_AREAS[world.fixture.name], random)).reduce((best, spot) =>
     (room(spot) - room(best) || across(best, near) - across(spot, near)) > 0 ? spot : best,
   );
 }

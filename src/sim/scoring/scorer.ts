@@ -1,12 +1,17 @@
-import type { Effect } from "../../core/effects.js";
+import { type Effect, formatEffect, ORIGIN } from "../../core/effects.js";
 import type { Progress, Rung } from "../../core/progress.js";
-import type { CubeState } from "../world.js";
+import { BIN_NAME, type Fixture } from "../fixtures.js";
+import { fullName } from "../scenes.js";
 import { LimitChecker, type Limits, type Setpoint } from "./limits.js";
-import { Truth } from "./truth.js";
+import { isKnown, type Things, Truth } from "./truth.js";
 
 export interface Score {
-  /** The goal is true: what was to be placed is released and at rest. */
-  readonly success: boolean;
+  /** The goal is true: what was to be placed is released and at rest. Null if that turns on `unknownEffects`. */
+  readonly success: boolean | null;
+  /** Those that the simulator cannot know. No verdict on them counts as false. */
+  readonly unknownEffects: readonly string[];
+  /** How often the things that the task picks up were really lifted. */
+  readonly lifts: number;
   /** The cell's time from which it has been true. */
   readonly goalSeconds: number | undefined;
   /** Some disturbance really took effect; `disturbances` names those that did. */
@@ -25,10 +30,8 @@ export interface Score {
 }
 
 /** The simulator's state, which the cell reports every few steps. */
-export interface Moment {
+export interface Moment extends Things {
   readonly at: number;
-  readonly cubes: readonly CubeState[];
-  readonly openingMetres: number;
   readonly closing: boolean;
   readonly fastestJointRadPerS: number;
 }
@@ -46,9 +49,9 @@ const NOTICE_SECONDS = 1;
 
 /** Compares what a run claims with what was so. It is the only way that truth leaves the simulator. */
 export class Scorer {
-  readonly #truth = new Truth();
+  readonly #truth: Truth;
   readonly #limits: LimitChecker;
-  readonly #goal: Effect;
+  readonly #goal: readonly Effect[];
   readonly #struck: ReadonlySet<string>;
   readonly #emptyBelowMetres: number;
   readonly #losses: Loss[] = [];
@@ -62,11 +65,17 @@ export class Scorer {
 
   constructor(
     settings: Limits & { readonly gripper: { readonly emptyBelowMetres: number } },
-    episode: { readonly goal: Effect; readonly stepSeconds: number; readonly struck: ReadonlySet<string> },
+    episode: {
+      readonly goal: Effect | readonly Effect[];
+      readonly fixture?: Fixture["name"];
+      readonly stepSeconds: number;
+      readonly struck: ReadonlySet<string>;
+    },
   ) {
     this.#limits = new LimitChecker(settings, episode.stepSeconds);
     this.#emptyBelowMetres = settings.gripper.emptyBelowMetres;
-    this.#goal = episode.goal;
+    this.#goal = [episode.goal].flat();
+    this.#truth = new Truth(episode.fixture ?? BIN_NAME);
     this.#struck = episode.struck;
   }
 
@@ -74,7 +83,7 @@ export class Scorer {
   recordMoment(moment: Moment): void {
     const { at, cubes, closing, openingMetres } = moment;
     this.#last = moment;
-    this.#truth.record(at, cubes);
+    this.#truth.record(at, moment);
     this.#carrying = cubes.some(({ name }) => this.#truth.holds({ kind: "held", subject: name }));
     if (!closing) this.#heldAt = undefined;
     else if (this.#carrying) this.#heldAt = at;
@@ -99,20 +108,32 @@ export class Scorer {
       if (progress.ruling.change === "rolledBack" && wasTrue) this.#falseHolds += 1;
       if (progress.ruling.change !== "advanced") return;
       this.#advances += 1;
-      if (!wasTrue) this.#falseAdvances += 1;
+      if (!wasTrue && isKnown(progress.subgoal.effect)) this.#falseAdvances += 1;
     }
   }
 
-  /** @param effects the task's, in order; of each thing's, the last must be true now. Without them, the scene's goal. */
-  score(effects: readonly Effect[] = [this.#goal]): Score {
-    const goal = [...new Map(effects.map((effect) => [effect.subject.toLowerCase(), effect])).values()];
+  /**
+   * @param effects the task's, in order. Of each thing's, the last must be true now: it has consumed the others.
+   * Without them, the scene's goal.
+   */
+  score(effects: readonly Effect[] = this.#goal): Score {
+    const goal = [...new Map(effects.map((effect) => [fullName(effect.subject), effect])).values()];
+    const unknown = effects.filter((effect) => !isKnown(effect));
+    const known = goal.filter(isKnown);
+    const met =
+      goal.length > 0 && known.every((effect) => this.#truth.holds(effect) && this.#repeated(effect, effects));
+    const success = met && known.length < goal.length ? null : met;
+    const picked = effects.filter(({ kind }) => kind === "held");
+    const lifted = new Set((picked.length > 0 ? picked : effects).map(({ subject }) => fullName(subject)));
     const latencies = this.#losses.flatMap(({ at, emptyAt }) => {
       const noticed = this.#slipTriggers.find((time) => time > at - NOTICE_SECONDS && time < emptyAt + NOTICE_SECONDS);
       return noticed === undefined ? [] : [noticed - emptyAt];
     });
     return {
-      success: goal.length > 0 && goal.every((effect) => this.#truth.holds(effect)),
-      goalSeconds: goal.length > 0 ? this.#truth.trueSince(goal) : undefined,
+      success,
+      unknownEffects: [...new Set(unknown.map(formatEffect))],
+      lifts: [...lifted].reduce((sum, name) => sum + this.#truth.lifts(name), 0),
+      goalSeconds: success ? this.#truth.trueSince(goal) : undefined,
       disturbed: this.#struck.size > 0,
       disturbances: [...this.#struck],
       advances: this.#advances,
@@ -124,5 +145,13 @@ export class Scorer {
       slipLatencySeconds: latencies.length > 0 ? Math.max(...latencies) : undefined,
       armStill: (this.#last?.fastestJointRadPerS ?? 0) < STILL_RAD_PER_S,
     };
+  }
+
+  /** Putting back leaves no trace, so such a thing must have been lifted as often as the task picks it up. */
+  #repeated({ subject }: Effect, effects: readonly Effect[]): boolean {
+    const own = effects.filter((effect) => fullName(effect.subject) === fullName(subject));
+    const asked = own.filter(({ kind }) => kind === "held").length;
+    const counted = asked > 1 || own.some(({ target }) => target === ORIGIN);
+    return !counted || this.#truth.lifts(subject) >= asked;
   }
 }

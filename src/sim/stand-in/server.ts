@@ -4,8 +4,8 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { fromAxisAngle, scale } from "../../core/geometry.js";
 import { decode, encode, type Message, NdArray } from "../../models/openpi/codec.js";
-import { CHUNK_ROWS, Motion } from "./motion.js";
-import { type Hand, Script } from "./script.js";
+import { CHUNK_ROWS, type Hand, Motion } from "./motion.js";
+import { Script } from "./script.js";
 import type { Sight } from "./sight.js";
 
 export const STAND_IN_KINDS = ["stand-in", "stand-in-retrying"] as const;
