@@ -13,7 +13,8 @@ workspace:
   tableHeightMetres: 0
 
 objects:
-  red cube: { colour: red, sizeMetres: 0.04, massKg: 0.06 }
+  # It is the one that every scene's task is about, so "the cube" means this one.
+  red cube: { colour: red, sizeMetres: 0.04, massKg: 0.06, aliases: [cube] }
   green cube: { colour: green, sizeMetres: 0.04, massKg: 0.06 }
   blue cube: { colour: blue, sizeMetres: 0.04, massKg: 0.06 }
   yellow cube: { colour: yellow, sizeMetres: 0.04, massKg: 0.06 }

@@ -22,7 +22,7 @@ function readClause(clause: string): Errand | undefined {
   const [, returned] = /^(?:place|put) (.+?) (?:back|(?:back )?where it was)$/.exec(clause) ?? [];
   if (returned) return { subject: returned, target: ORIGIN };
   const [, subject, target] =
-    /^pick up (.+)$/.exec(clause) ??
+    /^pick up (.+?)(?: from .+)?$/.exec(clause) ??
     /^(?:place|put|stack) (.+?) (?:on top of|in|into|inside|on|onto) (.+)$/.exec(clause) ??
     [];
   return subject === undefined ? undefined : { subject, target };
