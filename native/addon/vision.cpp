@@ -47,6 +47,21 @@ Image imageOf(Napi::Value value) {
   return {data.Data(), width, height, stride, encoding};
 }
 
+Framing framingOf(Napi::Value value) {
+  const auto fields = value.As<Napi::Object>();
+  Framing framing{integer(fields.Get("width"), 1, kMaxSide), integer(fields.Get("height"), 1, kMaxSide)};
+  const std::string fit = fields.Get("fit").As<Napi::String>();
+  const std::string filter = fields.Get("filter").As<Napi::String>();
+  if (fit != "pad") framing.fit = fit == "crop" ? Fit::kCrop : Fit::kStretch;
+  if (filter == "lanczos") framing.filter = Filter::kLanczos;
+  framing.keptArea = fields.Get("keptArea").As<Napi::Number>().DoubleValue();
+  require(value.Env(), framing.keptArea >= 0.01 && framing.keptArea <= 1, "the kept area is out of range");
+  framing.mirrored = fields.Get("mirrored").ToBoolean();
+  framing.upsideDown = fields.Get("upsideDown").ToBoolean();
+  framing.planar = fields.Get("planar").ToBoolean();
+  return framing;
+}
+
 Napi::Float32Array pairsOf(Napi::Env env, const std::vector<Point>& points) {
   auto pairs = Napi::Float32Array::New(env, 2 * points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -62,7 +77,7 @@ class Vision : public Napi::Addon<Vision> {
   Vision(Napi::Env /*env*/, Napi::Object exports) {
     DefineAddon(exports, {InstanceMethod("corners", &Vision::corners), InstanceMethod("track", &Vision::track),
                           InstanceMethod("quality", &Vision::quality), InstanceMethod("rgb", &Vision::rgb),
-                          InstanceMethod("resizeWithPad", &Vision::resize)});
+                          InstanceMethod("resize", &Vision::resize)});
   }
 
  private:
@@ -126,9 +141,9 @@ class Vision : public Napi::Addon<Vision> {
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): N-API binds it as an instance method.
   Napi::Value resize(const Napi::CallbackInfo& info) {
     const Image image = imageOf(info[0]);
-    const int size = integer(info[1], 1, kMaxSide);
-    auto out = Napi::Uint8Array::New(info.Env(), std::size_t{3} * size * size);
-    resizeWithPad(image, size, info[2].ToBoolean(), out.Data());
+    const Framing framing = framingOf(info[1]);
+    auto out = Napi::Uint8Array::New(info.Env(), std::size_t{3} * framing.width * framing.height);
+    vision::resize(image, framing, out.Data());
     return out;
   }
 

@@ -58,9 +58,19 @@ export interface Blob {
 }
 
 export interface PolicyImageOptions {
-  /** The side of the square, in pixels. */
+  /** The width in pixels, and without `height` the side of a square. */
   readonly size: number;
+  readonly height?: number | undefined;
+  /** For a picture of another shape: centre it on black (the default), cut off what is over, or distort it. */
+  readonly fit?: "pad" | "crop" | "stretch" | undefined;
+  readonly filter?: "bilinear" | "lanczos" | undefined;
+  /** The central share of the picture's area that is kept, from 0.01 to 1. */
+  readonly keptArea?: number | undefined;
   readonly rotate180?: boolean | undefined;
+  /** Swaps left and right. */
+  readonly mirror?: boolean | undefined;
+  /** All of red, then green, then blue. */
+  readonly planar?: boolean | undefined;
 }
 
 /**
@@ -77,7 +87,7 @@ export interface Pixels {
   quality(image: Image): Promise<Quality>;
   /** At most eight blobs, largest first, without specks. Print and highlights inside a thing belong to it. */
   segment(image: Image, appearance: Appearance): Promise<Blob[]>;
-  /** Packed RGB, scaled to fit the square and centred on black, as openpi's `resize_with_pad` does. */
+  /** Packed RGB. With only a size, it is what openpi's `resize_with_pad` gives. */
   policyImage(image: Image & Partial<Frame>, options: PolicyImageOptions): Promise<Uint8Array>;
   png(image: Image): Promise<Uint8Array>;
   /** Ends the worker; pending and later calls reject. */

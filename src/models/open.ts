@@ -2,15 +2,29 @@ import type { Clock } from "../core/clock.js";
 import type { Exchange } from "../core/news.js";
 import type { Pixels } from "../core/pixels.js";
 import type { Policy } from "../core/policy.js";
-import { OpenpiPolicy, type OpenpiSettings as PolicySettings } from "./openpi/policy.js";
-import type { Preset } from "./preset.js";
+import { Gr00tClient } from "./gr00t/client.js";
+import { OpenpiClient } from "./openpi/client.js";
+import { OpenvlaClient } from "./openvla/client.js";
+import type { Preset, Protocol } from "./preset.js";
+import { type PolicySettings, ServedPolicy } from "./served-policy.js";
+import { VlaEvalClient } from "./vla-eval/client.js";
+import type { Client } from "./wire/client.js";
+import { type EndpointSettings, SCHEMES } from "./wire/endpoint.js";
 
 export type { PolicySettings };
 
-/** Where a server of the preset's protocol that was started on this computer listens. */
-export const localUrl = (_preset: Preset, port: number): string => `ws://127.0.0.1:${port}`;
+const CLIENTS: Readonly<Record<Protocol, new (settings: EndpointSettings, form: Preset["gr00t"]) => Client>> = {
+  openpi: OpenpiClient,
+  openvla: OpenvlaClient,
+  gr00t: Gr00tClient,
+  "vla-eval": VlaEvalClient,
+};
 
-/** The preset's policy, over its protocol. Connects to nothing yet. Throws a `Refusal` for a bad URL or key. */
+/** Where a server of the preset's protocol that was started on this computer listens. */
+export const localUrl = ({ protocol }: Pick<Preset, "protocol">, port: number): string =>
+  `${SCHEMES[protocol][0]}://127.0.0.1:${port}`;
+
+/** The preset's policy, over its protocol. Connects to nothing yet. Throws a `Refusal` for a bad URL, key or CA file. */
 export function openPolicy(
   preset: Preset,
   settings: PolicySettings,
@@ -18,5 +32,5 @@ export function openPolicy(
   clock: Clock,
   tell?: (exchange: Exchange) => void,
 ): Policy {
-  return new OpenpiPolicy(preset, settings, pixels, clock, tell);
+  return new ServedPolicy(new CLIENTS[preset.protocol](settings, preset.gr00t), preset, settings, pixels, clock, tell);
 }

@@ -118,8 +118,10 @@ void staysInBoundsOnTinyImagesAndBorders() {
       const Quality quality = measureQuality(a.image);
       expect(quality.brightness >= 0 && quality.brightness <= 1 && quality.texturedShare <= 1, "quality is a share");
       for (const int size : {1, 5, 70}) {
-        std::vector<std::uint8_t> square(std::size_t{3} * size * size);
-        resizeWithPad(a.image, size, size == 5, square.data());
+        std::vector<std::uint8_t> out(std::size_t{3} * size * 9);
+        resize(a.image, {size, 9}, out.data());
+        resize(a.image, {9, size, Fit::kCrop, Filter::kLanczos, 0.01, true, true, true}, out.data());
+        resize(a.image, {size, 9, Fit::kStretch, Filter::kBilinear, 0.9, true}, out.data());
       }
     }
   }

@@ -3,67 +3,18 @@ import { join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
-import { MAX_CHUNK_ROWS } from "../../core/reflex.js";
 import { suggest } from "../../core/suggest.js";
-import { isPresetFile, type Preset, STATE_PARTS, type StatePart } from "../../models/preset.js";
-import { boolean, choice, integer, Leaf, number, numbers, optional, table, text } from "./fields.js";
+import { isPresetFile, PROMPT_KEYS, type Preset } from "../../models/preset.js";
+import { widthOf } from "../../models/state.js";
+import { endpointOf } from "../../models/wire/endpoint.js";
 import { formatProblem } from "./load.js";
+import { presetSchema } from "./preset-schema.js";
 import { type Problem, readSection } from "./read-section.js";
 import type { Config } from "./schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
 const FOLDER = fileURLToPath(new URL("../../../config/presets/", import.meta.url));
 const MAX_IMAGES = 8;
-const MAX_WORDS = 64;
-const gripperRange = { min: -1000, max: 1000 };
-
-export const presetSchema = {
-  standIn: boolean({ doc: "A script in place of a learned policy. A real cell refuses it.", default: false }),
-  serve: {
-    command: optional(
-      new Leaf<readonly string[]>({
-        doc: "Starts the policy's server, without a shell.",
-        expects: 'a list of words with {port} in one, such as [python, serve.py, --port, "{port}"]',
-        accepts: (words) =>
-          Array.isArray(words) &&
-          words.length <= MAX_WORDS &&
-          words.every((word) => typeof word === "string" && word !== "" && !word.includes("\0")) &&
-          words.some((word) => word.includes("{port}")),
-      }),
-    ),
-  },
-  prompting: choice({ doc: "Whether the prompt is the current subgoal or the whole task.", of: ["subgoal", "task"] }),
-  startJointsRad: optional(numbers({ doc: "The joint values that the policy starts from.", min: -10, max: 10 })),
-  images: table("The pictures to send, by the observation's key.", {
-    camera: text({ doc: "The camera's name in the cell." }),
-    sizePixels: integer({ doc: "The side of the square that it is fitted into.", default: 224, min: 16, max: 1024 }),
-    rotate180: boolean({ doc: "Turns it upside down first.", default: false }),
-  }),
-  state: table("The vectors to send, by the observation's key.", {
-    parts: new Leaf<readonly StatePart[]>({
-      doc: "What the vector holds, in order.",
-      expects: `a list drawn from ${STATE_PARTS.join(", ")}`,
-      accepts: (parts) =>
-        Array.isArray(parts) &&
-        parts.length > 0 &&
-        parts.length <= STATE_PARTS.length &&
-        parts.every((part) => STATE_PARTS.includes(part)),
-    }),
-  }),
-  actions: {
-    space: choice({ doc: "A row holds a value for each joint, or a position and a turn.", of: ["joint", "cartesian"] }),
-    mode: choice({ doc: "A row is a target, or a step from the row before.", of: ["absolute", "relative"] }),
-    metresPerUnit: number({ doc: "What 1.0 means in a position.", default: 1, min: 1e-6, max: 10 }),
-    radiansPerUnit: number({ doc: "What 1.0 means in a turn or a joint.", default: 1, min: 1e-6, max: 10 }),
-    rateHz: number({ doc: "Rows a second.", min: 1, max: 100 }),
-    stepsPerChunk: integer({ doc: "The rows that run before the next chunk takes over.", min: 1, max: MAX_CHUNK_ROWS }),
-  },
-  gripper: {
-    open: number({ doc: "The policy's value for an open gripper.", ...gripperRange }),
-    closed: number({ doc: "The policy's value for a closed gripper.", ...gripperRange }),
-    threshold: number({ doc: "A value past this one, towards closed, closes the gripper.", ...gripperRange }),
-  },
-};
 
 /** The presets that come with Pawl. */
 export function presetNames(): string[] {
@@ -72,7 +23,28 @@ export function presetNames(): string[] {
     .sort();
 }
 
-function crossCheck({ images, state, gripper }: Preset): Problem[] {
+/** Keys that would land on one another in the observation. */
+function clashes({ protocol, prompt, images, state, extra = {} }: Preset): string[] {
+  const fields = [
+    { key: prompt.key ?? PROMPT_KEYS[protocol], under: prompt.under },
+    ...[...Object.entries(images), ...Object.entries(state)].map(([key, { under }]) => ({ key, under })),
+    ...Object.keys(extra).map((key) => ({ key, under: undefined })),
+  ];
+  const clash = ({ key, under }: (typeof fields)[number], index: number): boolean =>
+    fields.slice(0, index).some((other) => other.key === key && other.under === under) ||
+    (under === undefined && fields.some((other) => other.under === key));
+  return fields.filter(clash).map(({ key }) => key);
+}
+
+/** Each `take` that reaches past its vector on an arm with so many joints. */
+function overreaches({ state }: Preset, joints: number): string[] {
+  return Object.entries(state)
+    .filter(([, { parts, take = [] }]) => take.some((index) => index >= widthOf(parts, joints)))
+    .map(([key]) => `state.${key}.take`);
+}
+
+function crossCheck(preset: Preset): Problem[] {
+  const { images, actions, gripper } = preset;
   const problems: Problem[] = [];
   if (!((gripper.threshold - gripper.open) * (gripper.closed - gripper.threshold) > 0)) {
     problems.push({ where: "gripper.threshold", message: "must lie between gripper.open and gripper.closed." });
@@ -80,9 +52,17 @@ function crossCheck({ images, state, gripper }: Preset): Problem[] {
   if (Object.keys(images).length > MAX_IMAGES) {
     problems.push({ where: "images", message: `has too many entries; the limit is ${MAX_IMAGES}.` });
   }
-  const keys = ["prompt", ...Object.keys(images), ...Object.keys(state)];
-  for (const key of keys.filter((name, index) => keys.indexOf(name) < index)) {
-    problems.push({ where: key, message: "names two things in the observation. Give each its own key." });
+  if (actions.frame === "tool" && (actions.space === "joint" || actions.mode === "absolute")) {
+    problems.push({ where: "actions.frame", message: "can be tool only for Cartesian, relative actions." });
+  }
+  if (actions.rotation !== "axisAngle" && actions.space === "joint") {
+    problems.push({ where: "actions.rotation", message: "means nothing for joint actions. Remove it." });
+  }
+  for (const where of clashes(preset)) {
+    problems.push({ where, message: "names two things in the observation. Give each its own key." });
+  }
+  for (const where of overreaches(preset, Number.POSITIVE_INFINITY)) {
+    problems.push({ where, message: "reaches past the end of its parts. Count from 0." });
   }
   return problems;
 }
@@ -119,7 +99,7 @@ export function presetFor({ cell, policy }: Config): Preset {
   throw new Refusal("standInRefused", message);
 }
 
-/** Refuses a preset that needs a camera which the cell lacks, and a start pose for another arm. */
+/** Refuses a preset that needs a camera which the cell lacks, is for another arm, or cannot use the URL. */
 export function checkFit(
   preset: Preset,
   { policy }: Config,
@@ -134,5 +114,15 @@ export function checkFit(
   if (start !== undefined && jointNames !== undefined && start.length !== jointNames.length) {
     const message = `The start pose has ${start.length} values and the arm has ${jointNames.length} joints. Set policy.startJointsRad.`;
     throw new Refusal("badStartPose", message);
+  }
+  if (policy.url !== undefined) endpointOf(preset.protocol, { ...policy, url: policy.url });
+  if (jointNames === undefined) return;
+  const lists = Object.entries(preset.joints).filter(
+    ([, v]) => typeof v !== "number" && v.length !== jointNames.length,
+  );
+  const [misfit] = [...lists.map(([key]) => `joints.${key}`), ...overreaches(preset, jointNames.length)];
+  if (misfit !== undefined) {
+    const message = `The preset's ${misfit} is not for an arm of ${jointNames.length} joints. Correct it, or choose this arm's preset.`;
+    throw new Refusal("badPreset", message);
   }
 }

@@ -2,7 +2,7 @@ import type { Image } from "../../core/frames.js";
 import type { Appearance } from "../../core/pixels.js";
 import { findMarker } from "../calibration/find-marker.js";
 import { decodeDepth, decodeImage } from "./decode.js";
-import { native } from "./native.js";
+import { type Framing, native } from "./native.js";
 import { type Rectification, rectify } from "./rectify.js";
 import { segment } from "./segment.js";
 
@@ -18,9 +18,9 @@ export const operations = {
   track: async (images: readonly Image[], points: Float32Array, windowPixels: number) =>
     native.track(await Promise.all(images.map(decodeImage)), points, windowPixels),
   quality: async (image: Image) => native.quality(await decodeImage(image)),
-  async resizeWithPad(image: Image, size: number, rotate180: boolean, lens: Rectification | undefined) {
+  async resize(image: Image, framing: Framing, lens: Rectification | undefined) {
     const seen = lens ? rectify(await rgb(image), image, lens) : await decodeImage(image);
-    return native.resizeWithPad(seen, size, rotate180);
+    return native.resize(seen, framing);
   },
   segment: async (image: Image, appearance: Appearance) => segment(await rgb(image), image, appearance),
   marker: async (image: Image) => findMarker(await rgb(image), image),

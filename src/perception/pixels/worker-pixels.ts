@@ -109,12 +109,16 @@ export class WorkerPixels implements Pixels {
     });
   }
 
-  policyImage(image: Image & Partial<Frame>, { size, rotate180 = false }: PolicyImageOptions): Promise<Uint8Array> {
+  policyImage(image: Image & Partial<Frame>, options: PolicyImageOptions): Promise<Uint8Array> {
     return this.#job(async () => {
-      checkWhole("size", size, 1, MAX_SIDE_PIXELS);
+      const { size: width, height = width, fit = "pad", filter = "bilinear", keptArea = 1 } = options;
+      const { rotate180: upsideDown = false, mirror = false, planar = false } = options;
+      checkWhole("size", width, 1, MAX_SIDE_PIXELS);
+      checkWhole("height", height, 1, MAX_SIDE_PIXELS);
+      const framing = { width, height, fit, filter, keptArea, mirrored: mirror !== upsideDown, upsideDown, planar };
       const copy = copyOf(image);
       const { intrinsics: from, policyIntrinsics: to } = image;
-      return this.#call("resizeWithPad", [copy, size, rotate180, from && to && { from, to }], [copy]);
+      return this.#call("resize", [copy, framing, from && to && { from, to }], [copy]);
     });
   }
 

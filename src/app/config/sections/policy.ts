@@ -1,6 +1,6 @@
-import { isApiKey, isServerUrl } from "../../../models/openpi/client.js";
 import { isPresetFile } from "../../../models/preset.js";
-import { Leaf, number, numbers, optional, text } from "../fields.js";
+import { isApiKey, isServerUrl } from "../../../models/wire/endpoint.js";
+import { Leaf, number, numbers, optional, path, text } from "../fields.js";
 
 export const policy = {
   preset: text({
@@ -10,7 +10,7 @@ export const policy = {
   }),
   url: optional(
     new Leaf<string>({
-      doc: "The openpi server. The embedded cell serves its own stand-in without one.",
+      doc: "The policy's server: ws, wss, http, https or tcp, as the preset's protocol needs. Without one, Pawl runs the preset's start command, or the embedded cell serves its stand-in.",
       expects: "a URL such as ws://localhost:8000",
       accepts: (value) => typeof value === "string" && isServerUrl(value),
       sensitive: true,
@@ -18,12 +18,13 @@ export const policy = {
   ),
   apiKey: optional(
     new Leaf<string>({
-      doc: "Sent to the server in the Authorization header, and never logged.",
+      doc: "Sent to the server in the Authorization header, or as GR00T's api_token, and never logged.",
       expects: "text in ASCII without spaces",
       accepts: (value) => typeof value === "string" && isApiKey(value),
       sensitive: true,
     }),
   ),
+  caFile: optional(path({ doc: "PEM certificates to trust for wss and https, in place of the usual authorities." })),
   prompt: optional(text({ doc: "Sent to the policy word for word, whatever the subgoal." })),
   startJointsRad: optional(numbers({ doc: "The start pose, in place of the preset's.", min: -10, max: 10 })),
   deadlineSeconds: number({

@@ -1,3 +1,5 @@
+const MAX_DIMENSIONS = 8;
+
 const READERS: Readonly<Record<string, (view: DataView, at: number) => number>> = {
   "|u1": (view, at) => view.getUint8(at),
   "<f4": (view, at) => view.getFloat32(at, true),
@@ -12,6 +14,19 @@ export class NdArray {
     readonly data: Uint8Array,
   ) {}
 
+  /** From a server's fields. An array of Python objects is a pickle, and is refused unread. */
+  static checked(dtype: unknown, shape: unknown, data: unknown): NdArray {
+    const isShape =
+      Array.isArray(shape) &&
+      shape.length <= MAX_DIMENSIONS &&
+      shape.every((side) => Number.isInteger(side) && side >= 0);
+    if (dtype === "|O") throw new Error("an array holds pickled objects, which Pawl never reads");
+    if (typeof dtype !== "string" || !isShape || !(data instanceof Uint8Array)) {
+      throw new Error("an array lacks a valid dtype, shape or data");
+    }
+    return new NdArray(dtype, shape, data);
+  }
+
   static uint8(data: Uint8Array, shape: readonly number[]): NdArray {
     return new NdArray("|u1", shape, data);
   }
@@ -22,6 +37,10 @@ export class NdArray {
 
   static float64(values: readonly number[], shape: readonly number[] = [values.length]): NdArray {
     return new NdArray("<f8", shape, new Uint8Array(Float64Array.from(values).buffer));
+  }
+
+  reshaped(shape: readonly number[]): NdArray {
+    return new NdArray(this.dtype, shape, this.data);
   }
 
   /** Every element, row after row. Throws on another dtype than the three above, or bytes that do not fit the shape. */
