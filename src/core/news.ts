@@ -1,3 +1,4 @@
+import type { ChatCall } from "./chat.js";
 import type { Subgoal } from "./effects.js";
 import type { Image } from "./frames.js";
 import type { Box, Pose } from "./geometry.js";
@@ -58,6 +59,7 @@ export type News =
   | Progress
   | Signals
   | Exchange
+  | ChatCall
   | { readonly type: "task"; readonly at: number; readonly instruction: string; readonly subgoals: readonly Subgoal[] }
   | {
       readonly type: "result";

@@ -90,6 +90,8 @@ export interface Pixels {
   /** Packed RGB. With only a size, it is what openpi's `resize_with_pad` gives. */
   policyImage(image: Image & Partial<Frame>, options: PolicyImageOptions): Promise<Uint8Array>;
   png(image: Image): Promise<Uint8Array>;
+  /** The picture or a part of it, for a language model. It is shrunk, if need be, to no more than this a side. */
+  jpeg(image: Image, sidePixels: number, part?: Blob["box"]): Promise<Uint8Array>;
   /** Ends the worker; pending and later calls reject. */
   close(): Promise<void>;
 }

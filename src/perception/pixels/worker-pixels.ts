@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import type { Sharp } from "sharp";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { type Frame, type Image, isDecoded, isPlain, type PlainFrame, type PlainImage } from "../../core/frames.js";
@@ -123,20 +124,31 @@ export class WorkerPixels implements Pixels {
   }
 
   png(image: Image): Promise<Uint8Array> {
-    return this.#job(async () => {
-      const copy = copyOf(image);
-      const rgb = await this.#call("rgb", [copy], [copy]);
-      // sharp has threads of its own, and is slow to load for a run that saves no picture.
-      const { default: sharp } = await import("sharp");
-      return sharp(rgb, { raw: { width: copy.width, height: copy.height, channels: 3 } })
-        .png()
-        .toBuffer();
-    });
+    return this.#job(async () => (await this.#sharp(image)).png().toBuffer());
+  }
+
+  jpeg(image: Image, sidePixels: number, part?: Blob["box"]): Promise<Uint8Array> {
+    const { left, top, right, bottom } = part ?? { left: 0, top: 0, right: image.width - 1, bottom: image.height - 1 };
+    return this.#job(async () =>
+      (await this.#sharp(image))
+        .extract({ left, top, width: right - left + 1, height: bottom - top + 1 })
+        .resize(sidePixels, sidePixels, { fit: "inside", withoutEnlargement: true })
+        .jpeg({ quality: 85 })
+        .toBuffer(),
+    );
   }
 
   async close(): Promise<void> {
     this.#end("is closed.");
     await this.#worker.terminate();
+  }
+
+  async #sharp(image: Image): Promise<Sharp> {
+    const copy = copyOf(image);
+    const rgb = await this.#call("rgb", [copy], [copy]);
+    // sharp has threads of its own, and is slow to load for a run that saves no picture.
+    const { default: sharp } = await import("sharp");
+    return sharp(rgb, { raw: { width: copy.width, height: copy.height, channels: 3 } });
   }
 
   #job<T>(work: () => Promise<T>): Promise<T> {
