@@ -9,6 +9,7 @@ export function suggest(word: string, known: readonly string[]): string {
   // A key without its unit is the commonest slip.
   const longer = typed.length >= 3 ? names.find((name) => name.startsWith(typed)) : undefined;
   const nearest = closest(typed, names);
-  const match = distance(typed, nearest) <= Math.max(2, typed.length / 3) ? nearest : longer;
+  const slips = longer === undefined ? Math.max(2, typed.length / 3) : 1;
+  const match = distance(typed, nearest) <= slips ? nearest : longer;
   return match === undefined ? `Known: ${known.join(", ")}.` : `Did you mean "${known[names.indexOf(match)]}"?`;
 }

@@ -1,0 +1,44 @@
+# Isaac GR00T, tuned on LIBERO and served without --use-sim-policy-wrapper. Start it in a checkout of Isaac-GR00T, with
+# --checkpoint. The keys are those of the checkpoint's modality config.
+protocol: gr00t
+serve:
+  command:
+    - uv
+    - run
+    - gr00t/eval/run_gr00t_server.py
+    - --model-path={checkpoint}
+    - --embodiment-tag=LIBERO_PANDA
+    - --host=127.0.0.1
+    - --port={port}
+prompting: task
+prompt: { under: language, key: annotation.human.action.task_description }
+# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
+# placed like LIBERO's then needs `mirror: true`.
+images:
+  image: { under: video, camera: scene, sizePixels: 256, fit: crop }
+  wrist_image: { under: video, camera: wrist, sizePixels: 256, fit: crop }
+# LIBERO states the hand in its world's frame, with an axis-angle near [3.14, 0, 0] when it points down. Set `frames`
+# so that `pawl policy probe` shows the same.
+state:
+  x: { under: state, parts: [toolPosition], take: [0] }
+  y: { under: state, parts: [toolPosition], take: [1] }
+  z: { under: state, parts: [toolPosition], take: [2] }
+  # Despite their names, these are an axis-angle, and so are the actions'.
+  roll: { under: state, parts: [toolAxisAngle], take: [0] }
+  pitch: { under: state, parts: [toolAxisAngle], take: [1] }
+  yaw: { under: state, parts: [toolAxisAngle], take: [2] }
+  gripper: { under: state, parts: [fingerPositions] }
+actions:
+  keys: [x, y, z, roll, pitch, yaw, gripper]
+  space: cartesian
+  mode: relative
+  clip: 1
+  # In LIBERO 1.0 asks for 50 mm or 0.5 rad, but its soft controller moves the hand about 12 mm or 0.065 rad in a step.
+  # An arm under Pawl goes all the way, so it is given what the hand really did. Use 0.05 and 0.5 only to drive
+  # robosuite's own controller.
+  metresPerUnit: 0.012
+  radiansPerUnit: 0.065
+  rateHz: 20
+  stepsPerChunk: 8
+# The reverse of LIBERO's own sense.
+gripper: { open: 1, closed: 0, threshold: 0.5 }
