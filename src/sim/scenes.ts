@@ -1,7 +1,7 @@
 import type { Effect } from "../core/effects.js";
-import { type Box, lerp, type Vec3 } from "../core/geometry.js";
+import type { Box, Vec3 } from "../core/geometry.js";
 import { Random } from "../core/random.js";
-import { BIN_NAME, DRAWER_NAME, type Fixture, MAT, MAT_NAME } from "./fixtures.js";
+import { BIN_NAME, DRAWER_NAME, type Fixture, MAT_NAME } from "./fixtures.js";
 
 export { BIN } from "./fixtures.js";
 
@@ -46,8 +46,6 @@ export function fullName(name: string): string {
 
 /** Between centres: an open hand fits around either cube at any yaw. */
 const SPACING_METRES = 0.1;
-/** How far a cube that is to be pushed may be turned from the way to the mat. */
-const ASKEW_RADIANS = 0.4;
 
 export interface Cube {
   readonly name: string;
@@ -90,19 +88,12 @@ const SCENES: Record<SceneName, (random: Random) => Scene> = {
     fixture: { name: DRAWER_NAME, frictionNewtons: random.between(2, 6) },
     cubes: scatter(["red cube", "blue block"], CUBE_AREAS[DRAWER_NAME], random),
   }),
-  push(random) {
-    const [x, y] = lerp(MAT.minMetres, MAT.maxMetres, 0.5);
-    const facingTheMat = ({ position }: Cube) => Math.atan2(position[0] - x, y - position[1]);
-    return {
-      instruction: "push the red cube to the green mat",
-      goal: [{ kind: "at", subject: "red cube", target: MAT_NAME }],
-      fixture: { name: MAT_NAME },
-      cubes: scatter(["red cube", "blue block"], CUBE_AREAS[MAT_NAME], random).map((cube) => ({
-        ...cube,
-        yaw: facingTheMat(cube) + random.between(-ASKEW_RADIANS, ASKEW_RADIANS),
-      })),
-    };
-  },
+  push: (random) => ({
+    instruction: "push the red cube to the green mat",
+    goal: [{ kind: "at", subject: "red cube", target: MAT_NAME }],
+    fixture: { name: MAT_NAME },
+    cubes: scatter(["red cube", "blue block"], CUBE_AREAS[MAT_NAME], random),
+  }),
 };
 
 export const drawScene = (name: SceneName, seed: number): Scene => SCENES[name](new Random(seed, "layout"));

@@ -58,7 +58,7 @@ export function* missPush(stage: Stage): Story {
     const [left, right] = [metres, -metres].map((by) => scale(cross(UP, way(stroke)), by)) as [Vec3, Vec3];
     const room = (by: Vec3) => sight.room(shifted(stroke, by).from, name);
     shift ??= room(left) > room(right) ? left : right;
-    return { ...shifted(stroke, shift), last: true };
+    return shifted(stroke, shift);
   });
   unlessThere(stage, name);
 }
@@ -74,18 +74,14 @@ export function* pushAnother(stage: Stage): Story {
 export function* pushAstray(stage: Stage): Story {
   const { random, sight } = stage;
   const aside: Vec3 = [random.pick([-1, 1]) * random.between(0.07, 0.09), 0, 0];
-  const name = yield* skewOneStroke(stage, (name) => {
-    const stroke = sight.push(name, undefined, aside);
-    return stroke && { ...stroke, last: true };
-  });
-  unlessThere(stage, name);
+  unlessThere(stage, yield* skewOneStroke(stage, (name) => sight.push(name, undefined, aside)));
 }
 
 function* endShort(stage: Stage, metres: number): Story<string> {
   return yield* skewOneStroke(stage, (_, stroke) => {
     const length = distance(stroke.from.position, stroke.to);
     if (stage.sight.act === "open" || length <= metres) return undefined;
-    return { ...stroke, to: lerp(stroke.to, stroke.from.position, metres / length), last: true };
+    return { ...stroke, to: lerp(stroke.to, stroke.from.position, metres / length) };
   });
 }
 

@@ -62,7 +62,7 @@ export class Script {
       case "stroke": {
         const intent = stage.run.next(hand);
         if (intent) return intent;
-        if (this.#retrying ? this.#isDone(stage.errand) : stage.run.stroke.last) this.#drop(stage.errand);
+        if (!this.#retrying || this.#isDone(stage.errand)) this.#drop(stage.errand);
         return this.#enter({ name: "retreat", anchor: stage.run.end }, hand);
       }
       case "open":

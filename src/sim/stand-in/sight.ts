@@ -86,7 +86,7 @@ export class WorldSight implements Sight {
     if (!cube) return undefined;
     const beside = other && lerp(other, cube.position, BESIDE_METRES / distance(other, cube.position));
     const goal = target === MAT_NAME && target === this.#world.fixture.name ? MAT_CENTRE : beside;
-    return goal && pushCube({ position: cube.position, yaw: yawOf(cube.rotation) }, add(goal, aside));
+    return goal && pushCube(cube.position, add(goal, aside));
   }
 
   isAt(name: string, target = this.#pushingTo): boolean {

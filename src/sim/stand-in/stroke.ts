@@ -8,8 +8,6 @@ export interface Stroke {
   readonly to: Vec3;
   /** The fingers close on a handle at `from`; otherwise they come down closed. */
   readonly grips: boolean;
-  /** If all goes well, no other stroke is needed. */
-  readonly last: boolean;
 }
 
 const METRES_PER_SECOND = 0.1;
@@ -23,8 +21,7 @@ export class StrokeRun {
   readonly end: Aim;
   readonly #legs: { readonly intent: Intent; readonly over: (hand: Hand) => boolean }[];
 
-  constructor(readonly stroke: Stroke) {
-    const { from, to, grips } = stroke;
+  constructor({ from, to, grips }: Stroke) {
     const there = { position: to, yaw: from.yaw };
     const goTo = (aim: Aim) => ({
       intent: { move: { ...straightTo(aim), metresPerSecond: METRES_PER_SECOND }, closed: true },
