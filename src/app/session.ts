@@ -105,7 +105,14 @@ export class Session implements NewsSource {
         ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
         : {
             ...shared,
-            skill: new PolicySkill({ clock, reflex, senses, policy, settings: { ...config.policy, ...recovery } }),
+            skill: new PolicySkill({
+              clock,
+              reflex,
+              senses,
+              policy,
+              settings: { ...config.policy, ...recovery },
+              scheduling: { ...config.schedule, ...limits },
+            }),
             mover: new Moves(clock, reflex, {
               metresPerS: share * limits.toolSpeedMetresPerS,
               radPerS: share * limits.jointVelocityRadPerS,

@@ -135,6 +135,8 @@ export class Supervisor {
     let ending: Ending | Pause | undefined;
     this.#running = true;
     this.#pace.begin();
+    const { skill, report, clock } = this.#parts;
+    const stopNotes = skill.onNote?.((text) => report({ type: "note", at: clock.now(), text }));
     try {
       await work();
     } catch (error) {
@@ -142,6 +144,7 @@ export class Supervisor {
       if (!foreseen) this.#parts.reflex.raise("internalError", messageOf(error));
       ending = foreseen ? error : new Ending("stopped", "internalError", messageOf(error));
     }
+    stopNotes?.();
     this.#pace.end();
     if (ending) await this.#course.brake();
     else if (this.#parts.settings.task.shadow) this.#parts.skill.halt();

@@ -10,7 +10,9 @@ import { policy } from "./sections/policy.js";
 import { recording } from "./sections/recording.js";
 import { gripper, limits, robot, triggers, workspace } from "./sections/reflex.js";
 import { ros } from "./sections/ros.js";
+import { schedule } from "./sections/schedule.js";
 import { serial } from "./sections/serial.js";
+import { serving } from "./sections/serving.js";
 import { evidence, recovery, task } from "./sections/supervision.js";
 import { objects, places } from "./sections/things.js";
 import { verifier } from "./sections/verifier.js";
@@ -29,6 +31,8 @@ export const schema = {
   gripper,
   triggers,
   policy,
+  schedule,
+  serving,
   models,
   planner,
   verifier,
