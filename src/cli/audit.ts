@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { relative } from "node:path";
 import { formatProblem, inspectConfig, parseOverride } from "../app/config/load.js";
 import type { Config } from "../app/config/schema.js";
+import { vocabularyOf } from "../app/planning.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import { auditBag } from "../record/audit/audit.js";
 import { bagsUnder, isOneBag, taskBeside } from "../record/audit/find-bags.js";
@@ -34,7 +35,7 @@ function taskOf(instruction: string | undefined, config: Config): Task {
     throw new Refusal("badUsage", `Say what the robot was to do: ${example}, or NAME.txt beside the bag.`);
   }
   try {
-    return { instruction, subgoals: planTask(instruction) };
+    return { instruction, subgoals: planTask(instruction, vocabularyOf(config)) };
   } catch (error) {
     if (error instanceof Refusal && config.task.allowUnverified) return { instruction, subgoals: [] };
     throw error;

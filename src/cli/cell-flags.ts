@@ -13,10 +13,20 @@ export interface CellFlags extends CommonFlags {
   readonly disturb?: string;
   readonly policy?: string;
   readonly policyUrl?: string;
+  readonly llmUrl?: string;
+  readonly llmModel?: string;
+}
+
+export const UNTIL_HELP = "the task's effect, for work that has no skill: a question that must be answered yes";
+
+export function addModelFlags(command: Command): Command {
+  return command
+    .option("--llm-url <url>", "an OpenAI-compatible base URL, for each role that the config leaves unset")
+    .option("--llm-model <name>", "the model there");
 }
 
 export function addCellFlags(command: Command): Command {
-  return command
+  return addModelFlags(command)
     .option("--scene <name>", "embedded cell only: sort or stack")
     .option("--seed <n>", "embedded cell only", parseNumber)
     .option("--disturb <names>", "embedded cell only: a comma list, such as miss,slip")
@@ -32,6 +42,8 @@ export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<stri
     "embedded.disturb": flags.disturb,
     "policy.preset": flags.policy,
     "policy.url": flags.policyUrl,
+    "models.url": flags.llmUrl,
+    "models.model": flags.llmModel,
     ...shortcuts,
   };
   const given = [...(flags.set ?? []).map(parseOverride), ...Object.entries(named).filter(([, v]) => v !== undefined)];

@@ -6,6 +6,7 @@ import { rosProblems } from "../../robot/ros/settings.js";
 import { isMap } from "./fields.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
+import { skillProblems } from "./sections/planner.js";
 import { drawerProblems, placeProblems } from "./sections/things.js";
 
 /** Their defaults suit the embedded cell, and nothing says that they suit a real one. */
@@ -91,6 +92,7 @@ function checkDriven(config: Config, stated: unknown): Problem[] {
           },
         ]
       : []),
+    ...skillProblems(config.planner.skills),
     ...workspaceProblems(config.workspace),
     ...(config.cell.kind === "embedded" ? [] : checkStated(stated)),
     ...(config.cell.kind === "ros" ? [...rosProblems(config), ...safetyProblems(config.ros.safety)] : []),

@@ -1,13 +1,54 @@
 import type { Command } from "commander";
+import { openChat } from "../../app/open-chat.js";
+import { Planning } from "../../app/planning.js";
 import { formatEffect } from "../../core/effects.js";
-import { planTask } from "../../task/plan.js";
-import { addCommand, type CommonFlags, finish } from "../command.js";
+import { messageOf, Refusal } from "../../core/errors.js";
+import { printable } from "../../core/words.js";
+import { addModelFlags, type CellFlags, cellConfigFrom, UNTIL_HELP } from "../cell-flags.js";
+import { addCommand, finish } from "../command.js";
+
+interface Flags extends CellFlags {
+  readonly until?: string;
+  readonly image?: string;
+}
+
+async function readImage(file: string): Promise<Uint8Array> {
+  const { sceneJpeg } = await import("../../app/scene-jpeg.js");
+  return sceneJpeg(file).catch((error) => {
+    throw new Refusal("unreadableFile", `Cannot read ${file}: ${messageOf(error)}. Name a PNG or JPEG picture.`);
+  });
+}
+
+async function plan(instruction: string, flags: Flags): Promise<void> {
+  const config = cellConfigFrom(flags);
+  const chat = openChat("planner", config);
+  if (flags.image !== undefined && !chat?.sees)
+    throw new Refusal(
+      "badUsage",
+      "--image is for a model that sees. Give --llm-url, and leave models.planner.sees on.",
+    );
+  const jpeg = flags.image === undefined ? undefined : await readImage(flags.image);
+  // The embedded cell's names say nothing of a picture from elsewhere.
+  const { objects, places } = jpeg && flags.config === undefined ? { objects: {}, places: {} } : config;
+  const names = () => ({ objects: Object.keys(objects), places: Object.keys(places) });
+  const planning = new Planning({ config, chat, names, picture: async () => jpeg });
+  const ready = planning.atOnce(instruction, flags.until);
+  const task = ready ?? (await planning.ask(instruction));
+  const subgoals = task.subgoals.map(({ text, effect }) => ({ text, effect: formatEffect(effect) }));
+  const planner = flags.until !== undefined ? "until" : ready ? "grammar" : "model";
+  const model = ready ? undefined : planning.modelLabel;
+  const by = { until: "Not planned: --until names the effect.", grammar: "Planned by the grammar." };
+  const lines = [
+    ...subgoals.map(({ text, effect }, i) => `${i + 1}. ${text}: ${effect}`),
+    planner === "model" ? `Planned by ${model}.` : by[planner],
+  ];
+  finish(flags, { subgoals, planner, model }, lines.map(printable).join("\n"));
+}
 
 export function addPlan(program: Command): void {
-  addCommand(program, "plan", "show a task's subgoals; moves nothing")
+  addModelFlags(addCommand(program, "plan", "show a task's subgoals; moves nothing"))
     .argument("<task>")
-    .action((task: string, flags: CommonFlags) => {
-      const subgoals = planTask(task).map(({ text, effect }) => ({ text, effect: formatEffect(effect) }));
-      finish(flags, { subgoals }, subgoals.map(({ text, effect }, i) => `${i + 1}. ${text}: ${effect}`).join("\n"));
-    });
+    .option("--until <question>", UNTIL_HELP)
+    .option("--image <file>", "a picture of the scene, for a model that sees")
+    .action(plan);
 }

@@ -2,7 +2,7 @@ import type { Subgoal } from "../../core/effects.js";
 import { clausesOf } from "./clauses.js";
 import { Draft } from "./draft.js";
 import { BESIDE, BUILT_IN, fill, type Library, SLOT, type Template } from "./library.js";
-import { ARTICLE, members, readName, refuse, same } from "./names.js";
+import { ARTICLE, members, RELATION, readName, readPlace, refuse, same } from "./names.js";
 
 /** What a cell adds to the grammar. */
 export interface Vocabulary {
@@ -150,12 +150,9 @@ class Reader {
     const [subject = "", target, ...more] = phrase.split(NEARBY);
     if (target === undefined) return [phrase, undefined];
     if (more.length > 0) twoDestinations(phrase);
-    const [relation = "", thing] = match(`(${BESIDE}|(?:the )?(?:left|right|front) of) (.+)`, target) ?? [];
-    if (thing === undefined) return [subject, this.#name(target)];
-    const lead = relation.replace(/^the /i, "");
-    if (same(thing, "it")) return [subject, `${lead} the ${this.#draft.itReceiving("at", this.#moved(subject))}`];
-    for (const each of same(lead, "between") ? thing.split(/ and /i) : [thing]) this.#name(each);
-    return [subject, `${lead} ${thing}`];
+    const [, relation, thing] = RELATION.exec(target) ?? [];
+    if (same(thing, "it")) return [subject, `${relation} the ${this.#draft.itReceiving("at", this.#moved(subject))}`];
+    return [subject, readPlace(target, this.#names) ?? refuse(`Cannot tell what ${JSON.stringify(target)} names.`)];
   }
 
   /** "A and the B in Y", and "A in Y and the B on Z": each name goes to the next destination that is stated. */

@@ -47,6 +47,8 @@ const LINK = new RegExp(
   "i",
 );
 
+export const RELATION = new RegExp(`^(?:the )?(${BESIDE}|(?:left|right|front) of) (.+)$`, "i");
+
 const lessArticle = (phrase: string): string => phrase.replace(new RegExp(`^${ARTICLE}(?: |$)`, "i"), "");
 
 /** One noun and what stands before it. */
@@ -70,6 +72,14 @@ export function readName(phrase: string, known: readonly string[]): string | und
   if (/[,;:!?]|\. | [-–—&+] |^(?:one|none|half|most|rest) of /i.test(name)) return undefined;
   const parts = phrase.replace(/\b(between .+?) and /i, "$1 near ").split(LINK);
   return parts.every((part, i) => isSimple(part, i > 0)) ? name : undefined;
+}
+
+/** A name, or a place beside a thing: "right of the plate", "between the cup and the fork". */
+export function readPlace(phrase: string, known: readonly string[]): string | undefined {
+  const [, relation, thing = ""] = RELATION.exec(phrase) ?? [];
+  if (relation === undefined) return readName(phrase, known);
+  const things = same(relation, "between") ? thing.split(/ and /i) : [thing];
+  return things.every((each) => readName(each, known)) ? `${relation} ${thing}` : undefined;
 }
 
 /** "the A, the B and the C" as its members; "between the A and the B" stays whole. */

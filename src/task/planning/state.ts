@@ -38,3 +38,10 @@ export function standing(subgoals: readonly Subgoal[]): Effect[] {
 
 export const holds = (subgoals: readonly Subgoal[], effect: Effect): boolean =>
   standing(subgoals).some((each) => sameEffect(each, effect));
+
+/** What a grasp takes its thing out of: where the plan has put it, or else where its words say that it is. */
+export function sourceOf(before: readonly Subgoal[], { text, effect }: Subgoal): string | undefined {
+  const last = standing(before).findLast(({ subject, target }) => target && same(subject, effect.subject));
+  if (last) return last.kind === "in" ? last.target : undefined;
+  return / (?:from|in|inside) the (.+)$/i.exec(text)?.[1];
+}
