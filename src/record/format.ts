@@ -102,6 +102,7 @@ const ENTRY_TOPICS: Partial<Record<Entry["type"], string>> = {
   signals: "signals",
   policyRequest: "policy/requests",
   policyReply: "policy/replies",
+  chat: "models/calls",
   memory: "reflex/memory",
   request: "reflex/requests",
 };

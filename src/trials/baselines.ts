@@ -1,10 +1,11 @@
 import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
-import type { Subgoal } from "../core/effects.js";
+import { isPlacement, type Subgoal } from "../core/effects.js";
 import { distance } from "../core/geometry.js";
 import type { Outcome, ProgressListener } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
 import type { Mover, Skill } from "../core/skills.js";
+import type { Assessment, Verifier } from "../core/verifier.js";
 import type { Ending, Gate } from "./episode.js";
 
 /** The same started cell, policy runner and guard that Pawl gets. */
@@ -12,10 +13,12 @@ export interface Rig {
   readonly cell: Cell;
   readonly skill: Skill;
   readonly mover: Mover;
+  readonly verifier: Verifier | undefined;
   readonly instruction: string;
   readonly subgoals: readonly Subgoal[];
   readonly maxSeconds: number;
   readonly retries: number;
+  readonly clearMetres: number;
   /** Of what will be carried, for the guard. */
   readonly radiusMetres: number;
   readonly report: ProgressListener;
@@ -24,6 +27,8 @@ export interface Rig {
 const POLL_SECONDS = 0.02;
 const STILL_METRES = 0.002;
 const STILL_SECONDS = 3;
+/** A periodic VLM needs time for several answers about a still arm. */
+const VLM_STILL_SECONDS = 10;
 /** From a gripper command to the verdict: enough to lift or to let go, so that no advance is false only for haste. */
 const AFTER_COMMAND_SECONDS = 1.2;
 
@@ -46,7 +51,12 @@ class Baseline {
     cell.reflex.carry(this.#rig.radiusMetres);
     await skill.warmUp(gate === "none" ? instruction : this.#prompt());
     this.#startedAt = cell.clock.now();
-    const outcome = gate === "none" ? await this.#policyAlone() : await this.#byGripper(gate === "body");
+    const outcome = await {
+      none: () => this.#policyAlone(),
+      cycle: () => this.#byGripper(false),
+      body: () => this.#byGripper(true),
+      vlm: () => this.#byVerifier(),
+    }[gate]();
     const endedAt = gate === "none" ? this.#lastMotion?.observedAt : undefined;
     skill.halt();
     cell.reflex.hold();
@@ -71,6 +81,14 @@ class Baseline {
     for (let subgoal = subgoals[0]; subgoal; subgoal = subgoals[this.#pointer]) {
       const grasping = subgoal.effect.kind === "held";
       skill.run(this.#prompt(), this.#epoch);
+      if (!grasping && !isPlacement(subgoals, this.#pointer)) {
+        // The gripper says nothing of a push or a drawer, so the policy is taken to be done when it stands still.
+        await this.#until(() => false);
+        if (this.#over()) return "needs_person";
+        this.#rule("advanced", this.#pointer);
+        this.#lastMotion = undefined;
+        continue;
+      }
       const acted = await this.#until((body) => body.gripperCommand === (grasping ? "closed" : "open") || empty(body));
       const lookAt = cell.clock.now() + AFTER_COMMAND_SECONDS;
       const body = acted && (await this.#until((now) => empty(now) || cell.clock.now() >= lookAt));
@@ -81,23 +99,58 @@ class Baseline {
       }
       if (!grasping) this.#rule("rolledBack", this.#pointer - 1);
       if (++retries > this.#rig.retries) return "needs_person";
-      await this.#retry();
+      await this.#retry("the fingers closed on nothing");
     }
     return "achieved";
   }
 
-  async #retry(): Promise<void> {
+  /** Advances whenever the VLM says so. It is asked by the clock alone, and the pointer never goes back. */
+  async #byVerifier(): Promise<Outcome> {
+    const { skill, subgoals, verifier } = this.#rig;
+    if (verifier === undefined) throw new Error("the vlm baseline has no model");
+    let retries = 0;
+    try {
+      for (let subgoal = subgoals[0]; subgoal; subgoal = subgoals[this.#pointer]) {
+        skill.run(this.#prompt(), this.#epoch);
+        verifier.watch(subgoal, this.#pointer, this.#epoch);
+        let heard: Assessment | undefined;
+        const decisive = (): boolean => {
+          heard = verifier.take();
+          return heard !== undefined && heard.answer !== "continue";
+        };
+        if (!(await this.#until(decisive, VLM_STILL_SECONDS))) return "needs_person";
+        verifier.halt();
+        this.#lastMotion = undefined;
+        if (heard?.answer === "complete") this.#rule("advanced", this.#pointer, heard.claim.observedAt);
+        else if (++retries > this.#rig.retries) return "needs_person";
+        else await this.#retry("the verifier says that the arm is stuck");
+      }
+      return "achieved";
+    } finally {
+      verifier.halt();
+    }
+  }
+
+  /** What is to be placed is only lifted, and stays in the fingers. */
+  async #retry(why: string): Promise<void> {
     const { cell, skill, mover, subgoals, report } = this.#rig;
     const subgoal = subgoals[this.#pointer] as Subgoal;
-    report({ type: "recovery", at: cell.clock.now(), rung: "retry", subgoal, why: "the fingers closed on nothing" });
+    report({ type: "recovery", at: cell.clock.now(), rung: "retry", subgoal, why });
     skill.halt();
     this.#epoch = await cell.reflex.beginAttempt();
-    await mover.open({ epoch: this.#epoch });
-    if (skill.startJoints) await mover.toJoints(skill.startJoints, { epoch: this.#epoch });
+    const order = { epoch: this.#epoch };
+    const tool = cell.reflex.body()?.tool;
+    if (tool && isPlacement(subgoals, this.#pointer)) {
+      const [x, y, z] = tool.position;
+      await mover.toPose({ ...tool, position: [x, y, z + this.#rig.clearMetres] }, order);
+    } else {
+      await mover.open(order);
+      if (skill.startJoints) await mover.toJoints(skill.startJoints, order);
+    }
     this.#lastMotion = undefined;
   }
 
-  #rule(change: "advanced" | "rolledBack", index: number): void {
+  #rule(change: "advanced" | "rolledBack", index: number, lookedAt?: number): void {
     const at = this.#rig.cell.clock.now();
     const advanced = change === "advanced";
     this.#pointer = advanced ? index + 1 : index;
@@ -105,7 +158,7 @@ class Baseline {
     this.#rig.report({
       type: "verdict",
       at,
-      lookedAt: at,
+      lookedAt: lookedAt ?? at,
       subgoal: this.#rig.subgoals[index] as Subgoal,
       claims: [],
       pictures: [],
@@ -122,17 +175,21 @@ class Baseline {
     return this.#rig.cell.reflex.stop() !== undefined || this.#rig.skill.state === "failed";
   }
 
+  #over(): boolean {
+    return this.#broken() || this.#rig.cell.clock.now() >= this.#startedAt + this.#rig.maxSeconds;
+  }
+
   /** Gives nothing if a fault, the budget's end or a long stillness comes first. */
-  async #until(reached: (body: Body) => boolean): Promise<Body | undefined> {
-    const { cell, skill, maxSeconds } = this.#rig;
-    while (!this.#broken() && cell.clock.now() < this.#startedAt + maxSeconds) {
+  async #until(reached: (body: Body) => boolean, stillSeconds = STILL_SECONDS): Promise<Body | undefined> {
+    const { cell, skill } = this.#rig;
+    while (!this.#over()) {
       await sleep(cell.clock, POLL_SECONDS);
       const body = cell.reflex.body();
       if (!body) continue;
       if (reached(body)) return body;
       const last = this.#lastMotion;
       if (!last || skill.state === "waiting" || moved(last, body)) this.#lastMotion = body;
-      else if (body.observedAt - last.observedAt >= STILL_SECONDS) break;
+      else if (body.observedAt - last.observedAt >= stillSeconds) break;
     }
     return undefined;
   }

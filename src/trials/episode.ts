@@ -2,7 +2,7 @@ import type { Outcome } from "../core/progress.js";
 import type { Score } from "../sim/scoring/scorer.js";
 
 /** `evidence` is Pawl; the others are baselines. */
-export const GATES = ["evidence", "none", "cycle", "body"] as const;
+export const GATES = ["evidence", "none", "cycle", "body", "vlm"] as const;
 export type Gate = (typeof GATES)[number];
 
 /** One row of a bench. */

@@ -18,6 +18,8 @@ async function play({ config, gate, seed }: EpisodeRequest): Promise<EpisodeResu
           cell,
           skill: parts.skill,
           mover: parts.mover,
+          verifier: parts.verifier,
+          clearMetres: config.recovery.clearMetres,
           maxSeconds: config.task.maxSeconds,
           retries: config.recovery.retries,
           radiusMetres: Math.max(...task.subgoals.map(({ effect }) => parts.evidence.radiusOf(effect.subject))),

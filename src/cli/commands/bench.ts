@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { loadPreset } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
+import { chatSettings } from "../../app/open-chat.js";
 import { Refusal } from "../../core/errors.js";
 import { checkSettings } from "../../sim/settings.js";
 import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
@@ -19,6 +20,8 @@ interface BenchFlags extends CommonFlags {
   readonly jobs?: number;
   readonly policy?: string;
   readonly policyUrl?: string;
+  readonly llmUrl?: string;
+  readonly llmModel?: string;
   readonly maxSeconds?: number;
 }
 
@@ -45,6 +48,11 @@ const wholeNumber = (min: number, max: number) => (text: string) => {
   throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
 };
 
+function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
+  if (!chatSettings("verifier", models)?.sees && gates.includes("vlm"))
+    throw new Refusal("noVerifier", "--gate vlm needs a model that sees. Give --llm-url, or set models.verifier.url.");
+}
+
 /** Reads every row's config first, so that bad input is refused before any episode runs. */
 function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
   return (flags.scene ?? [undefined]).flatMap((scene) =>
@@ -54,6 +62,8 @@ function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
         "embedded.disturb": disturb?.replaceAll("+", ","),
         "policy.preset": flags.policy,
         "policy.url": flags.policyUrl,
+        "models.url": flags.llmUrl,
+        "models.model": flags.llmModel,
         "task.maxSeconds": flags.maxSeconds,
       });
       if (config.cell.kind !== "embedded") {
@@ -63,6 +73,7 @@ function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
         );
       }
       checkSettings(config);
+      checkVerifier(config, flags.gate);
       loadPreset(config.policy.preset);
       const names = { scene: config.embedded.scene, disturb: disturb ?? config.embedded.disturb };
       return flags.gate.map((gate) => ({ ...names, gate, config }));
@@ -120,6 +131,8 @@ export function addBench(program: Command): void {
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
     .option("--policy <preset>", "such as stand-in or stand-in-retrying")
     .option("--policy-url <url>", "an openpi server, in place of the cell's own stand-in")
+    .option("--llm-url <url>", "an OpenAI-compatible base URL, for the verifier")
+    .option("--llm-model <name>", "its model")
     .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
     .action(bench);
 }

@@ -65,6 +65,12 @@ export function lineOf(moment: Moment): Line {
       return { label, text: `${moment.index + 1}. ${moment.subgoal.text}`, tone: "step" };
     case "prompt":
       return { label, text: `the policy is told “${moment.prompt}”`, tone: "quiet" };
+    case "chat": {
+      const { role, why, text, promptTokens, completionTokens } = moment;
+      const cost = `${seconds(moment.seconds)}, ${promptTokens} tokens in and ${completionTokens} out`;
+      const said = why === undefined ? "answered" : `gave no answer (${why})`;
+      return { label: "model", text: `the ${role} ${said} after ${cost}`, detail: text, tone: "quiet" };
+    }
     case "trigger":
       return { label, text: TRIGGER_WORDS[moment.trigger], tone: "quiet" };
     case "verdict":
