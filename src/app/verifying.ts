@@ -40,6 +40,8 @@ export function openVerifier({ config, clock, senses, pixels, rateHz, tell }: Ve
   if (!chat?.sees) return undefined;
   const feeds = pairOf(senses.feeds, config.verifier.sceneCamera);
   if (feeds.length === 0) return undefined;
+  // Loading it at the first picture would stall the reflex while the arm moves. A failure shows then.
+  import("sharp").catch(() => {});
   return new VlmVerifier({
     clock,
     chat,

@@ -38,6 +38,7 @@ export function rankOf(moment: Moment): 0 | 1 | 2 {
     case "trigger":
       return moment.trigger === "slip" ? 0 : 2;
     case "prompt":
+    case "chat":
       return 2;
     default:
       return 1;
