@@ -12,6 +12,7 @@ import { within } from "../survey/listen.js";
 import { allPassed, type Check, failed, passed } from "./check.js";
 import { checkGraph } from "./graph.js";
 import { checkLive, orRefusal } from "./live.js";
+import { checkModel } from "./models.js";
 import type { Training } from "./pictures.js";
 
 export interface Examination {
@@ -94,7 +95,7 @@ export async function examineRos(node: RosNode, config: Config, { seconds, train
   }
 }
 
-export async function examine(config: Config, examination: Examination): Promise<Check[]> {
+async function examineCell(config: Config, examination: Examination): Promise<Check[]> {
   if (config.cell.kind === "ros")
     return examineRos(await openRosNode(`${config.ros.nodeName}_doctor`), config, examination);
   const { cell, simulator } = await openCell(config, createLog(config.log.level));
@@ -104,4 +105,11 @@ export async function examine(config: Config, examination: Examination): Promise
   } finally {
     await cell.close();
   }
+}
+
+export async function examine(config: Config, examination: Examination): Promise<Check[]> {
+  const checks = await examineCell(config, examination);
+  for (const role of ["planner", "verifier"] as const)
+    checks.push(...(await orRefusal(`models.${role}`, () => checkModel(role, config))));
+  return checks;
 }
