@@ -31,7 +31,7 @@ export function addCellFlags(command: Command): Command {
     .option("--seed <n>", "embedded cell only", parseNumber)
     .option("--disturb <names>", "embedded cell only: a comma list, such as miss,slip")
     .option("--policy <preset>", "a preset's name or file")
-    .option("--policy-url <url>", "its openpi server");
+    .option("--policy-url <url>", "its server; without it, the preset's is started");
 }
 
 /** The cell file, then any ROS parameters, then `--set`, then the other flags. */

@@ -11,6 +11,7 @@ const COMMANDS = {
   daemon: async () => (await import("./commands/daemon.js")).addDaemon,
   ctl: async () => (await import("./commands/ctl.js")).addCtl,
   plan: async () => (await import("./commands/plan.js")).addPlan,
+  policy: async () => (await import("./commands/policy.js")).addPolicy,
   check: async () => (await import("./commands/check.js")).addCheck,
   gripper: async () => (await import("./commands/gripper.js")).addGripper,
   park: async () => (await import("./commands/park.js")).addPark,

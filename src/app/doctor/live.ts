@@ -5,7 +5,6 @@ import type { FaultCode } from "../../core/faults.js";
 import type { Frame } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import { Witnesses } from "../../evidence/witnesses.js";
-import { OpenpiPolicy } from "../../models/openpi/policy.js";
 import type { CameraFeed } from "../../perception/camera-feed.js";
 import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { WorkerPixels } from "../../perception/pixels/index.js";
@@ -13,6 +12,8 @@ import { Senses } from "../../perception/senses.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
 import { checkFit, presetFor } from "../config/presets.js";
 import type { Config } from "../config/schema.js";
+import { createLog } from "../log.js";
+import { commandFor, policyFor, startServerFor } from "../open-policy.js";
 import { within } from "../survey/listen.js";
 import { Things } from "../things.js";
 import { type Check, failed, passed } from "./check.js";
@@ -33,19 +34,28 @@ async function checkServer(
   pixels: Pixels,
   { askPolicy = true, standInUrl }: Asking,
 ): Promise<Check[]> {
-  const { reflex, clock } = cell;
+  const { reflex } = cell;
   const preset = presetFor(config);
-  const url = config.policy.url ?? (preset.standIn ? standInUrl : undefined);
-  if (url === undefined) return [failed("policy.server", "The policy has no server.", "Set policy.url.")];
+  const starts = commandFor(preset, config) !== undefined;
+  const standIn = preset.standIn ? standInUrl : undefined;
+  if (!starts && (config.policy.url ?? standIn) === undefined)
+    return [failed("policy.server", "The policy has no server.", "Set policy.url.")];
   checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: reflex.jointNames });
-  const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
-  const policy = new OpenpiPolicy(preset, settings, pixels, clock);
   const body = reflex.body();
-  if (!askPolicy || body === undefined || !policy.cameras.every((name) => frames.has(name))) return [];
-  const joints = policy.startJoints;
-  const start = joints && { ...body, joints, tool: reflex.toolAt(joints) };
-  const prompt = `pick up the ${Object.keys(config.objects)[0] ?? "object"}`;
-  return checkPolicy(policy, { prompt, body, frames }, start, config);
+  if (!askPolicy || body === undefined || !Object.values(preset.images).every(({ camera }) => frames.has(camera)))
+    return [];
+  return orRefusal("policy.server", async () => {
+    const server = await startServerFor(preset, config, createLog(config.log.level));
+    try {
+      const policy = policyFor(preset, config, { cell, pixels, ownUrl: server?.url ?? standIn });
+      const joints = policy.startJoints;
+      const start = joints && { ...body, joints, tool: reflex.toolAt(joints) };
+      const prompt = `pick up the ${Object.keys(config.objects)[0] ?? "object"}`;
+      return await checkPolicy(policy, { prompt, body, frames }, start, config);
+    } finally {
+      await server?.close();
+    }
+  });
 }
 
 /** Gives a failed check in place of a `Refusal`. */

@@ -2,7 +2,9 @@ import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { loadPreset } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
+import { createLog } from "../../app/log.js";
 import { chatSettings } from "../../app/open-chat.js";
+import { startServerForCell } from "../../app/open-policy.js";
 import { Refusal } from "../../core/errors.js";
 import { checkSettings } from "../../sim/settings.js";
 import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
@@ -96,7 +98,14 @@ async function bench(flags: BenchFlags): Promise<void> {
   const { episodes, firstSeed } = flags;
   const grid = combinations(flags);
   const seeds = Array.from({ length: episodes }, (_, index) => firstSeed + index);
-  const requests = grid.flatMap((combination) => seeds.map((seed) => ({ ...combination, seed })));
+  // One server for all episodes: each would otherwise load the model again.
+  const first = grid[0]?.config;
+  const server =
+    first && (await startServerForCell(loadPreset(first.policy.preset), first, createLog(first.log.level)));
+  const requests = grid.flatMap(({ config, ...combination }) => {
+    const policy = { ...config.policy, url: config.policy.url ?? server?.url };
+    return seeds.map((seed) => ({ ...combination, config: { ...config, policy }, seed }));
+  });
   const pool = {
     worker: WORKER,
     processes: flags.jobs ?? availableParallelism(),
@@ -107,7 +116,7 @@ async function bench(flags: BenchFlags): Promise<void> {
     process.stderr.write(
       `[${++done}/${requests.length}] ${scene} ${disturb} ${gate} seed ${seed}: ${describe(result)}\n`,
     );
-  });
+  }).finally(() => server?.close());
   const rows = grid.map(({ config: _, ...combination }, row) => {
     const own = results.slice(row * episodes, (row + 1) * episodes);
     return summarise(
@@ -130,7 +139,7 @@ export function addBench(program: Command): void {
     .option("--first-seed <n>", "the first episode's seed", wholeNumber(0, 2 ** 52), 1)
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
     .option("--policy <preset>", "such as stand-in or stand-in-retrying")
-    .option("--policy-url <url>", "an openpi server, in place of the cell's own stand-in")
+    .option("--policy-url <url>", "its server; without it, the preset's is started")
     .option("--llm-url <url>", "an OpenAI-compatible base URL, for the verifier")
     .option("--llm-model <name>", "its model")
     .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)

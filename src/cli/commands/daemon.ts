@@ -1,7 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { presetFor } from "../../app/config/presets.js";
 import { DaemonNode } from "../../app/node/daemon-node.js";
+import { commandFor } from "../../app/open-policy.js";
 import type { RunFiles } from "../../app/operator/job.js";
 import { defaultJournalFile, Journal } from "../../app/operator/journal.js";
 import { Operator } from "../../app/operator/operator.js";
@@ -162,6 +164,9 @@ export function addDaemon(program: Command): void {
   addCellFlags(command).action(async (flags: CellFlags & { readonly shadow?: boolean }) => {
     const config = watched(cellConfigFrom(flags, { "task.shadow": flags.shadow }));
     requireFolder(flags.out);
+    // The policy's server is up before the session is, which may take longer than systemd would wait.
+    if (!config.task.shadow && commandFor(presetFor(config), config))
+      Notifier.fromEnvironment(() => {})?.starting(config.serving.startSeconds + START_MARGIN_SECONDS);
     const tasks = await serve(await Session.open(config), flags);
     finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);
   });
