@@ -132,7 +132,7 @@ async function bench(flags: BenchFlags): Promise<void> {
 
 export function addBench(program: Command): void {
   addCommand(program, "bench", "play seeded episodes in the embedded cell, and score them against the simulator")
-    .option("--scene <names>", "a row for each: sort, stack", parseList)
+    .option("--scene <names>", "a row for each: sort, stack, drawer, push", parseList)
     .option("--disturb <names>", "a row for each; join names with + to have them in one episode", parseList)
     .option("--gate <names>", `a row for each: ${GATES.join(", ")}`, parseGates, ["evidence"])
     .option("--episodes <n>", "episodes in each row", wholeNumber(1, 10_000), 10)

@@ -131,7 +131,9 @@ function summarise({ outcome, seconds, cause, truth, recording }: RunResult): st
   if (truth) {
     const { success, falseAdvances, falseHolds, limitViolations } = truth;
     const counts = `${falseAdvances} false advances, ${falseHolds} false holds, ${limitViolations} limit violations`;
-    lines.push(`The simulator's truth, which Pawl never saw: the goal is ${success}; ${counts}.`);
+    lines.push(
+      `The simulator's truth, which Pawl never saw: the goal is ${success ?? "not one that it can know"}; ${counts}.`,
+    );
   }
   if (recording) lines.push(`The recording is ${printable(recording)}`);
   return lines.join("\n");
