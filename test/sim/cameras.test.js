@@ -1,4 +1,5 @@
 import t from "tap";
+import { loadConfig } from "#pawl/app/config/load.js";
 import { add, compose, invert, transform } from "#pawl/core/geometry.js";
 import { CAMERAS, SimulatedCamera } from "#pawl/sim/cameras.js";
 import { BIN, drawScene } from "#pawl/sim/scenes.js";
@@ -77,4 +78,27 @@ t.test("noise, freezing and blocking", async (t) => {
 
   t.equal(new SimulatedCamera(SCENE, world, { ...settings, depth: false }).expose(0).depth, undefined);
   world.free();
+});
+
+t.test("the scene camera sees the handle and the mat where the cell files put them, and the cubes", async (t) => {
+  for (const scene of ["drawer", "push"]) {
+    const { places } = loadConfig(undefined, [["embedded.scene", scene]]);
+    const [point, rgb] = places.drawer
+      ? [add(places.drawer.handleMetres, [0, 0, 0.015]), [1, 0.16, 1]]
+      : [add(places["green mat"].minMetres, [0.006, 0.006, 0]), [0.2, 1, 0.28]];
+    for (let seed = 0; seed < 4; seed++) {
+      const { cubes, fixture } = drawScene(scene, seed);
+      const world = await World.create(cubes, undefined, fixture);
+      const frame = new SimulatedCamera(SCENE, world, settings).expose(0);
+      for (const [top, colour] of [
+        [point, rgb],
+        ...cubes.map((cube) => [add(cube.position, [0, 0, 0.02]), cube.rgb]),
+      ]) {
+        const seen = lookUp(frame, SCENE.pose, top);
+        const sameHue = hue(seen.rgb).every((part, i) => Math.abs(part - hue(colour)[i]) < 0.12);
+        t.ok(seen.inside && sameHue && Math.abs(seen.depthError) < 0.009, `${scene}, seed ${seed}`, seen);
+      }
+      world.free();
+    }
+  }
 });

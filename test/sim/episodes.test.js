@@ -2,38 +2,13 @@
 import { createHash } from "node:crypto";
 import t from "tap";
 import { loadConfig } from "#pawl/app/config/load.js";
-import { Session } from "#pawl/app/session.js";
 import { sleep } from "#pawl/core/clock.js";
 import { chooseDisturbances } from "#pawl/sim/disturbances/names.js";
 import { EmbeddedCell } from "#pawl/sim/embedded-cell.js";
-import { runBaseline } from "#pawl/trials/baselines.js";
+import { play } from "./play.js";
 
 // Run alone, a file gets 30 s, which a busy machine can exceed.
 t.setTimeout(240_000);
-
-async function play(embedded, { gate = "none", preset = "stand-in", onFrame, maxSeconds = 40 } = {}) {
-  const session = await Session.open(
-    loadConfig(undefined, [
-      ["embedded", embedded],
-      ["policy.preset", preset],
-    ]),
-  );
-  const { cell, simulator, parts } = session;
-  if (onFrame) cell.onFrame((frame) => onFrame(frame, cell));
-  await session.start();
-  const report = (progress) => simulator.scorer.observe(progress);
-  const ending = await runBaseline(gate, {
-    ...session.plan(simulator.instruction),
-    ...parts,
-    cell,
-    maxSeconds,
-    retries: 2,
-    radiusMetres: 0.02,
-    report,
-  });
-  await session.close();
-  return { ...ending, ...simulator.scorer.score() };
-}
 
 t.test("undisturbed, the stand-in does both scenes", async (t) => {
   for (const scene of ["sort", "stack"]) {

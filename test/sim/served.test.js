@@ -205,3 +205,14 @@ t.test("each written cell file loads, and no other is overwritten", async (t) =>
   t.throws(() => write(file, { output: "pose" }), { code: "cannotWrite", message: /pose.yaml is there already/ });
   t.equal(readFileSync(file, "utf8"), "# mine");
 });
+
+t.test("the drawer scene is served, and its cell file describes the drawer", async (t) => {
+  const overrides = [["embedded.scene", "drawer"]];
+  const { cell } = await serve(t, {}, overrides);
+  t.match(cell.instruction, /^open the drawer/);
+  t.equal(cell.scorer.score([{ kind: "closed", subject: "drawer" }]).success, true);
+  const [embedded, file] = [loadConfig(undefined, overrides), join(t.testdir(), "cell.yaml")];
+  writeCell(file, embedded, SERVICE, "ws://127.0.0.1:8000");
+  const { objects, places } = loadConfig(file);
+  t.same({ objects, places }, { objects: embedded.objects, places: embedded.places });
+});

@@ -48,6 +48,23 @@ t.test("prompts", (t) => {
   t.end();
 });
 
+t.test("prompts with drawers, pushes and counts", (t) => {
+  const slide = (verb) => ({ verb, subject: "drawer", target: undefined });
+  t.same(readPrompt("Open the drawer, put the red cube in it and close it"), [
+    slide("open"),
+    { subject: "red cube", target: "drawer" },
+    slide("close"),
+  ]);
+  t.same(readPrompt("push the cube to the mat"), [{ verb: "push", subject: "red cube", target: "green mat" }]);
+  t.same(readPrompt("pick up the block from the drawer"), [{ subject: "blue block", target: undefined }]);
+  const back = { subject: "red cube", target: "where it was" };
+  t.same(readPrompt("put the cube back"), [back]);
+  t.same(readPrompt("Pick up the cube and put it back, three times"), [back, back, back]);
+  t.same(readPrompt("pick up the cube and put it back twice, then shut the drawer"), [back, back, slide("close")]);
+  t.equal(readPrompt("put the cube back 99999999999 times").length, 100);
+  t.end();
+});
+
 t.test("the plain stand-in carries on with empty fingers, and forgets on a new connection", async (t) => {
   const { client, ask } = await connect(t, "stand-in");
   t.ok((await ask(PLACE, GRASP, 0.08)).closed, "it closes at the cube");
