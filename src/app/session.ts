@@ -8,8 +8,8 @@ import type { Drawing } from "../core/operator.js";
 import type { Appearance } from "../core/pixels.js";
 import type { Policy } from "../core/policy.js";
 import type { Progress, ProgressListener } from "../core/progress.js";
+import type { Verifier } from "../core/verifier.js";
 import { Witnesses } from "../evidence/witnesses.js";
-import { OpenpiPolicy } from "../models/openpi/policy.js";
 import type { Preset } from "../models/preset.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
@@ -20,19 +20,23 @@ import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
 import { Moves } from "../skills/moves.js";
 import { PolicySkill } from "../skills/policy-skill.js";
-import { planTask } from "../task/plan.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
 import { type Additions, adoptSkill, adoptWitness, checkWitnesses, type Skill, type Witness } from "./additions.js";
-import { checkFit, presetFor } from "./config/presets.js";
+import { presetFor } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { nameThing } from "./naming.js";
 import { type OpenCell, openCell } from "./open-cell.js";
+import { policyFor, startServerForCell } from "./open-policy.js";
+import type { Planning } from "./planning.js";
+import type { PolicyServer } from "./policy-server.js";
 import { startRecording } from "./record.js";
+import { planningFor } from "./session-planning.js";
 import { ShadowSkill, shadowed } from "./shadow.js";
 import { watchSignals } from "./signals.js";
 import { Things } from "./things.js";
+import { openVerifier } from "./verifying.js";
 
 /** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
 export class Session implements NewsSource {
@@ -44,6 +48,7 @@ export class Session implements NewsSource {
   readonly senses: Senses;
   readonly reflex: NativeReflex;
   readonly things: Things;
+  readonly planning: Planning;
   readonly witnesses: Witnesses;
   readonly #pixels: WorkerPixels;
   readonly #news = new Listeners<News>();
@@ -56,12 +61,16 @@ export class Session implements NewsSource {
     const mind = config.task.shadow ? undefined : (skill ?? presetFor(config));
     checkWitnesses(witnesses);
     const appearances = await ColourRecogniser.appearances(config.objects);
-    const opened = await openCell(config, log, driver);
+    const server = mind && !("act" in mind) ? await startServerForCell(mind, config, log) : undefined;
+    const opened = await openCell(config, log, driver).catch(async (error) => {
+      await server?.close();
+      throw error;
+    });
     const pixels = new WorkerPixels(opened.cell.clock);
     try {
-      return new Session(config, log, opened, pixels, mind, appearances, witnesses);
+      return new Session(config, log, opened, pixels, mind, appearances, witnesses, server);
     } catch (error) {
-      await Promise.all([opened.cell.close(), pixels.close()]);
+      await Promise.all([opened.cell.close(), pixels.close(), server?.close()]);
       throw error;
     }
   }
@@ -74,6 +83,7 @@ export class Session implements NewsSource {
     mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
     witnesses: readonly Witness[],
+    private readonly server: PolicyServer | undefined,
   ) {
     const { clock, reflex } = cell;
     const { limits, recovery } = config;
@@ -86,10 +96,21 @@ export class Session implements NewsSource {
     this.senses = senses;
     this.#pixels = pixels;
     let policy: Policy | undefined;
+    let verifier: Verifier | undefined;
     try {
+      this.planning = planningFor(this, pixels);
+      const rateHz = mind && "actions" in mind ? mind.actions.rateHz : undefined;
+      verifier = openVerifier({ config, clock, senses, pixels, rateHz, tell: (call) => this.tell(call) });
       policy =
         mind &&
-        ("act" in mind ? adoptSkill(mind, clock, senses, pixels, reflex.jointNames.length) : this.#policyOf(mind));
+        ("act" in mind
+          ? adoptSkill(mind, clock, senses, pixels, reflex.jointNames.length)
+          : policyFor(mind, config, {
+              cell,
+              pixels,
+              ownUrl: server?.url ?? (mind.standIn ? simulator?.policyUrl : undefined),
+              tell: (exchange) => this.tell(exchange),
+            }));
     } catch (error) {
       senses.close();
       throw error;
@@ -99,7 +120,8 @@ export class Session implements NewsSource {
     this.things = new Things(config, appearances);
     this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
-    const shared = { clock, reflex, settings: config, evidence: this.witnesses, onPlan };
+    const { replanner } = this.planning;
+    const shared = { clock, reflex, settings: config, evidence: this.witnesses, verifier, replanner, onPlan };
     this.parts =
       policy === undefined
         ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
@@ -141,16 +163,9 @@ export class Session implements NewsSource {
       await sleep(clock, 0.02);
   }
 
-  /** Throws a `Refusal` for an instruction that is not understood, unless it may run unverified. */
+  /** By the grammar. Throws a `Refusal` for an instruction that is not understood, unless it may run unverified. */
   plan(instruction: string): Task {
-    try {
-      return { instruction, subgoals: planTask(instruction) };
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === "unclearTask")) throw error;
-      if (this.config.task.shadow) throw error;
-      if (this.config.task.allowUnverified && instruction.trim() !== "") return { instruction, subgoals: [] };
-      throw new Refusal(error.code, `${error.message} To run it under the guard alone, add --unverified.`);
-    }
+    return this.planning.byGrammar(instruction);
   }
 
   /**
@@ -195,19 +210,10 @@ export class Session implements NewsSource {
   /** Brakes the arm and lets go of everything. */
   async close(): Promise<void> {
     this.parts.skill.halt();
-    await this.cell.close();
+    this.parts.verifier?.halt();
+    await this.cell.close().finally(() => this.server?.close());
     this.#endSignals();
     this.senses.close();
     await this.#pixels.close();
-  }
-
-  #policyOf(preset: Preset): Policy {
-    const { config, cell, simulator } = this;
-    const url = config.policy.url ?? (preset.standIn ? simulator?.policyUrl : undefined);
-    if (url === undefined)
-      throw new Refusal("noPolicyUrl", "The policy has no server. Give --policy-url, or set policy.url.");
-    const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
-    checkFit(preset, config, { cameras: cell.cameras.map(({ name }) => name), jointNames: cell.reflex.jointNames });
-    return new OpenpiPolicy(preset, settings, this.#pixels, cell.clock, (exchange) => this.tell(exchange));
   }
 }

@@ -23,4 +23,6 @@ export interface Verifier {
   take(): Assessment | undefined;
   /** Clears the window and asks no more, until the next `watch`. */
   halt(): void;
+  /** What it has to tell a person, such as that its server is down. Returns the function that unsubscribes. */
+  onNote?(listener: (text: string) => void): () => void;
 }

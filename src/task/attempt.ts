@@ -184,7 +184,9 @@ export class Attempt {
       return undefined;
     }
     if (this.parts.settings.recovery.intervene === "never") return undefined;
-    if (answer === "recover") return { code: "stuck", why: "the verifier says that the arm is stuck" };
+    // An arm that Pawl holds for a camera or a server is not stuck.
+    if (answer === "recover" && this.parts.skill.state !== "waiting")
+      return { code: "stuck", why: "the verifier says that the arm is stuck" };
     const done = answer === "complete" && this.#deed.needsPerson;
     return done ? { code: "seemsDone", why: "the verifier takes it to be done" } : undefined;
   }

@@ -41,7 +41,7 @@ export class Supervisor {
   readonly #course: Course;
   readonly #gap: string | undefined;
   readonly #faults = new Map<string, Cause>();
-  readonly #unsubscribe: () => void;
+  readonly #subscriptions: readonly ((() => void) | undefined)[];
   #cancelSampling = (): void => {};
   #running = false;
 
@@ -57,7 +57,10 @@ export class Supervisor {
     this.#hand = new Hand(this.#pace.body());
     const told = (code: string): string => this.#faults.get(code)?.message ?? code;
     this.#course = new Course(parts, this.#pace, this.#hand, task, told, bookmark);
-    this.#unsubscribe = parts.reflex.onEvent((event) => this.#hear(event));
+    this.#subscriptions = [
+      parts.reflex.onEvent((event) => this.#hear(event)),
+      parts.verifier?.onNote?.((text) => parts.report({ type: "note", at: parts.clock.now(), text })),
+    ];
     this.#sample();
   }
 
@@ -92,7 +95,7 @@ export class Supervisor {
 
   close(): void {
     this.#cancelSampling();
-    this.#unsubscribe();
+    for (const end of this.#subscriptions) end?.();
   }
 
   /** With its plan as it stands, which a replan changes. */
