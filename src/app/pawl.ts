@@ -21,6 +21,8 @@ export interface PawlOptions extends Additions {
 export interface RunOptions {
   /** It runs on the reflex's thread, so it must be quick. */
   readonly onProgress?: ProgressListener | undefined;
+  /** A question. The task is then not planned: it is done when the answer is yes. */
+  readonly until?: string | undefined;
   /** Aborting it is a `stop`. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -37,6 +39,7 @@ export class Pawl {
   readonly #latch: Latch;
   #started: Promise<void> | undefined;
   #running: Promise<RunResult> | undefined;
+  #planning: AbortController | undefined;
   #closing: Promise<void> | undefined;
 
   /** Moves nothing. Rejects with a `Refusal` for bad settings. */
@@ -62,10 +65,10 @@ export class Pawl {
     if (this.#closing) throw new Refusal("closing", "This cell is closed. Open another.");
     if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call stop().");
     if (this.stopped) throw new Refusal("stopped", `A stop is latched (${this.stopped.code}). Call clearStop() first.`);
-    const { signal, onProgress } = options;
+    const { signal, onProgress, until } = options;
     signal?.throwIfAborted();
     const stop = (): void => this.stop();
-    this.#running = this.#run(this.#session.plan(instruction), onProgress);
+    this.#running = this.#run(this.#session.planning.atOnce(instruction, until) ?? instruction, onProgress);
     signal?.addEventListener("abort", stop);
     try {
       return await this.#running;
@@ -78,6 +81,7 @@ export class Pawl {
   /** Brakes, keeps the grip and latches. A running task ends `stopped`. */
   stop(): void {
     this.#latch.queue("the program called stop()");
+    this.#planning?.abort(new Refusal("stopped", "stop() was called while the task was planned. Nothing has moved."));
   }
 
   /**
@@ -102,8 +106,11 @@ export class Pawl {
     await this.#session.close();
   }
 
-  async #run(task: Task, onProgress: ProgressListener | undefined): Promise<RunResult> {
+  /** An instruction is planned by the model first. */
+  async #run(given: Task | string, onProgress: ProgressListener | undefined): Promise<RunResult> {
     const session = this.#session;
+    this.#planning = new AbortController();
+    const { signal } = this.#planning;
     const recorder = await session.record(this.#out);
     const listener: ProgressListener = (progress) => {
       try {
@@ -116,6 +123,7 @@ export class Pawl {
     try {
       this.#started ??= session.start();
       await this.#started;
+      const task = typeof given === "string" ? await session.planning.ask(given, signal) : given;
       const result = await session.runTask(task, listener);
       await recorder?.close();
       return { ...result, recording: recorder?.file };

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Chat } from "../core/chat.js";
 import type { Subgoal } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
@@ -22,6 +23,9 @@ export interface PlanningParts {
   judgeable?(subgoal: Subgoal, attended: boolean): boolean;
 }
 
+/** The longer side of the scene's picture: enough to tell things apart, and few tokens. */
+export const PICTURE_PIXELS = 640;
+
 const UNVERIFIED = "To run it under the guard alone, add --unverified.";
 const REFUSALS: Record<NoPlan["noPlan"], readonly [code: string, nextStep: string]> = {
   cannot: ["unclearTask", "Say it step by step, or name its effect with --until."],
@@ -29,6 +33,9 @@ const REFUSALS: Record<NoPlan["noPlan"], readonly [code: string, nextStep: strin
   must_not: ["taskDeclined", "If it is safe, say it step by step."],
   noAnswer: ["plannerFailed", "Check the server, and models.planner in the cell file."],
 };
+
+const abortOf = (signal: AbortSignal): Promise<never> =>
+  once(signal, "abort").then(() => Promise.reject(signal.reason));
 
 export const vocabularyOf = (
   { planner, objects, places }: Config,
@@ -77,8 +84,9 @@ export class Planning {
       instruction,
       judgeable: (subgoal: Subgoal) => config.task.allowUnverified || (judgeable?.(subgoal, attended) ?? true),
     };
-    const plan = await this.#model.plan(brief, signal);
     signal?.throwIfAborted();
+    // A cell that is closed meanwhile never delivers the reply.
+    const plan = await Promise.race([this.#model.plan(brief, signal), ...(signal ? [abortOf(signal)] : [])]);
     if (Array.isArray(plan)) return { instruction, subgoals: plan };
     const [code, nextStep] = REFUSALS[plan.noPlan];
     const message = `Cannot plan ${JSON.stringify(instruction)}. ${plan.why} ${nextStep}`;

@@ -3,8 +3,7 @@ import { messageOf, Refusal } from "../core/errors.js";
 import type { Pixels } from "../core/pixels.js";
 import { gapIn } from "../task/unverified.js";
 import { openChat } from "./open-chat.js";
-import { Planning } from "./planning.js";
-import { sceneJpeg } from "./scene-jpeg.js";
+import { PICTURE_PIXELS, Planning } from "./planning.js";
 import type { Session } from "./session.js";
 
 /** The planner of a live cell: it sees through the scene camera, and keeps to what the witnesses can judge. */
@@ -17,7 +16,7 @@ export function planningFor(session: Session, pixels: Pixels): Planning {
     const frame = (live.find(({ camera }) => camera.mount === "scene") ?? live[0])?.frames.at(-1);
     try {
       if (frame === undefined) throw new Error("no camera has a fresh one");
-      return await clock.job("pixels", sceneJpeg(await pixels.png(frame)));
+      return await pixels.jpeg(frame, PICTURE_PIXELS);
     } catch (error) {
       session.tell({ type: "note", at: clock.now(), text: `The planner gets no picture: ${messageOf(error)}.` });
       return undefined;

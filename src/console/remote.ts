@@ -77,6 +77,8 @@ export class Remote {
 
       if (answer?.ok === false) throw refusalOf(answer.error);
       if (answer && status && !(follow && runs(status))) return { message: answer.message, status };
+      // The model has a deadline of its own.
+      if (status?.state === "planning") sentAt = performance.now();
       if (!answer && performance.now() - sentAt > 1000 * this.address.timeoutSeconds) throw this.#late();
     }
     throw new NoAnswer("noReply", `The daemon at ${this.address.url.origin} hung up. See its log, and the arm.`);

@@ -21,7 +21,8 @@ export interface Drawing {
 
 /** What an operator can tell a cell to do. */
 export type Order =
-  | { readonly order: "task"; readonly task: string }
+  /** With `until`, the task is not planned: it is done when that question's answer is yes. */
+  | { readonly order: "task"; readonly task: string; readonly until?: string | undefined }
   /**
    * `pause` brakes and keeps the grip, and `stop` latches too. `resume` clears a latched stop and goes on with the
    * unfinished task. `clear` only unlatches, and `cancel` only gives the task up: neither moves anything.
@@ -58,8 +59,11 @@ export interface TaskStatus {
 }
 
 export interface CellStatus {
-  /** `checking`: after a restart, the earned effects are being looked at. The task is then offered as `paused`. */
-  readonly state: "starting" | "idle" | "checking" | "running" | "paused" | "needs_person" | "stopped";
+  /**
+   * `checking`: after a restart, the earned effects are being looked at. The task is then offered as `paused`.
+   * `planning`: a model is being asked for a new task's plan, and `task` is absent. A pause, a cancel or a stop ends that.
+   */
+  readonly state: "starting" | "idle" | "checking" | "planning" | "running" | "paused" | "needs_person" | "stopped";
   /** What tells this cell from another on the same computer. */
   readonly cell: string;
   /** The task in hand, or else the last one. */

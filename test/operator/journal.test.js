@@ -10,6 +10,10 @@ const ENTRY = {
   recording: "/runs/a.mcap",
   task: {
     instruction: 'put the "rød" <cube> in the bin',
+    subgoals: [
+      { text: "pick up the cube", effect: { kind: "held", subject: "cube" } },
+      { text: "place the cube in the bin", effect: { kind: "in", subject: "cube", target: "bin" } },
+    ],
     bookmark: {
       pointer: 3,
       begun: true,
@@ -53,9 +57,10 @@ t.test("a file that cannot be used is reported and kept aside", async (t) => {
     ["[]", /no version/],
     [Buffer.from([0xff, 0xfe, 0]), /cannot be read/],
     [good.padEnd(2 ** 21), /cannot be read/],
-    [good.replace('"version":1', '"version":2'), /has version 2, and this Pawl reads version 1/],
+    [good.replace('"version":2', '"version":3'), /has version 3, and this Pawl reads versions 1 and 2/],
     [good.replace('"arm"', '"left arm"'), /another cell's \(left arm\)/],
     [good.replace('"pointer":3', '"pointer":-1'), /task.pointer must be a whole number/],
+    [good.replace('"held"', '"loved"'), /task.subgoals.0.effect.kind must be one of/],
     [good.replace("0.5,", "null,"), /position must be/],
     [good.replace("forceLimit", "bored"), /stop.code must be one of/],
   ];

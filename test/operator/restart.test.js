@@ -49,7 +49,7 @@ t.test("a placement is regained by a look, and a grasp only by a lift after resu
     t.same([desk.rungs, desk.drops], [["betterLook"], 0]);
     t.has(await desk.close(BOTH), FLAWLESS);
   }
-  t.same(JSON.parse(readFileSync(file, "utf8")), { version: 1, cell: "a cell" }, "a finished task is not kept");
+  t.same(JSON.parse(readFileSync(file, "utf8")), { version: 2, cell: "a cell" }, "a finished task is not kept");
 });
 
 t.test("a grip outlives its cancelled task and a restart, even where the opening does not show it", async (t) => {

@@ -32,6 +32,8 @@ export type RunEvent =
 
 export interface JobHost {
   readonly formerGrip: FormerGrip;
+  /** There is a console on which a person can answer. */
+  readonly attended: boolean;
   openFiles(): Promise<RunFiles | undefined>;
   changed(): void;
   /** Resolves once the journal has what has changed, or has had its time. */
@@ -60,7 +62,7 @@ export class Job {
   constructor(
     private readonly session: Session,
     private readonly host: JobHost,
-    readonly task: Task,
+    task: Task,
     bookmark?: Bookmark,
   ) {
     const report = (progress: Progress): void => {
@@ -68,8 +70,14 @@ export class Job {
       this.#files?.show(progress);
       if (progress.type === "verdict") host.changed();
     };
-    this.supervisor = new Supervisor({ ...session.parts, report, formerGrip: host.formerGrip }, task, bookmark);
+    const { formerGrip, attended } = host;
+    this.supervisor = new Supervisor({ ...session.parts, report, formerGrip, attended }, task, bookmark);
     this.#journalPointer = bookmark?.pointer;
+  }
+
+  /** With its plan as it stands. */
+  get task(): Task {
+    return this.supervisor.task;
   }
 
   /** The recording that a crash would leave torn. */

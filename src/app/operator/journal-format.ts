@@ -1,17 +1,34 @@
+import { EFFECT_KINDS, type Subgoal } from "../../core/effects.js";
 import { FAULT_CODES, type Fault } from "../../core/faults.js";
 import type { Pose } from "../../core/geometry.js";
 import { MAX_SUBGOALS } from "../../core/reflex.js";
 import type { Bookmark } from "../../task/bookmark.js";
 import type { KeptGrip } from "../../task/former-grip.js";
-import { boolean, choice, integer, isMap, list, number, optional, quaternion, text, vector } from "../config/fields.js";
+import {
+  boolean,
+  choice,
+  integer,
+  isMap,
+  Leaf,
+  list,
+  number,
+  optional,
+  quaternion,
+  text,
+  vector,
+} from "../config/fields.js";
 import { formatProblem } from "../config/load.js";
 import { type Problem, readSection } from "../config/read-section.js";
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
+/** Version 1 differs only in that its task has no subgoals. */
+const VERSIONS: readonly unknown[] = [1, JOURNAL_VERSION];
 const MAX_MESSAGE_LENGTH = 2000;
 
 export interface KeptTask {
   readonly instruction: string;
+  /** Absent for a task from version 1, which the grammar plans again. */
+  readonly subgoals?: readonly Subgoal[] | undefined;
   readonly bookmark: Bookmark;
 }
 
@@ -32,6 +49,18 @@ const POSE = {
 };
 const STOP = { code: choice({ doc: "The fault.", of: FAULT_CODES }), message: text({ doc: "Its words." }) };
 const GRIP = { openingMetres: optional(number({ doc: "Where the fingers stopped.", min: -1, max: 1 })) };
+/** A subgoal's text may be a little longer than the longest instruction. */
+const words = new Leaf<string>({
+  doc: "As planned.",
+  expects: "text",
+  accepts: (v) => typeof v === "string" && v !== "",
+});
+const PLAN = {
+  subgoals: list("The plan as it stands.", {
+    text: words,
+    effect: { kind: choice({ doc: "What must be so.", of: EFFECT_KINDS }), subject: words, target: optional(words) },
+  }),
+};
 const TASK = {
   instruction: text({ doc: "As it was given." }),
   pointer: index,
@@ -49,7 +78,7 @@ export function formatEntry(cell: string, { stop, grip, recording, task }: Entry
     stop: stop && { code: stop.code, message: stop.message.slice(0, MAX_MESSAGE_LENGTH) },
     grip,
     recording,
-    task: task && { instruction: task.instruction, ...task.bookmark },
+    task: task && { instruction: task.instruction, subgoals: task.subgoals, ...task.bookmark },
   };
   return `${JSON.stringify(entry)}\n`;
 }
@@ -61,19 +90,28 @@ export class ForeignJournal extends Error {}
 export function parseEntry(cell: string, content: string): Entry {
   const stated = parseJson(content);
   if (!isMap(stated) || !Number.isInteger(stated.version)) throw new Error("is damaged: it has no version");
-  if (stated.version !== JOURNAL_VERSION) {
-    throw new Error(`has version ${stated.version}, and this Pawl reads version ${JOURNAL_VERSION}`);
+  if (!VERSIONS.includes(stated.version)) {
+    throw new Error(`has version ${stated.version}, and this Pawl reads versions ${VERSIONS.join(" and ")}`);
   }
   if (stated.cell !== cell) throw new ForeignJournal(`is another cell's (${String(stated.cell).slice(0, 200)})`);
 
   const problems: Problem[] = [];
   const pose = (value: unknown, where: string): Pose | undefined =>
     value == null ? undefined : readSection(POSE, value, where, problems);
+  const readPlan = (subgoals: unknown): Subgoal[] =>
+    readSection(PLAN, { subgoals }, "task", problems).subgoals.map(({ text, effect: { target, ...effect } }) => ({
+      text,
+      effect: { ...effect, ...(target !== undefined && { target }) },
+    }));
   const readTask = (value: unknown): KeptTask => {
-    const { graspedAt, letGoAt, ...rest } = isMap(value) ? value : {};
+    const { graspedAt, letGoAt, subgoals, ...rest } = isMap(value) ? value : {};
     const { instruction, ...bookmark } = readSection(TASK, rest, "task", problems);
     const poses = { graspedAt: pose(graspedAt, "task.graspedAt"), letGoAt: pose(letGoAt, "task.letGoAt") };
-    return { instruction, bookmark: { ...bookmark, ...poses } };
+    return {
+      instruction,
+      ...(subgoals != null && { subgoals: readPlan(subgoals) }),
+      bookmark: { ...bookmark, ...poses },
+    };
   };
   const entry: Entry = {
     stop: stated.stop == null ? undefined : { ...readSection(STOP, stated.stop, "stop", problems), response: "stop" },

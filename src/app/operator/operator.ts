@@ -21,8 +21,8 @@ export interface OperatorSettings {
   /** Called before each run. */
   openFiles?(): Promise<RunFiles>;
   readonly journal?: Journal | undefined;
-  /** Begins at the start, and no other task is taken. */
-  readonly onlyTask?: Task;
+  /** Begins at the start, and no other task is taken. An instruction is planned by the model first. */
+  readonly onlyTask?: Task | string;
 }
 
 /** The fingers change the answers on offer, and what the journal must keep, with no order and no verdict. */
@@ -46,6 +46,7 @@ export class Operator implements Controls {
   #stopping = 0;
   #resuming = false;
   #job: Job | undefined;
+  #planning: AbortController | undefined;
   /** The journal's task, until the cell is ready for it. */
   #kept: KeptTask | undefined;
   #shown = "";
@@ -60,6 +61,7 @@ export class Operator implements Controls {
     this.#latch = new Latch(cell, journal?.found.stop);
     this.#questions = new Questions(cell.clock);
     this.#host = {
+      attended: settings.onlyTask !== undefined || session.config.console.enabled,
       formerGrip: new FormerGrip(journal?.found.grip),
       openFiles: async () => settings.openFiles?.(),
       changed: () => this.#refresh(),
@@ -78,7 +80,7 @@ export class Operator implements Controls {
 
   /** Whether a task is in hand that could still go on. */
   get unfinished(): boolean {
-    return this.#job?.stage !== undefined;
+    return this.#planning !== undefined || this.#job?.stage !== undefined;
   }
 
   /** Starts the session, and takes up what the journal kept. Only `onlyTask` moves the arm. */
@@ -87,13 +89,14 @@ export class Operator implements Controls {
     await this.#latch.served();
     this.#started = true;
     const { onlyTask } = this.#settings;
-    if (onlyTask) this.#begin(onlyTask, undefined);
+    if (typeof onlyTask === "object") this.#begin(onlyTask, undefined);
     if (this.#life === "closing") return;
     const restored = await this.#restore();
     if (this.#life === "starting") this.#life = "serving";
     const checking = this.#latch.stop ? undefined : restored?.check();
     this.#keepRefreshing();
     await checking;
+    if (typeof onlyTask === "string") await this.#planAndBegin(onlyTask, undefined);
   }
 
   /** Raises a stop that the journal does not keep, and waits for the result of any run. */
@@ -108,6 +111,7 @@ export class Operator implements Controls {
   async retire(): Promise<RunResult | undefined> {
     this.#life = "closing";
     this.#cancelRefresh();
+    this.#callOffPlanning("closing", "Pawl is shutting down");
     await this.#job?.settled();
     this.#job?.supervisor.close();
     return this.result;
@@ -115,11 +119,11 @@ export class Operator implements Controls {
 
   status(): CellStatus {
     const now = this.#situation();
-    const inquiry = this.#inquiry();
+    const inquiry = now.planning ? undefined : this.#inquiry();
     return {
       state: stateOf(now),
       cell: this.#session.identity,
-      task: this.#job?.status(),
+      task: now.planning ? undefined : this.#job?.status(),
       question: inquiry && this.#questions.show(inquiry),
       stop: now.stop,
       allowed: ORDER_NAMES.filter((order) => !objectionTo(order, now)),
@@ -153,11 +157,19 @@ export class Operator implements Controls {
   async #carryOut(order: Order, news: News, by: string): Promise<string> {
     const { cell } = this.#session;
     const job = this.#job;
+    if (this.#planning) {
+      this.#callOffPlanning("cancelled", `${by} gave the order to ${order.order}`);
+      this.#tell(news);
+      return "The task is given up before it was planned. Nothing has moved.";
+    }
     switch (order.order) {
-      case "task":
+      case "task": {
         cell.refuseRivals?.();
-        this.#begin(this.#session.plan(order.task), news);
+        const task = this.#session.planning.atOnce(order.task, order.until);
+        if (task) this.#begin(task, news);
+        else await this.#planAndBegin(order.task, news);
         return "The task has begun.";
+      }
       case "pause":
         job?.pause();
         cell.tick?.();
@@ -237,6 +249,30 @@ export class Operator implements Controls {
     return "The task goes on.";
   }
 
+  /** Any task in hand stays until there is a plan. */
+  async #planAndBegin(instruction: string, news: News | undefined): Promise<void> {
+    const { planning, cell } = this.#session;
+    const asking = new AbortController();
+    this.#planning = asking;
+    this.#refresh();
+    try {
+      const task = await planning.ask(instruction, asking.signal, this.#host.attended);
+      this.#refresh();
+      asking.signal.throwIfAborted();
+      cell.refuseRivals?.();
+      this.#planning = undefined;
+      this.#begin(task, news);
+    } finally {
+      if (this.#planning === asking) this.#planning = undefined;
+      this.#refresh();
+    }
+  }
+
+  #callOffPlanning(code: string, why: string): void {
+    this.#planning?.abort(new Refusal(code, `The task did not begin: ${why} while it was planned. Nothing has moved.`));
+    this.#planning = undefined;
+  }
+
   #begin(task: Task, news: News | undefined): void {
     const job = new Job(this.#session, this.#host, task);
     this.#job?.drop();
@@ -246,10 +282,12 @@ export class Operator implements Controls {
 
   async #restore(): Promise<Job | undefined> {
     if (this.#kept === undefined) return undefined;
-    const { instruction, bookmark } = this.#kept;
+    const { instruction, subgoals, bookmark } = this.#kept;
     try {
-      const task = this.#session.plan(instruction);
-      const fits = bookmark.placements.every(({ subgoal }) => task.subgoals[subgoal]?.effect.target !== undefined);
+      const task = subgoals ? { instruction, subgoals } : this.#session.plan(instruction);
+      const fits = bookmark.placements.every(
+        ({ subgoal }) => (task.subgoals[subgoal]?.effect.kind ?? "held") !== "held",
+      );
       if (!fits || bookmark.pointer > task.subgoals.length) throw new Refusal("badJournal", "Its plan has changed.");
       this.#job = new Job(this.#session, this.#host, task, bookmark);
     } catch (error) {
@@ -285,6 +323,7 @@ export class Operator implements Controls {
       stop: this.#latch.stop,
       stopping: this.#stopping > 0,
       resuming: this.#resuming,
+      planning: this.#planning !== undefined,
       stage: this.#job?.stage,
       answers: body && this.#inquiry()?.answers(body),
       takesTasks: this.#settings.onlyTask === undefined,
@@ -301,11 +340,12 @@ export class Operator implements Controls {
     const job = this.#job;
     const stop = this.#session.cell.reflex.stop();
     if (stop) job?.stopped(stop);
+    if (this.#latch.stop) this.#callOffPlanning("stopped", "a stop was latched");
     this.#settings.journal?.keep({
       stop: this.#latch.lasting,
       grip: this.#host.formerGrip.toKeep(this.#session.cell.reflex.body()),
       recording: job?.openRecording,
-      task: job?.stage ? { instruction: job.task.instruction, bookmark: job.supervisor.bookmark() } : this.#kept,
+      task: job?.stage ? { ...job.task, bookmark: job.supervisor.bookmark() } : this.#kept,
     });
     const status = this.status();
     const shown = JSON.stringify(status);
@@ -325,9 +365,10 @@ const pausedWords = (body: Body | undefined): string =>
     ? "Paused. The arm is at rest and keeps its grip."
     : "Paused, but the arm is not yet at rest. Stand clear.";
 
-function stateOf({ life, stop, stage, answers }: Situation): CellStatus["state"] {
+function stateOf({ life, stop, planning, stage, answers }: Situation): CellStatus["state"] {
   if (life === "starting") return "starting";
   if (stop) return "stopped";
+  if (planning) return "planning";
   if (answers) return "needs_person";
   if (stage === "ended" || stage === "restored") return "paused";
   return stage ?? "idle";

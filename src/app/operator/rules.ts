@@ -15,6 +15,8 @@ export interface Situation {
   readonly stopping: boolean;
   /** A `resume` waits for the hardware, with the stop still latched. */
   readonly resuming: boolean;
+  /** A model is being asked for a new task's plan. */
+  readonly planning: boolean;
   /** Of the unfinished task, if there is one. */
   readonly stage: Stage | undefined;
   /** To the open question, if there is one. */
@@ -27,6 +29,9 @@ type Objection = readonly [code: string, message: string] | false | undefined;
 const NO_TASK: Objection = ["noTask", "No task is unfinished. Give one."];
 const CROSSED: Objection = ["stopped", "A stop has just been given. Check the cell, then try again."];
 const ASKED: Objection = ["questionOpen", "Pawl has asked a question. Answer it, or cancel the task."];
+
+const PLANNING: Objection = ["busy", "A task is being planned. Wait for it, or cancel it."];
+const CALLS_OFF: readonly OrderName[] = ["pause", "cancel"];
 
 const atWork = ({ stage }: Situation): Objection =>
   (stage === "running" && ["busy", "A task is running. Wait for its result, or pause or stop it."]) ||
@@ -79,6 +84,7 @@ export function objectionTo(order: OrderName, now: Situation): Objection {
   if (order === "stop") return undefined;
   if (now.life === "starting") return ["starting", "The cell is still starting. Try again in a moment."];
   if (now.life === "closing") return ["closing", "The daemon is shutting down."];
+  if (now.planning) return !CALLS_OFF.includes(order) && PLANNING;
   // To say that a stop is latched would tell the sender that the arm will stay still.
   if (order === "pause" && now.resuming) return undefined;
   return RULES[order](now) || (now.busy && ["busy", "Another order is being carried out. Try again in a moment."]);

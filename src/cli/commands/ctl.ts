@@ -14,6 +14,7 @@ interface Flags extends CommonFlags {
   readonly timeoutSeconds: number;
   readonly wait?: boolean;
   readonly question?: number;
+  readonly until?: string;
 }
 
 const PLAIN_ORDERS = {
@@ -161,9 +162,11 @@ export function addCtl(program: Command): void {
       finish(flags, { ...status, problems }, lines.map(printable).join("\n"));
     }),
   );
-  add("task <task>", "start a task", (flags, { args: [task = ""] }) => give(flags, { order: "task", task })).addOption(
-    wait(),
-  );
+  add("task <task>", "start a task", (flags, { args: [task = ""] }) =>
+    give(flags, { order: "task", task, until: flags.until }),
+  )
+    .option("--until <question>", "do not plan: the task is done when this is answered yes")
+    .addOption(wait());
   add("stop", "brake, keep the grip and latch", (flags) =>
     talk(flags, async (remote) => print(flags, await remote.stop()), true),
   );

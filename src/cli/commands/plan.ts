@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { openChat } from "../../app/open-chat.js";
-import { Planning } from "../../app/planning.js";
+import { PICTURE_PIXELS, Planning } from "../../app/planning.js";
 import { formatEffect } from "../../core/effects.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { printable } from "../../core/words.js";
@@ -12,11 +12,18 @@ interface Flags extends CellFlags {
   readonly image?: string;
 }
 
+const MAX_PIXELS = 100e6;
+
 async function readImage(file: string): Promise<Uint8Array> {
-  const { sceneJpeg } = await import("../../app/scene-jpeg.js");
-  return sceneJpeg(file).catch((error) => {
-    throw new Refusal("unreadableFile", `Cannot read ${file}: ${messageOf(error)}. Name a PNG or JPEG picture.`);
-  });
+  const { default: sharp } = await import("sharp");
+  return sharp(file, { autoOrient: true, limitInputPixels: MAX_PIXELS })
+    .resize(PICTURE_PIXELS, PICTURE_PIXELS, { fit: "inside", withoutEnlargement: true })
+    .flatten({ background: "white" })
+    .jpeg()
+    .toBuffer()
+    .catch((error) => {
+      throw new Refusal("unreadableFile", `Cannot read ${file}: ${messageOf(error)}. Name a PNG or JPEG picture.`);
+    });
 }
 
 async function plan(instruction: string, flags: Flags): Promise<void> {

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
 import { Session } from "../../app/session.js";
+import { countTokens } from "../../app/tokens.js";
 import { Refusal } from "../../core/errors.js";
 import type { Outcome } from "../../core/progress.js";
 import type { Score } from "../../sim/scoring/scorer.js";
@@ -15,6 +16,7 @@ import {
   describeCell,
   screenOf,
   stemOf,
+  UNTIL_HELP,
   watched,
 } from "../cell-flags.js";
 import { addCommand, EXIT, finish, parseNumber } from "../command.js";
@@ -23,6 +25,7 @@ import { printable, Terminal } from "../terminal.js";
 
 interface Flags extends CellFlags {
   readonly prompt?: string;
+  readonly until?: string;
   readonly intervene?: string;
   readonly maxSeconds?: number;
   readonly unverified?: boolean;
@@ -43,16 +46,19 @@ const STATUS: Record<Outcome, number> = {
   stopped: EXIT.stopped,
 };
 
-/** With no operator, the first run's end is the task's. */
-async function runAlone(session: Session, task: Task, terminal: Terminal): Promise<TaskResult> {
+/** With no operator, the first run's end is the task's. An instruction is planned by the model first. */
+async function runAlone(session: Session, given: Task | string, terminal: Terminal): Promise<TaskResult> {
   let started = false;
+  const planning = new AbortController();
   const release = onInterrupt((signal) => {
     session.cell.reflex.raise("interrupted", signal);
+    planning.abort(new Refusal("interrupted", "Pawl was stopped before the task began."));
     if (!started && !session.simulator) void session.cell.close();
   });
   try {
     await session.start();
     started = true;
+    const task = typeof given === "string" ? await session.planning.ask(given, planning.signal) : given;
     const result = await session.runTask(task, (progress) => terminal.show(progress));
     await session.cell.close();
     return result;
@@ -64,7 +70,7 @@ async function runAlone(session: Session, task: Task, terminal: Terminal): Promi
 /** Waits for the operator between runs, until the task is over or a signal comes. */
 async function runAttended(
   session: Session,
-  task: Task,
+  task: Task | string,
   terminal: Terminal,
   { out, recording }: { out: string; recording: string | undefined },
 ): Promise<TaskResult> {
@@ -81,7 +87,10 @@ async function runAttended(
     });
   });
   try {
-    await operator.start();
+    await operator.start().catch(async (error) => {
+      await operator.retire();
+      throw error;
+    });
     await over;
     const result = await operator.retire();
     if (result === undefined) throw new Refusal("interrupted", "Pawl was stopped before the task began.");
@@ -103,11 +112,19 @@ async function runOnce(
   const instruction = text ?? simulator?.instruction;
   if (instruction === undefined)
     throw new Refusal("badUsage", 'Give a task, such as: pawl run "put the red cube in the bin".');
-  const task = session.plan(instruction);
+  const ready = session.planning.atOnce(instruction, flags.until);
+  const task = ready ?? instruction;
   const policy = session.parts.skill.label;
   terminal.say(`task    ${instruction}`);
   terminal.say(`cell    ${describeCell(config)}`);
   terminal.say(`policy  ${policy}`);
+  if (ready === undefined) terminal.say(`planner ${session.planning.modelLabel}`);
+  let subgoals = ready?.subgoals;
+  session.onNews((news) => {
+    if (news.type !== "task" || subgoals !== undefined) return;
+    subgoals = news.subgoals;
+    if (subgoals.length > 0) terminal.say(`plan    ${subgoals.map(({ text }) => text).join("; ")}`);
+  });
   if (simulator && config.task.shadow)
     terminal.say("note    Nothing else drives the embedded arm, so it stands still.");
 
@@ -118,7 +135,7 @@ async function runOnce(
       ? runAttended(session, task, terminal, { out: flags.out, recording })
       : runAlone(session, task, terminal));
     await recorder?.close();
-    const effects = task.subgoals.map(({ effect }) => effect);
+    const effects = subgoals?.map(({ effect }) => effect) ?? [];
     return { ...result, policy, recording, truth: simulator?.scorer.score(effects.length > 0 ? effects : undefined) };
   } catch (error) {
     await (error instanceof Refusal ? recorder?.discard() : recorder?.close());
@@ -144,6 +161,7 @@ export function addRun(program: Command): void {
     .argument("[task]", "the instruction; the embedded cell has a default")
     .addOption(new Option("--skill <name>", "what moves the arm").choices(["policy"]).default("policy"))
     .option("--prompt <text>", "sent to the policy word for word, whatever the subgoal")
+    .option("--until <question>", UNTIL_HELP)
     .option("--intervene <mode>", "on a failed verdict: recover, stop or never")
     .option("--max-seconds <n>", "the task's budget, in the cell's time", parseNumber)
     .option("--unverified", "run a task that no witness can judge, under the guard alone")
@@ -158,6 +176,7 @@ export function addRun(program: Command): void {
         "task.shadow": flags.shadow,
       });
       const session = await Session.open(flags.console ? watched(config) : config);
+      const tokens = countTokens(session);
       let pictures: Pictures | undefined;
       let saved: boolean | undefined;
       let result: RunResult;
@@ -171,7 +190,7 @@ export function addRun(program: Command): void {
       }
       finish(
         flags,
-        { ...result, pictures: saved ? pictures.folder : undefined },
+        { ...result, pictures: saved ? pictures.folder : undefined, tokens: tokens() },
         summarise(result),
         STATUS[result.outcome],
       );

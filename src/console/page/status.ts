@@ -8,6 +8,7 @@ const STATES: Readonly<Record<CellStatus["state"], readonly [string, Tone]>> = {
   starting: ["Starting", "quiet"],
   idle: ["Idle", "quiet"],
   checking: ["Checking", "busy"],
+  planning: ["Planning", "busy"],
   running: ["Running", "busy"],
   paused: ["Paused", "warn"],
   needs_person: ["Needs a person", "warn"],
@@ -20,6 +21,7 @@ function summaryOf({ state, task, question, stop }: CellStatus): string {
   if (question) return question.text;
   if (state === "starting") return "Waiting for the robot.";
   if (state === "checking") return "Looking whether what was earned before the restart still holds.";
+  if (state === "planning") return "A model is planning the task. Stand clear: the arm moves once it has a plan.";
   if (task === undefined) return "Ready for a task.";
   if (state === "idle") return `Ready for a task. The last one ended: ${words(task.outcome ?? "cancelled")}.`;
   const subgoal = task.subgoals[task.pointer];

@@ -9,6 +9,7 @@ const STATES = {
   starting: 0,
   idle: 0,
   checking: 0,
+  planning: 0,
   running: 0,
   paused: 0,
   needs_person: 0,

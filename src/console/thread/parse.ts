@@ -44,7 +44,11 @@ function orderOf(fields: Fields): Order {
   const order = oneOf(fields, "order", ORDER_NAMES);
   switch (order) {
     case "task":
-      return { order, task: text(fields, "task", MAX_TASK_LENGTH) };
+      return {
+        order,
+        task: text(fields, "task", MAX_TASK_LENGTH),
+        ...(fields.until !== undefined && { until: text(fields, "until", MAX_TASK_LENGTH) }),
+      };
     case "confirm":
     case "reject":
     case "retry":

@@ -59,17 +59,20 @@ export function serveTaskAction(cell: RosCell, operator: Served, news: NewsSourc
       undo.push(operator.onRun(({ result }) => result && resolve(result)));
     });
     try {
+      const early = cancelled.aborted;
+      // The order is not answered until a model has planned, and a cancel must not wait for that.
+      cancelled.addEventListener("abort", cancel);
       await operator.give({ order: "task", task: instruction }, NAME);
       undo.push(feedBack(operator, news, report));
-      if (cancelled.aborted) void cancel();
-      cancelled.addEventListener("abort", cancel);
+      if (early) void cancel();
       const result = await ended;
       const { outcome, pointer, cause: { code, message } = { code: "", message: "" } } = result;
       const status: GoalStatus = outcome === "achieved" ? "succeeded" : cancelled.aborted ? "cancelled" : "aborted";
       return { status, result: { outcome, pointer, code, message, json: JSON.stringify(result) } };
     } catch (caught) {
       const error = causeOf(caught, cell);
-      return { status: "aborted", result: { outcome: "", pointer: 0, ...error, json: JSON.stringify({ error }) } };
+      const status = cancelled.aborted && error.code === "cancelled" ? "cancelled" : "aborted";
+      return { status, result: { outcome: "", pointer: 0, ...error, json: JSON.stringify({ error }) } };
     } finally {
       cancelled.removeEventListener("abort", cancel);
       for (const unsubscribe of undo) unsubscribe();
