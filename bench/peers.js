@@ -3,7 +3,18 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-const PINS = ["ruckig==0.19.4", "opencv-python-headless==4.11.0.86", "numpy==1.26.4", "openpi-client==0.1.2"];
+const PINS = [
+  "ruckig==0.19.4",
+  "opencv-python-headless==4.11.0.86",
+  "numpy==1.26.4",
+  "openpi-client==0.1.2",
+  "json-numpy==2.1.1",
+  "fastapi==0.168.5",
+  "uvicorn==0.58.0",
+  "pyzmq==27.3.0",
+  "msgpack-numpy==0.4.8",
+  "vla-eval==0.8.0",
+];
 
 const venv = fileURLToPath(new URL("../.venv-bench", import.meta.url));
 const python = `${venv}/bin/python`;

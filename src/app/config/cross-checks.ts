@@ -4,6 +4,7 @@ import { workspaceProblems } from "../../robot/reflex/spec.js";
 import { safetyProblems } from "../../robot/ros/safety/settings.js";
 import { rosProblems } from "../../robot/ros/settings.js";
 import { isMap } from "./fields.js";
+import { policyUrlProblems } from "./preset-file.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 import { skillProblems } from "./sections/planner.js";
@@ -93,6 +94,7 @@ function checkDriven(config: Config, stated: unknown): Problem[] {
         ]
       : []),
     ...skillProblems(config.planner.skills),
+    ...policyUrlProblems(config.policy),
     ...workspaceProblems(config.workspace),
     ...(config.cell.kind === "embedded" ? [] : checkStated(stated)),
     ...(config.cell.kind === "ros" ? [...rosProblems(config), ...safetyProblems(config.ros.safety)] : []),

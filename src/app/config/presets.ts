@@ -1,6 +1,4 @@
-import { readdirSync } from "node:fs";
-import { join, parse } from "node:path";
-import { fileURLToPath } from "node:url";
+import { parse } from "node:path";
 import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
 import { suggest } from "../../core/suggest.js";
@@ -8,20 +6,15 @@ import { isPresetFile, PROMPT_KEYS, type Preset } from "../../models/preset.js";
 import { widthOf } from "../../models/state.js";
 import { endpointOf } from "../../models/wire/endpoint.js";
 import { formatProblem } from "./load.js";
+import { presetFile, presetNames } from "./preset-file.js";
 import { presetSchema } from "./preset-schema.js";
 import { type Problem, readSection } from "./read-section.js";
 import type { Config } from "./schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
-const FOLDER = fileURLToPath(new URL("../../../config/presets/", import.meta.url));
 const MAX_IMAGES = 8;
 
-/** The presets that come with Pawl. */
-export function presetNames(): string[] {
-  return readdirSync(FOLDER)
-    .map((file) => parse(file).name)
-    .sort();
-}
+export { presetNames };
 
 /** Keys that would land on one another in the observation. */
 function clashes({ protocol, prompt, images, state, extra = {} }: Preset): string[] {
@@ -80,12 +73,11 @@ export function inspectPreset(file: string): { preset: Preset; problems: Problem
 
 /** Throws a `Refusal`. */
 export function loadPreset(nameOrFile: string): Preset {
-  const isFile = isPresetFile(nameOrFile);
-  if (!isFile && !presetNames().includes(nameOrFile)) {
+  if (!isPresetFile(nameOrFile) && !presetNames().includes(nameOrFile)) {
     const hint = `${suggest(nameOrFile, presetNames())} For another policy, give the path of a preset's YAML file.`;
     throw new Refusal("unknownPreset", `There is no preset ${JSON.stringify(nameOrFile.slice(0, 60))}. ${hint}`);
   }
-  const { preset, problems } = inspectPreset(isFile ? nameOrFile : join(FOLDER, `${nameOrFile}.yaml`));
+  const { preset, problems } = inspectPreset(presetFile(nameOrFile));
   if (problems.length === 0) return preset;
   const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
   throw new Refusal("badPreset", `The preset ${nameOrFile} cannot be used:${lines}`);
@@ -99,7 +91,7 @@ export function presetFor({ cell, policy }: Config): Preset {
   throw new Refusal("standInRefused", message);
 }
 
-/** Refuses a preset that needs a camera which the cell lacks, is for another arm, or cannot use the URL. */
+/** Refuses a preset that needs a camera which the cell lacks, is for another arm, or cannot use the URL or the CA file. */
 export function checkFit(
   preset: Preset,
   { policy }: Config,
