@@ -123,6 +123,11 @@ t.test("a channel-first picture is sent in planes, and recorded as a picture", a
   t.match(pictures, [{ key: "cam_high", image: { width: 32, height: 16, data: { 0: 1, 1: 2, 2: 3 } } }]);
 });
 
+t.test("extra fields are kept as written", async (t) => {
+  const extra = { "a.b": "1", default: 2, flag: false };
+  t.strictSame(preset({ extra }).extra, extra);
+});
+
 t.test("what cannot be meant is refused by its key", async (t) => {
   const images = { a: { camera: "scene", under: "state" } };
   for (const [stated, actions, message] of [

@@ -18,8 +18,8 @@ const upTo = (most) => Math.floor(Math.exp(random.between(0, Math.log(most + 1))
 const oneOf = (options) => options[Math.floor(random.between(0, options.length))];
 
 /** Noise, on which a shift by a fraction of a pixel shows most. */
-function noise(width, height) {
-  const tile = Uint8Array.from({ length: 4099 }, () => random.between(0, 256));
+function noise(width, height, margin = 0) {
+  const tile = Uint8Array.from({ length: 4099 }, () => random.between(margin, 256 - margin));
   return { width, height, encoding: "rgb8", stride: 3 * width, data: Buffer.alloc(3 * width * height, tile) };
 }
 
@@ -79,10 +79,17 @@ t.test("a cropped or stretched one is as close to Pillow's, with either filter",
         : [width, tall];
     const [x, y] = whole.map((side) => side * Math.sqrt(keptArea));
     const box = [(width - x) / 2, (tall - y) / 2, (width + x) / 2, (tall + y) / 2];
-    return { image: noise(width, tall), size, height, fit, filter, keptArea, box };
+    // Pillow chooses the order of its two passes, which would show where Lanczos overshoots and is clipped.
+    return { image: noise(width, tall, filter === "lanczos" ? 70 : 0), size, height, fit, filter, keptArea, box };
   });
   const worst = await worstOf(cases);
   t.ok(worst.levels <= 2 && worst.compared === cases.length, JSON.stringify(worst));
+});
+
+t.test("Lanczos's overshoot at an edge is clipped", async (t) => {
+  const edge = { width: 8, height: 1, encoding: "mono8", stride: 8, data: Uint8Array.of(0, 0, 0, 0, 255, 255, 255, 255) };
+  const row = await pixels.policyImage(edge, { size: 32, height: 1, fit: "stretch", filter: "lanczos" });
+  t.ok(row.every((level, i) => level < 128 === i < 48));
 });
 
 t.test("every encoding, turn and layout holds the same pixels", async (t) => {

@@ -43,10 +43,11 @@ export function readSection<S extends Section>(
     const at = keyIn(where, key);
     if (field instanceof Leaf) {
       const { doc, sensitive } = field.spec;
-      const format = (value: unknown): void => checkLeaf(field, value, at, problems);
+      const format = ([value]: unknown[]): void => checkLeaf(field, value, at, problems);
       // A default is applied here, whole, since convict would merge a stated map into it.
       schema[key] = { doc, default: null, format, sensitive };
-      leaves[key] = given[key] ?? field.spec.default ?? null;
+      // In a list, since convict throws on a map that holds maps or has dots in its keys.
+      leaves[key] = [given[key] ?? field.spec.default ?? null];
     } else if (field instanceof Collection) {
       nested[key] = readCollection(field, given[key], at, problems);
     } else {
@@ -56,7 +57,7 @@ export function readSection<S extends Section>(
   const config = convict(schema, { env: {}, args: [] })
     .load(leaves)
     .validate({ output: () => {} });
-  const values = Object.keys(schema).map((key) => [key, config.get(key) ?? undefined]);
+  const values = Object.keys(schema).map((key) => [key, (config.get(key) as unknown[])[0] ?? undefined]);
   return { ...Object.fromEntries(values), ...nested } as Values<S>;
 }
 

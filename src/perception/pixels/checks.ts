@@ -11,8 +11,8 @@ export function checkWhole(name: string, value: number, low: number, high: numbe
   }
 }
 
-/** A checked copy of the pixels alone. Posting the original would copy its depth, and all of the buffer under it. */
-export function copyOf<I extends Image>(image: I): Image & Pick<I, "encoding"> & { data: Uint8Array<ArrayBuffer> } {
+/** The pixels alone, checked. Posting the original would copy its depth, and all of the buffer under it. */
+export function checked<I extends Image>(image: I): Image & Pick<I, "encoding"> {
   const { width, height, encoding, stride, data } = image;
   if (!Object.hasOwn(BYTES_PER_PIXEL, encoding)) {
     const known = Object.keys(BYTES_PER_PIXEL).join(", ");
@@ -20,12 +20,17 @@ export function copyOf<I extends Image>(image: I): Image & Pick<I, "encoding"> &
   }
   checkWhole("An image's width", width, 1, MAX_SIDE_PIXELS);
   checkWhole("An image's height", height, 1, MAX_SIDE_PIXELS);
-  if (isFile(encoding)) return { width, height, encoding, stride, data: new Uint8Array(data) };
+  if (isFile(encoding)) return { width, height, encoding, stride, data };
   const rowBytes = width * BYTES_PER_PIXEL[encoding];
   checkWhole("An image's stride", stride, rowBytes, 8 * MAX_SIDE_PIXELS);
   const bytes = stride * (height - 1) + rowBytes;
   if (data.length < bytes) {
     throw new RangeError(`A ${width} by ${height} ${encoding} image needs ${bytes} bytes, but has ${data.length}.`);
   }
-  return { width, height, encoding, stride, data: new Uint8Array(data.subarray(0, bytes)) };
+  return { width, height, encoding, stride, data: data.subarray(0, bytes) };
+}
+
+export function copyOf<I extends Image>(image: I): Image & Pick<I, "encoding"> & { data: Uint8Array<ArrayBuffer> } {
+  const pixels = checked(image);
+  return { ...pixels, data: new Uint8Array(pixels.data) };
 }

@@ -14,8 +14,9 @@ import type {
   Tracks,
 } from "../../core/pixels.js";
 import type { Pixel } from "../view.js";
-import { checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
+import { checked, checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
 import type { Operations, Reply, Request } from "./operations.js";
+import { Scratch } from "./scratch.js";
 
 const DEFAULT_WINDOW_PIXELS = 9;
 
@@ -31,6 +32,7 @@ export class WorkerPixels implements Pixels {
   readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
   readonly #waiters = new Map<number, Waiter>();
   readonly #decoded = new WeakMap<Frame, Promise<PlainFrame>>();
+  readonly #scratch = new Scratch();
   #nextId = 0;
   #ended: Error | undefined;
 
@@ -117,9 +119,11 @@ export class WorkerPixels implements Pixels {
       checkWhole("size", width, 1, MAX_SIDE_PIXELS);
       checkWhole("height", height, 1, MAX_SIDE_PIXELS);
       const framing = { width, height, fit, filter, keptArea, mirrored: mirror !== upsideDown, upsideDown, planar };
-      const copy = copyOf(image);
       const { intrinsics: from, policyIntrinsics: to } = image;
-      return this.#call("resize", [copy, framing, from && to && { from, to }], [copy]);
+      const pixels = checked(image);
+      return this.#scratch.lend(pixels.data, (data) =>
+        this.#call("resize", [{ ...pixels, data }, framing, from && to && { from, to }], []),
+      );
     });
   }
 
