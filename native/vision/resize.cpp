@@ -13,8 +13,9 @@ namespace {
 constexpr int kFractionBits = 22;
 constexpr int kHalf = 1 << (kFractionBits - 1);
 constexpr double kPi = 3.14159265358979323846;
-constexpr std::ptrdiff_t kChannels = 4;
-using Pixel = int __attribute__((vector_size(kChannels * sizeof(int))));
+/// So many rows are scaled across at once, a lane each.
+constexpr int kRows = 8;
+using Totals = int __attribute__((vector_size(kRows * sizeof(int))));
 
 /// For each output pixel along one axis, the first of its `count` source pixels, and their weights in fixed point.
 struct Taps {
@@ -51,51 +52,60 @@ Taps tapsOf(Filter filter, int from, double span, int to, bool reversed) {
   return taps;
 }
 
-PAWL_INLINE void widen(const std::uint8_t* __restrict bytes, std::ptrdiff_t length, int* __restrict out) {
-  for (std::ptrdiff_t i = 0; i < length; ++i) out[i] = bytes[i];
-}
-
 PAWL_INLINE void narrow(const int* __restrict totals, std::ptrdiff_t length, std::uint8_t* __restrict out) {
   for (std::ptrdiff_t i = 0; i < length; ++i) {
     out[i] = static_cast<std::uint8_t>(std::clamp(totals[i] >> kFractionBits, 0, 255));
   }
 }
 
-PAWL_INLINE Pixel pixelAt(const int* channels) {
-  Pixel pixel;
-  std::memcpy(&pixel, channels, sizeof pixel);
-  return pixel;
+/// Lays the rows from `top` side by side. The last row stands in for any that are past it.
+PAWL_INLINE void interleave(const Image& image, int top, std::ptrdiff_t length, std::uint8_t* __restrict out) {
+  std::array<const std::uint8_t*, kRows> rows{};
+  for (int r = 0; r < kRows; ++r) rows[r] = image.row(std::min(top + r, image.height - 1));
+  for (std::ptrdiff_t i = 0; i < length; ++i) {
+    for (int r = 0; r < kRows; ++r) out[i * kRows + r] = rows[r][i];
+  }
 }
 
-/// Scales every row, keeping the image's own channels. A lane that holds no channel is written over by the next pixel.
+/// The reverse. The rows that it writes do not overlap, which the compiler cannot see.
+PAWL_INLINE void separate(const std::uint8_t* __restrict lanes, std::ptrdiff_t pitch, std::uint8_t* __restrict out) {
+#pragma GCC ivdep
+  for (std::ptrdiff_t i = 0; i < pitch; ++i) {
+    for (int r = 0; r < kRows; ++r) out[r * pitch + i] = lanes[i * kRows + r];
+  }
+}
+
+PAWL_INLINE Totals totalsAt(const std::uint8_t* b) { return Totals{b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]}; }
+
+template <std::ptrdiff_t kChannels>
+PAWL_INLINE void weighColumns(const std::uint8_t* lanes, const Taps& taps, int* out) {
+  const int* weight = taps.weights.data();
+  const std::ptrdiff_t count = taps.count;
+  for (const int first : taps.firsts) {
+    std::array<Totals, kChannels> sums;
+    sums.fill(Totals{} + kHalf);
+    const std::uint8_t* at = lanes + first * kChannels * kRows;
+    for (std::ptrdiff_t k = 0; k < count; ++k, ++weight) {
+      for (int c = 0; c < kChannels; ++c, at += kRows) sums[c] += totalsAt(at) * *weight;
+    }
+    for (int c = 0; c < kChannels; ++c, out += kRows) std::memcpy(out, &sums[c], sizeof(Totals));
+  }
+}
+
+/// Scales every row, keeping the image's own channels. It writes whole groups of `kRows`.
 PAWL_VECTORISED void scaleAcross(const Image& image, const Taps& taps, std::uint8_t* out) {
-  // Several rows share each weight, and their sums do not wait for one another.
-  constexpr int kRows = 4;
   const std::ptrdiff_t channels = channelsOf(image.encoding);
   const std::ptrdiff_t length = channels * image.width;
   const auto pitch = channels * static_cast<std::ptrdiff_t>(taps.firsts.size());
-  const std::ptrdiff_t inStep = length + kChannels;
-  const std::ptrdiff_t outStep = pitch + kChannels;
-  const std::ptrdiff_t count = taps.count;
-  std::vector<int> rows(kRows * inStep);
-  std::vector<int> totals(kRows * outStep);
+  std::vector<std::uint8_t> lanes(kRows * std::max(length, pitch));
+  std::vector<int> totals(kRows * pitch);
   for (int top = 0; top < image.height; top += kRows) {
-    const int filled = std::min(kRows, image.height - top);
-    for (int r = 0; r < filled; ++r) widen(image.row(top + r), length, &rows[r * inStep]);
-    const int* weight = taps.weights.data();
-    const int* const start = rows.data();
-    int* total = totals.data();
-    for (const int first : taps.firsts) {
-      std::array<Pixel, kRows> sums;
-      sums.fill(Pixel{} + kHalf);
-      const int* at = start + first * channels;
-      for (std::ptrdiff_t k = 0; k < count; ++k, ++weight, at += channels) {
-        for (int r = 0; r < kRows; ++r) sums[r] += pixelAt(at + r * inStep) * *weight;
-      }
-      for (int r = 0; r < kRows; ++r) std::memcpy(total + r * outStep, &sums[r], sizeof(Pixel));
-      total += channels;
-    }
-    for (int r = 0; r < filled; ++r) narrow(&totals[r * outStep], pitch, out + (top + r) * pitch);
+    interleave(image, top, length, lanes.data());
+    if (channels == 1) weighColumns<1>(lanes.data(), taps, totals.data());
+    if (channels == 3) weighColumns<3>(lanes.data(), taps, totals.data());
+    if (channels == 4) weighColumns<4>(lanes.data(), taps, totals.data());
+    narrow(totals.data(), kRows * pitch, lanes.data());
+    separate(lanes.data(), pitch, out + top * pitch);
   }
 }
 
@@ -155,7 +165,7 @@ void resize(const Image& image, const Framing& framing, std::uint8_t* out) {
   }
 
   const std::ptrdiff_t pitch = std::ptrdiff_t{width} * channelsOf(image.encoding);
-  std::vector<std::uint8_t> narrowed(pitch * image.height);
+  std::vector<std::uint8_t> narrowed(pitch * (image.height + kRows));
   std::vector<std::uint8_t> scaled(pitch * height);
   scaleAcross(image, tapsOf(framing.filter, image.width, spanX, width, framing.mirrored), narrowed.data());
   scaleDown(narrowed.data(), pitch, tapsOf(framing.filter, image.height, spanY, height, framing.upsideDown),
