@@ -22,6 +22,8 @@ export interface Policy {
   readonly startJoints: readonly number[] | undefined;
   /** How many rows of a chunk should run before the next one takes over. */
   readonly stepsPerChunk: number;
+  /** Its server may deal out rows that it kept from an earlier observation, so the warm-up's must be dropped. */
+  readonly keepsRows?: boolean;
   /**
    * One call at a time. Connects if it must. Rejects with a `FaultError`: `policyUnreachable` or `policyInvalid`.
    * The caller keeps the deadline; an abort drops the connection, so that a late reply answers nothing.

@@ -29,6 +29,7 @@ export class ServedPolicy implements Policy {
   readonly prompting: "subgoal" | "task";
   readonly startJoints: readonly number[] | undefined;
   readonly stepsPerChunk: number;
+  readonly keepsRows: boolean;
   readonly #preset: Preset;
   readonly #settings: PolicySettings;
   readonly #pixels: Pixels;
@@ -51,6 +52,7 @@ export class ServedPolicy implements Policy {
     this.prompting = settings.prompt === undefined ? preset.prompting : "task";
     this.startJoints = settings.startJointsRad ?? preset.startJointsRad;
     this.stepsPerChunk = preset.actions.stepsPerChunk;
+    this.keepsRows = preset.protocol === "vla-eval";
     this.#preset = preset;
     this.#settings = settings;
     this.#pixels = pixels;

@@ -89,6 +89,7 @@ export class PolicySkill implements Skill {
     const stint = this.#begin(prompt, 0);
     try {
       await this.#infer(await this.#observe(stint), this.#parts.settings.warmUpSeconds, stint);
+      if (this.#parts.policy.keepsRows) this.#parts.policy.reset();
       this.state = "idle";
     } catch (error) {
       if (!stint.abort.signal.aborted) this.#fail(this.#raise(error));
