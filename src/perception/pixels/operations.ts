@@ -20,8 +20,6 @@ export const operations = {
   quality: async (image: Image) => native.quality(await decodeImage(image)),
   async resize(image: Image, framing: Framing, lens: Rectification | undefined) {
     const seen = lens ? rectify(await rgb(image), image, lens) : await decodeImage(image);
-    if (!native.resize)
-      return Reflect.get(native, "resizeWithPad")(seen, framing.width, framing.upsideDown) as Uint8Array;
     return native.resize(seen, framing);
   },
   segment: async (image: Image, appearance: Appearance) => segment(await rgb(image), image, appearance),
