@@ -2,7 +2,7 @@
 protocol: openvla
 serve:
   command:
-    - python
+    - "{python}"
     - vla-scripts/deploy.py
     - --pretrained_checkpoint=moojink/openvla-7b-oft-finetuned-libero-spatial
     - --unnorm_key=libero_spatial_no_noops

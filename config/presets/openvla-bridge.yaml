@@ -2,7 +2,7 @@
 # with one row a call.
 protocol: openvla
 serve:
-  command: [python, vla-scripts/deploy.py, --openvla_path=openvla/openvla-7b, --host=127.0.0.1, "--port={port}"]
+  command: ["{python}", vla-scripts/deploy.py, --openvla_path=openvla/openvla-7b, --host=127.0.0.1, "--port={port}"]
 prompting: task
 # The units of the actions are those of the data set that is named here.
 extra: { unnorm_key: bridge_orig }

@@ -2,7 +2,7 @@
 protocol: openvla
 serve:
   command:
-    - python
+    - "{python}"
     - vla-scripts/deploy.py
     - --openvla_path=openvla/openvla-7b-finetuned-libero-spatial
     - --host=127.0.0.1
