@@ -3,22 +3,15 @@ import type { Exchange } from "../core/news.js";
 import type { Pixels } from "../core/pixels.js";
 import type { Policy } from "../core/policy.js";
 import { Gr00tClient } from "./gr00t/client.js";
-import { OpenpiClient } from "./openpi/client.js";
+import { OpenpiPolicy } from "./openpi/policy.js";
 import { OpenvlaClient } from "./openvla/client.js";
-import type { Preset, Protocol } from "./preset.js";
+import type { Preset } from "./preset.js";
 import { type PolicySettings, ServedPolicy } from "./served-policy.js";
 import { VlaEvalClient } from "./vla-eval/client.js";
 import type { Client } from "./wire/client.js";
-import { type EndpointSettings, SCHEMES } from "./wire/endpoint.js";
+import { SCHEMES } from "./wire/endpoint.js";
 
 export type { PolicySettings };
-
-const CLIENTS: Readonly<Record<Protocol, new (settings: EndpointSettings, form: Preset["gr00t"]) => Client>> = {
-  openpi: OpenpiClient,
-  openvla: OpenvlaClient,
-  gr00t: Gr00tClient,
-  "vla-eval": VlaEvalClient,
-};
 
 /** Where a server of the preset's protocol that was started on this computer listens. */
 export const localUrl = ({ protocol }: Pick<Preset, "protocol">, port: number): string =>
@@ -32,5 +25,15 @@ export function openPolicy(
   clock: Clock,
   tell?: (exchange: Exchange) => void,
 ): Policy {
-  return new ServedPolicy(new CLIENTS[preset.protocol](settings, preset.gr00t), preset, settings, pixels, clock, tell);
+  const over = (client: Client): Policy => new ServedPolicy(client, preset, settings, pixels, clock, tell);
+  switch (preset.protocol) {
+    case "openpi":
+      return new OpenpiPolicy(preset, settings, pixels, clock, tell);
+    case "openvla":
+      return over(new OpenvlaClient(settings));
+    case "gr00t":
+      return over(new Gr00tClient(settings, preset.gr00t));
+    case "vla-eval":
+      return over(new VlaEvalClient(settings));
+  }
 }
