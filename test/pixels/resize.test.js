@@ -87,7 +87,13 @@ t.test("a cropped or stretched one is as close to Pillow's, with either filter",
 });
 
 t.test("Lanczos's overshoot at an edge is clipped", async (t) => {
-  const edge = { width: 8, height: 1, encoding: "mono8", stride: 8, data: Uint8Array.of(0, 0, 0, 0, 255, 255, 255, 255) };
+  const edge = {
+    width: 8,
+    height: 1,
+    encoding: "mono8",
+    stride: 8,
+    data: Uint8Array.of(0, 0, 0, 0, 255, 255, 255, 255),
+  };
   const row = await pixels.policyImage(edge, { size: 32, height: 1, fit: "stretch", filter: "lanczos" });
   t.ok(row.every((level, i) => level < 128 === i < 48));
 });
