@@ -55,6 +55,8 @@ export async function startPeer(t, [name, ...args], port) {
     env: { OMP_NUM_THREADS: "1", PYTHONUTF8: "1" },
   });
   const lines = createInterface({ input: child.stdout });
+  const observations = [];
+  lines.on("line", (line) => observations.push(line));
   const errors = text(child.stderr);
   t.teardown(() => child.kill("SIGKILL"));
   while (!(await listens(chosen))) {
@@ -70,5 +72,5 @@ export async function startPeer(t, [name, ...args], port) {
       };
       lines.on("line", hear);
     });
-  return { port: chosen, seen, release: () => child.stdin.write("\n"), exited: once(child, "exit") };
+  return { port: chosen, observations, seen, release: () => child.stdin.write("\n"), exited: once(child, "exit") };
 }

@@ -33,7 +33,10 @@ export class Gr00tClient extends Client {
     return new ZeroMqConnection(this.#endpoint);
   }
 
-  /** The release that changed how arrays are spelled also renamed the mark on its modality configs. */
+  /**
+   * The release that changed how arrays are spelled also renamed the mark on its modality configs. An error is passed
+   * over: one that matters comes again with the first action.
+   */
   protected override async greet(connection: Connection): Promise<void> {
     if (this.#form.arrays !== "auto") return;
     const configs = await this.#call(connection, { endpoint: "get_modality_config" });
@@ -58,6 +61,9 @@ export class Gr00tClient extends Client {
     );
     const data = isBare ? batched : { observation: batched, options: null };
     const reply = await this.#call(connection, { endpoint: "get_action", data });
+    if (isMessage(reply) && typeof reply.error === "string") {
+      throw connection.fail("policyFailed", "reported an error", reply.error);
+    }
     const [action] = Array.isArray(reply) ? reply : [reply];
     if (!isMessage(action)) throw new Error("it holds no map of actions");
     return mapLeaves(action, (leaf) => (leaf instanceof NdArray ? rowsOf(leaf) : leaf)) as Message;
@@ -70,10 +76,6 @@ export class Gr00tClient extends Client {
     if (bytes.length === 5 && `${bytes}` === "ERROR") {
       throw connection.fail("policyFailed", 'answered "ERROR"; a server that pickles its messages must be updated');
     }
-    const reply = unpack(bytes, this.#dialect);
-    if (isMessage(reply) && typeof reply.error === "string") {
-      throw connection.fail("policyFailed", "reported an error", reply.error);
-    }
-    return reply;
+    return unpack(bytes, this.#dialect);
   }
 }

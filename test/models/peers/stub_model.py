@@ -32,6 +32,9 @@ def act(observation: dict[str, Any], prompt: str, columns: int = 7) -> NDArray[n
     rows = 20_000 if prompt == "huge" else ROWS
     actions = ((np.arange(columns) + 1 + np.arange(rows)[:, None] / 8) / 64).astype(np.float32)
     actions[:, -1] = np.arange(rows) % 2
+    if "observation.state" in observation:
+        # LeRobot's actions are targets.
+        actions[:, :-1] += 20 * actions[:, :-1] + observation["observation.state"][:-1]
     if prompt == "nan":
         actions[0, 2] = np.nan
     if prompt == "slow":
