@@ -62,6 +62,11 @@ t.test("the retrying stand-in takes up a drawer that is part open, and one that 
   t.match(result, { success: true, disturbances: ["slip", "short-push"] });
 });
 
+t.test("it pushes on from where the cube was left", async (t) => {
+  const result = await play({ scene: "push", disturb: "short-push", seed: 5 }, { preset: "stand-in-retrying" });
+  t.match(result, { success: true, disturbances: ["short-push"] });
+});
+
 t.test("a missed grasp is no lift", async (t) => {
   const task = "pick up the cube and put it back, twice";
   const result = await play({ disturb: "miss", seed: 4 }, { task });

@@ -10,41 +10,53 @@ export interface Stroke {
   readonly grips: boolean;
 }
 
+interface Leg {
+  readonly intent: Intent;
+  readonly over: (hand: Hand) => boolean;
+}
+
 const METRES_PER_SECOND = 0.1;
 /** After a push the fingers draw back, so that they do not tip the cube as they rise. */
 const BACK_OFF_METRES = 0.015;
-const RISE_METRES = 0.06;
+/** They open once they have risen this far. */
+const CLEAR_METRES = 0.06;
+
+const closeAt = (aim: Aim): Leg => ({
+  intent: { move: straightTo(aim), closed: true },
+  over: ({ openingMetres }) => openingMetres < CLOSED_METRES,
+});
+
+const openAt = (aim: Aim): Leg => ({
+  intent: { move: straightTo(aim), closed: false },
+  over: ({ openingMetres }) => openingMetres > OPEN_METRES,
+});
+
+const slideTo = (aim: Aim): Leg => ({
+  intent: { move: { ...straightTo(aim), metresPerSecond: METRES_PER_SECOND }, closed: true },
+  over: ({ tool }) => arrived(tool, aim),
+});
+
+function riseAndOpen(from: Aim): Leg[] {
+  const top = raised(from, 2 * CLEAR_METRES);
+  const over = ({ tool }: Hand) => tool.position[2] > from.position[2] + CLEAR_METRES;
+  return [{ intent: { move: straightTo(top), closed: true }, over }, openAt(top)];
+}
 
 /** A stroke, from when the hand is at its start until the fingers are open again. It never looks at what it moves. */
 export class StrokeRun {
-  /** Where the hand is at the end. */
+  /** Where the hand leaves what it has moved. */
   readonly end: Aim;
-  readonly #legs: { readonly intent: Intent; readonly over: (hand: Hand) => boolean }[];
+  readonly #legs: Leg[];
 
   constructor({ from, to, grips }: Stroke) {
     const there = { position: to, yaw: from.yaw };
-    const goTo = (aim: Aim) => ({
-      intent: { move: { ...straightTo(aim), metresPerSecond: METRES_PER_SECOND }, closed: true },
-      over: ({ tool }: Hand) => arrived(tool, aim),
-    });
     this.end = grips
       ? there
       : { ...there, position: lerp(to, from.position, BACK_OFF_METRES / distance(to, from.position)) };
-    const clear = raised(this.end, RISE_METRES);
     this.#legs = [
-      { intent: { move: straightTo(from), closed: true }, over: (hand) => hand.openingMetres < CLOSED_METRES },
-      goTo(there),
-      grips
-        ? { intent: { move: straightTo(there), closed: false }, over: (hand) => hand.openingMetres > OPEN_METRES }
-        : goTo(this.end),
-      ...(grips
-        ? []
-        : [
-            {
-              intent: { move: straightTo(raised(clear, RISE_METRES)), closed: true },
-              over: ({ tool }: Hand) => tool.position[2] > clear.position[2],
-            },
-          ]),
+      closeAt(from),
+      slideTo(there),
+      ...(grips ? [openAt(there)] : [slideTo(this.end), ...riseAndOpen(this.end)]),
     ];
   }
 
