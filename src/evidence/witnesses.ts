@@ -13,6 +13,7 @@ import { isSlide, slidThing } from "./look.js";
 import { lostWitnesses } from "./lost.js";
 import { type Lapses, Panel, type PanelParts } from "./panel.js";
 import { type Cut, cutStrip, spans } from "./strips.js";
+import { justWithdrew, SLIDE_SECONDS } from "./withdrawal.js";
 
 export interface EvidenceParts extends PanelParts {
   readonly clock: Clock;
@@ -35,6 +36,7 @@ export class Witnesses implements Evidence {
   readonly #listeners = new Listeners<LookEvent>();
   readonly #baselines: Baselines;
   #looks = 0;
+  #lookedAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: EvidenceParts) {
     this.#parts = parts;
@@ -64,14 +66,20 @@ export class Witnesses implements Evidence {
   }
 
   ripe(request: LookRequest): boolean {
-    const { senses, clock, settings } = this.#parts;
+    const { senses, clock, settings, catalogue } = this.#parts;
     const { effect, since } = request;
     if (isSlide(request)) this.#baselines.framesAtStart(senses.feeds, request);
-    const released = effect.target !== undefined && !isSlide(request);
     const live = senses.feeds.filter((feed) => feed.outage(clock.now()) === undefined);
     const ready = (feed: CameraFeed): boolean => {
-      const strip = cutStrip(glanceThrough(senses, feed, request), effect, clock.now(), settings);
+      const glance = glanceThrough(senses, feed, request);
+      const strip = cutStrip(glance, effect, clock.now(), settings);
       if (typeof strip === "string" || !spans(effect, strip.before, strip.after, settings)) return false;
+      if (isSlide(request)) {
+        // A try is long, and each look's frames are recorded whole.
+        const due = clock.now() >= this.#lookedAt + SLIDE_SECONDS;
+        return due || justWithdrew(catalogue.subjectOf(effect), glance.views, settings);
+      }
+      const released = effect.target !== undefined;
       return !released || distance(strip.after.tool.position, since.tool.position) >= settings.withdrawMetres;
     };
     return live.length > 0 && live.every(ready);
@@ -85,6 +93,7 @@ export class Witnesses implements Evidence {
     while (senses.feeds.some(behind)) await sleep(clock, POLL_SECONDS);
 
     const id = ++this.#looks;
+    this.#lookedAt = clock.now();
     const feel = () => senses.body() ?? request.since;
     const body = feel();
     const cameras = senses.feeds.map((feed) => ({
