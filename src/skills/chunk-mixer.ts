@@ -18,6 +18,8 @@ interface Path extends Pick<Actions, "space" | "stepSeconds"> {
 
 /** Bounds the work of one chunk on the reflex's thread. */
 const MAX_PREDICTIONS = 32;
+/** Three counts of a hobby servo. */
+const MOVED_RADIANS = 0.005;
 const ROUNDING_STEPS = 1e-6;
 
 /** Undefined once the path is over: its last target is never held or padded. */
@@ -47,12 +49,24 @@ function isSound({ space, relativeTo, rows }: Actions, joints: number): boolean 
 export class ChunkMixer {
   /** Oldest first. For a blend, the one path that was last sent; for an ensemble, each as it was predicted. */
   #paths: Path[] = [];
+  #firstJoints: readonly number[] | undefined;
+  #underWay = false;
 
   constructor(
     private readonly settings: ScheduleSettings,
     private readonly limits: StepLimits,
     private readonly joints: number,
   ) {}
+
+  /**
+   * Whether an observation has shown the arm moving yet. Until then the reflex may be holding the rows back while a
+   * controller glides to its first command, and their times would be wrong.
+   */
+  underWay(joints: readonly number[]): boolean {
+    this.#firstJoints ??= joints;
+    this.#underWay ||= gap("joint", this.#firstJoints, joints) > MOVED_RADIANS;
+    return this.#underWay;
+  }
 
   mix(actions: Actions, startAt: number, now: number): Actions {
     const { mode } = this.settings;

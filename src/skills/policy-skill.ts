@@ -188,9 +188,11 @@ export class PolicySkill implements Skill {
     const startAt = schedule.place(actions, observedAt, now);
     // Whoever heard that the mode has changed may have stopped the skill.
     stint.abort.signal.throwIfAborted();
-    const mixed = mixer === stint.mixer && !schedule.blocking ? mixer?.mix(actions, startAt, now) : undefined;
-    if (mixed === undefined) stint.mixer = this.#newMixer();
-    const chunk = mixed ?? { ...actions, rows: actions.rows.slice(0, schedule.rowsToRun(actions, startAt, now)) };
+    if (schedule.blocking) stint.mixer = this.#newMixer();
+    const chunk =
+      mixer === stint.mixer && mixer?.underWay(observation.body.joints)
+        ? mixer.mix(actions, startAt, now)
+        : { ...actions, rows: actions.rows.slice(0, schedule.rowsToRun(actions, startAt, now)) };
     reflex.follow({ ...chunk, epoch, observedAt, startAt });
     return true;
   }
