@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
 from openpi_wire import BadObservationError
 
 PROMPT = "prompt"
@@ -61,5 +62,7 @@ def read_observation(
     prompt = observation.get(PROMPT, "")
     if not isinstance(prompt, str) or len(prompt) > MAX_PROMPT_CHARACTERS:
         raise BadObservationError(f"{PROMPT} must be text of at most {MAX_PROMPT_CHARACTERS} characters")
-    arrays = {wanted.feature: wanted.read(key, observation[key]) for key, wanted in inputs.items() if key in observation}
+    arrays = {
+        wanted.feature: wanted.read(key, observation[key]) for key, wanted in inputs.items() if key in observation
+    }
     return arrays, prompt

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from lerobot.configs.policies import PreTrainedConfig
 from lerobot.policies.factory import get_policy_class, make_pre_post_processors
-from lerobot_inputs import PROMPT, Input, read_observation
 from numpy.typing import NDArray
+
+from lerobot_inputs import PROMPT, Input, read_observation
 
 log = logging.getLogger("pawl")
 

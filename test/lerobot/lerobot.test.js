@@ -32,7 +32,9 @@ actions: { space: joint, mode: absolute, rateHz: 30, stepsPerChunk: 6 }
 gripper: { open: 100, closed: 0, threshold: 15 }
 `;
 const OPENPI_CLIENT = `
-import sys, numpy as np
+import sys, types, numpy as np
+# The client imports this for one decorator, and does not depend on it.
+sys.modules["typing_extensions"] = types.SimpleNamespace(override=lambda method: method)
 from openpi_client.websocket_client_policy import WebsocketClientPolicy
 client = WebsocketClientPolicy("127.0.0.1", int(sys.argv[1]))
 sent = {k: np.zeros(s, np.uint8 if len(s) == 3 else float) for k, s in client.get_server_metadata()["inputs"].items()}

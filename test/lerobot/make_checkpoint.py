@@ -19,7 +19,6 @@ ROWS = 12
 TINY: dict[str, dict[str, Any]] = {
     "act": {"dim_model": 32, "n_heads": 2, "dim_feedforward": 32, "n_encoder_layers": 1, "n_vae_encoder_layers": 1},
     "smolvla": {
-        "vlm_model_name": "HuggingFaceTB/SmolVLM-256M-Instruct",
         "num_vlm_layers": 2,
         "num_steps": 1,
         "resize_imgs_with_padding": (128, 128),
