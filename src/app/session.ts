@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
-import { Refusal } from "../core/errors.js";
 import { Listeners } from "../core/listeners.js";
 import type { News, NewsSource } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
