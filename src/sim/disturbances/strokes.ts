@@ -113,10 +113,12 @@ export function* slipHandle(stage: Stage): Story {
   fingers.busy = false;
 }
 
-/** Waits until the fingers have pushed a cube some way, and takes them. */
+/** Waits until the fingers have pushed a cube some way. The stroke is its own, so that it hides no other mishap. */
 function* underWay(stage: Stage): Story<CubeState> {
   const { world, sight, fingers, random } = stage;
-  const metres = random.between(0.01, 0.05);
+  const metres = random.between(0.005, 0.04);
+  yield* until(() => sight.skewStroke === undefined);
+  sight.skewStroke = (_, stroke) => stroke;
   const touched = () => !fingers.busy && sight.act === "push" && world.cubes().find((cube) => cube.fingersTouching > 0);
   const { name, pose } = yield* until(touched);
   const cube = yield* until(() => {
@@ -128,11 +130,12 @@ function* underWay(stage: Stage): Story<CubeState> {
 }
 
 function* leave(stage: Stage, name: string): Story {
-  const { world, fingers } = stage;
+  const { world, sight, fingers } = stage;
   world.push(name, NOTHING, NOTHING);
   world.setPadFriction();
   yield* until(() => !world.closing());
   unlessThere(stage, name);
+  sight.skewStroke = undefined;
   fingers.busy = false;
 }
 
