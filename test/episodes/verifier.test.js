@@ -90,14 +90,12 @@ t.test("a question is achieved on a yes, and that run replays with no server", a
 t.test("a question is never achieved without a yes", async (t) => {
   const answers = [{ answer: "continue" }, { answer: "unsure" }, '<think>{"answer":"complete"}</think>', http(500, {})];
   const { url, requests } = await chatServer(t, (_, index) => answers[Math.min(index >> 1, 3)]);
-  const settings = {
-    "models.verifier": { url, retries: 0 },
-    "recovery.retries": 0,
-    "recording.enabled": false,
-  };
-  const run = await recorded(scratch(t), settings, { play: (session) => session.runTask(untilTask(session)) });
-  t.has(run, { outcome: "needs_person", pointer: 0 });
-  t.ok(requests.length > 6);
+  const sets = ["models.verifier.retries=0", "recovery.retries=0"].flatMap((set) => ["--set", set]);
+  const { status, json } = await pawl(["run", "--json", "--until", QUESTION, "--llm-url", url, ...sets], scratch(t));
+  t.has({ status, ...json }, { status: 1, outcome: "needs_person", pointer: 0 });
+  t.ok(requests.length > 6 && requests.every(({ text }) => text.includes(QUESTION)));
+  const calls = requests.length;
+  t.strictSame(json.tokens, { verifier: { calls, unanswered: calls - 4, promptTokens: 600, completionTokens: 42 } });
 });
 
 t.test("the tuned config lets it confirm alone what no other witness knows", async (t) => {
