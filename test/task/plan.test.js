@@ -73,6 +73,7 @@ t.test("every skill, in the ways that people say it", async (t) => {
     "put the fork between the cup and the plate": "held(fork) at(fork, between the cup and the plate)",
     "put the cup on the mat and the fork to the left of it":
       "held(cup) on(cup, mat) held(fork) at(fork, left of the cup)",
+    "put the spirit level on the left of the mat": "held(spirit level) on(spirit level, left of the mat)",
     "move the cup to the tray": "held(cup) at(cup, tray)",
     "put the cup back in the sink": "held(cup) in(cup, sink)",
     "take the jelly off the shelf and put it in the bin on the left": "held(jelly) in(jelly, bin on the left)",
@@ -112,7 +113,7 @@ t.test("no word that changes the meaning is swallowed into a name", async (t) =>
   const tails =
     "slowly|very gently|if it is dirty|unless I say so|when the light is green|but not the fork|or the bin|" +
     "without spilling|and wave|and wave goodbye|and don't drop it|after lunch|tomorrow|in five minutes|at noon|" +
-    "with care|with your left hand|upside down|to dry|for ten seconds|as fast as possible|halfway|a little|" +
+    "with care|with your left hand|upside down|to dry|for ten seconds|as fast as possible|halfway|10 cm|a little|" +
     "wash the plate|(carefully)|- no, wait|every hour|several times|first|right now|instead|using the tongs";
   for (const head of ["put the cup in the sink", "pick up the cup", "open the drawer", "push the cup to the mat"]) {
     const planned = tails.split("|").filter((tail) => {
@@ -156,6 +157,7 @@ t.test("no word that changes the meaning is swallowed into a name", async (t) =>
     "put the jar on the shelf and open it",
     "open the drawer, put the cup in the bin and close it",
     "turn on the stove, put the pan on it and put the lid on it",
+    "put the cup to the left of the plate and the fork to the right of it",
     "open the drawer twice",
     "put the cup in the bin three times",
     "pick up the cup twice",

@@ -2,7 +2,7 @@ import { type Effect, isPlacement, ORIGIN, type Subgoal } from "../../core/effec
 import { Refusal } from "../../core/errors.js";
 import { MAX_SUBGOALS } from "../../core/reflex.js";
 import { BUILT_IN, fill, type Template } from "./library.js";
-import { refuse, same } from "./names.js";
+import { RELATION, refuse, same } from "./names.js";
 import { heldAfter, holds, standing } from "./state.js";
 
 const APPLIANCE = /\b(?:stove|burner|hob|oven|microwave|toaster|kettle|blender|machine|lamp|light|fan|tap|faucet)$/i;
@@ -99,6 +99,8 @@ export class Draft {
     const others = this.#effects.filter(({ subject }) => !same(subject, object));
     const last = others.at(-1);
     if (last?.target === undefined) return only("it", [last?.kind === "until" ? undefined : last?.subject]);
+    const beside = RELATION.exec(last.target)?.[2]?.replace(/^the /i, "");
+    if (beside !== undefined) return only("it", [last.subject, beside]);
     const readied = standing(this.#subgoals).findLast((each) => each.kind === "open" || each.kind === "turned_on");
     if (kind === "in" && last.kind === "in" && same(last.target, readied?.subject)) return last.target;
     return only("it", [last.subject, readied?.subject]);

@@ -25,25 +25,26 @@ const NEVER = words(
     "both any some several few many everything anything something nothing somewhere anywhere everywhere whatever " +
     "whichever it them they you me we us him itself there here is are was were be been has have should must would " +
     "could please maybe perhaps now later soon today tomorrow tonight yesterday also too very upside sideways " +
-    "halfway forever asap avoiding keeping making ensuring leaving at by",
+    "halfway forever asap avoiding keeping making ensuring leaving at by ok okay",
 );
 /** These may describe a thing ("the back burner"), but after it they say how or where to move it. */
 const NOT_LAST = words(
   "up down out off over away back aside apart around along together forward forwards backward backwards upward " +
-    "upwards downward downwards upright flat level fast slow quick hard tight wide high higher low lower open shut " +
+    "upwards downward downwards upright flat fast slow quick hard tight wide high higher low lower open shut " +
     "closed ajar first last next right left well more less further enough always this that these those which in on inside",
 );
 const LY_NOUNS = /(?:jelly|lily|fly|dolly|doily|holly|belly|lolly|trolly|chilly|family|assembly|supply|ply)$/;
 /** After a preposition these give a manner or a time, and no place. */
 const MANNER =
   /^(?:care|caution|force|speed|pace|angle|degrees?|hands?|arm|grip|gripper|fingers|hurry|way|bit|(?:second|minute|hour|moment)s?|morning|evening|noon|night|\d*[ap]m|\w+day)$/;
+const MEASURE = / [\d.]+ ?(?:[cm]m|(?:centi|milli)?met(?:re|er)s?|inch(?:es)?|degrees|%)$/i;
 const NUMBER = /^(?:\d+|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen)$/;
 const SHADE = "(?:red|orange|yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver|gold|beige|teal)";
 /** Elsewhere "and" may as well join two things, or a further clause. */
 const PAIR = new RegExp(`\\b(?:${SHADE} and ${SHADE}(?= )|salt and pepper(?= )|mac(?:aroni)? and cheese)`, "gi");
 const LINK = new RegExp(
-  ` (?:(?:that|which) is |that's )?(?:${BESIDE}|(?:closest|nearest) to|(?:to the )?(?:left|right) of|in front of|` +
-    "on top of|inside of|inside|in|on|of|from|above|below|at(?= the )|by(?= the (?!handle|rim|edge))|with) ",
+  ` (?:(?:that|which) is |that's )?(?:${BESIDE}|(?:closest|nearest) to|(?:to the |(?<!the ))(?:left|right) of|in front of|` +
+    "on top of|inside of|inside|outside|in|on|of|from|above|below|at(?= the )|by(?= the (?!handle|rim|edge))|with) ",
   "i",
 );
 
@@ -60,6 +61,7 @@ function isSimple(phrase: string, linked: boolean): boolean {
   if (bare === "" || /(?:^| )(?:[Tt]he|THE|an?) /.test(bare)) return false;
   if (all.some((word) => NEVER.has(word) || /n['’]t$/.test(word))) return false;
   if (all.length > 1 && NUMBER.test(first) && last.endsWith("s")) return false;
+  if (MEASURE.test(bare)) return false;
   if (linked && MANNER.test(last)) return false;
   if (last.endsWith("ly") && !LY_NOUNS.test(last)) return false;
   return !NOT_LAST.has(last) || (all.length === 1 && bare !== phrase);
