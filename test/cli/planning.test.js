@@ -19,13 +19,11 @@ t.test("pawl plan says who planned", async (t) => {
   const planned = async (...args) => (await pawl(["plan", "--json", ...args])).json;
   t.same(await planned("open the drawer", ...model), {
     subgoals: [{ text: "open the drawer", effect: "open(drawer)" }],
-    planner: "grammar",
   });
   t.same(await planned("fold the towel", "--until", "Is it folded?"), {
     subgoals: [{ text: "fold the towel", effect: "until(Is it folded?)" }],
-    planner: "until",
   });
-  t.has(await planned("show me the red one", ...model, "--image", image), { planner: "model", model: "tiny" });
+  t.has(await planned("show me the red one", ...model, "--image", image), { model: "tiny" });
   t.equal(server.requests.length, 1);
   t.has(await sharp(server.requests[0].pictures[0]).metadata(), { format: "jpeg", width: 640, height: 360 });
   t.match(await planned("tidy up", ...model, "--image", `${image}.gone`), { error: { code: "unreadableFile" } });

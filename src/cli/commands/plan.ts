@@ -42,14 +42,12 @@ async function plan(instruction: string, flags: Flags): Promise<void> {
   const ready = planning.atOnce(instruction, flags.until);
   const task = ready ?? (await planning.ask(instruction));
   const subgoals = task.subgoals.map(({ text, effect }) => ({ text, effect: formatEffect(effect) }));
-  const planner = flags.until !== undefined ? "until" : ready ? "grammar" : "model";
   const model = ready ? undefined : planning.modelLabel;
-  const by = { until: "Not planned: --until names the effect.", grammar: "Planned by the grammar." };
   const lines = [
     ...subgoals.map(({ text, effect }, i) => `${i + 1}. ${text}: ${effect}`),
-    planner === "model" ? `Planned by ${model}.` : by[planner],
+    flags.until === undefined ? `Planned by ${model ?? "the grammar"}.` : "Not planned: --until names the effect.",
   ];
-  finish(flags, { subgoals, planner, model }, lines.map(printable).join("\n"));
+  finish(flags, { subgoals, model }, lines.map(printable).join("\n"));
 }
 
 export function addPlan(program: Command): void {
