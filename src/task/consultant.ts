@@ -22,6 +22,12 @@ export class Consultant {
     return this.parts.verifier?.speakerFor(effect)?.grant === "confirms";
   }
 
+  /** No other witness could confirm the effect. */
+  confirmsAlone(effect: Effect): boolean {
+    const { evidence, reflex } = this.parts;
+    return this.confirms(effect) && !reflex.canConfirm(effect.kind, evidence.witnessesFor(effect).able);
+  }
+
   /** Keeps it watching, and gives a new answer unless its pictures are from before `notBefore`. */
   poll(subgoal: Subgoal, index: number, epoch: number, notBefore: number): Assessment | undefined {
     const { verifier } = this.parts;

@@ -8,6 +8,8 @@ export interface Act {
   readonly since: Body;
   verdict: Verdict;
   testimony: Testimony | undefined;
+  /** Only the verifier could confirm it, and gave no answer when it was last asked. */
+  unanswered?: boolean;
 }
 
 /** From one move of the fingers to the next; its verdict is about the grasp. */

@@ -201,7 +201,9 @@ export class Judge {
     }
     const subgoal = this.subgoal(question.index);
     if (act.verdict !== "unknown" || !this.consultant.confirms(subgoal.effect)) return;
-    if (await this.consultant.ask(subgoal, question.index, this.epoch)) await this.answer(question);
+    const assessment = await this.consultant.ask(subgoal, question.index, this.epoch);
+    act.unanswered = assessment === undefined && this.consultant.confirmsAlone(subgoal.effect);
+    if (assessment) await this.answer(question);
   }
 
   /** Looks again at the earned effects that are still needed, since the hand may have upset them. */
@@ -213,12 +215,9 @@ export class Judge {
 
   /** At the end, the verifier is asked again about what it alone can judge. Here its "not complete" refutes. */
   async reviewByVerifier(): Promise<void> {
-    const { evidence, reflex } = this.parts;
     for (const [index, since] of [...this.placed]) {
       const subgoal = this.subgoal(index);
-      const { effect } = subgoal;
-      const alone =
-        this.consultant.confirms(effect) && !reflex.canConfirm(effect.kind, evidence.witnessesFor(effect).able);
+      const alone = this.consultant.confirmsAlone(subgoal.effect);
       const inSight = stillNeeded(this.subgoals, index, this.pointer) && shutBy(this.subgoals, index) < 0;
       if (!this.done || !alone || !inSight || index === this.advances.at(-1)?.subgoal) continue;
       const { answer, claim } = (await this.consultant.ask(subgoal, index, this.epoch)) ?? {};

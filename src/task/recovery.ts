@@ -207,7 +207,8 @@ export class Recovery {
       await move();
       await this.judge.lookUntilSure(question);
     }
-    const blind = act.verdict === "unknown" ? act.testimony?.blind[0] : undefined;
+    if (act.verdict !== "unknown") return;
+    const blind = act.testimony?.blind[0] ?? (act.unanswered ? "the verifier gives no answer" : undefined);
     if (blind !== undefined) this.askPerson("cannotSee", `it cannot be judged, because ${blind}`, index);
   }
 

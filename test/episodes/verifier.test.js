@@ -92,7 +92,7 @@ t.test("a question is never achieved without a yes", async (t) => {
   const { url, requests } = await chatServer(t, (_, index) => answers[Math.min(index >> 1, 3)]);
   const sets = ["models.verifier.retries=0", "recovery.retries=0"].flatMap((set) => ["--set", set]);
   const { status, json } = await pawl(["run", "--json", "--until", QUESTION, "--llm-url", url, ...sets], scratch(t));
-  t.has({ status, ...json }, { status: 1, outcome: "needs_person", pointer: 0 });
+  t.has({ status, ...json }, { status: 1, outcome: "needs_person", pointer: 0, cause: { code: "cannotSee" } });
   t.ok(requests.length > 6 && requests.every(({ text }) => text.includes(QUESTION)));
   const calls = requests.length;
   t.strictSame(json.tokens, { verifier: { calls, unanswered: calls - 4, promptTokens: 600, completionTokens: 42 } });
