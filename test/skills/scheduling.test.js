@@ -69,7 +69,7 @@ for (const mode of ["overlap", "blend", "ensemble"]) {
 }
 
 t.test("nor does it stop when each answer takes from 133 to 267 ms", async (t) => {
-  const run = await sideways(t, { "embedded.latency.policySeconds": 0.2, "schedule.mode": "blend" });
+  const run = await sideways(t, { "embedded.latency.policySeconds": 0.2 });
   await run.wait(6);
   t.ok(slowest(run) > 0.1 * SPEED, `its lowest speed is ${slowest(run).toFixed(4)} m/s of ${SPEED}`);
 });

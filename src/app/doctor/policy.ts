@@ -50,6 +50,7 @@ export async function checkPolicy(
   const { warmUpSeconds, deadlineSeconds } = config.policy;
   try {
     await ask(policy, observation, warmUpSeconds);
+    if (policy.keepsRows) policy.reset();
     const askedAt = wallSeconds();
     const actions = await ask(policy, observation, warmUpSeconds);
     const seconds = wallSeconds() - askedAt;
