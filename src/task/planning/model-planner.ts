@@ -44,6 +44,7 @@ export class ModelPlanner {
     const library = { ...BUILT_IN, ...templates };
     const schema = v.object({
       reason: v.string(),
+      // Before the steps, so that a weak model declines and does not make some up.
       answer: v.picklist(["plan", "cannot", "must_not"]),
       steps: v.array(v.object({ skill: v.picklist(Object.keys(library)), object: v.string(), target: v.string() })),
     });
