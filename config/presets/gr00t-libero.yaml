@@ -12,11 +12,11 @@ serve:
     - --port={port}
 prompting: task
 prompt: { under: language, key: annotation.human.action.task_description }
-# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
-# placed like LIBERO's then needs `mirror: true`.
+# It learned from LIBERO's upside-down renders turned by 180 degrees, which are upright but mirrored. So an ordinary
+# camera's frames are mirrored too, or it would reach to the wrong side. For the raw renders, use `rotate180` instead.
 images:
-  image: { under: video, camera: scene, sizePixels: 256, fit: crop }
-  wrist_image: { under: video, camera: wrist, sizePixels: 256, fit: crop }
+  image: { under: video, camera: scene, mirror: true, sizePixels: 256, fit: crop }
+  wrist_image: { under: video, camera: wrist, mirror: true, sizePixels: 256, fit: crop }
 # LIBERO states the hand in its world's frame, with an axis-angle near [3.14, 0, 0] when it points down. Set `frames`
 # so that `pawl policy probe` shows the same.
 state:

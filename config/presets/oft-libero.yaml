@@ -10,12 +10,12 @@ serve:
     - --host=127.0.0.1
     - --port={port}
 prompting: task
-# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
-# placed like LIBERO's then needs `mirror: true`.
+# It learned from LIBERO's upside-down renders turned by 180 degrees, which are upright but mirrored. So an ordinary
+# camera's frames are mirrored too, or it would reach to the wrong side. For the raw renders, use `rotate180` instead.
 images:
   # No keptArea: this server takes the central 90% itself.
-  full_image: { camera: scene, fit: crop, filter: lanczos }
-  wrist_image: { camera: wrist, fit: crop, filter: lanczos }
+  full_image: { camera: scene, mirror: true, fit: crop, filter: lanczos }
+  wrist_image: { camera: wrist, mirror: true, fit: crop, filter: lanczos }
 # LIBERO states the hand in its world's frame, with an axis-angle near [3.14, 0, 0] when it points down. Set `frames`
 # so that `pawl policy probe` shows the same.
 state:

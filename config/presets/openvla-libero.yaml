@@ -10,11 +10,11 @@ serve:
 prompting: task
 # A checkpoint that was tuned on several data sets needs the name of one, from its dataset_statistics.json.
 # extra: { unnorm_key: libero_spatial }
-# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
-# placed like LIBERO's then needs `mirror: true`.
+# It learned from LIBERO's upside-down renders turned by 180 degrees, which are upright but mirrored. So an ordinary
+# camera's frames are mirrored too, or it would reach to the wrong side. For the raw renders, use `rotate180` instead.
 images:
   # It was tuned on crops of 90%, and this server leaves the cropping to the client.
-  image: { camera: scene, fit: crop, filter: lanczos, keptArea: 0.9 }
+  image: { camera: scene, mirror: true, fit: crop, filter: lanczos, keptArea: 0.9 }
 actions:
   space: cartesian
   mode: relative

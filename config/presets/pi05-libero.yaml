@@ -3,11 +3,11 @@ protocol: openpi
 serve:
   command: [uv, run, scripts/serve_policy.py, --env, LIBERO, --port, "{port}"]
 prompting: task
-# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
-# placed like LIBERO's then needs `mirror: true`.
+# It learned from LIBERO's upside-down renders turned by 180 degrees, which are upright but mirrored. So an ordinary
+# camera's frames are mirrored too, or it would reach to the wrong side. For the raw renders, use `rotate180` instead.
 images:
-  observation/image: { camera: scene }
-  observation/wrist_image: { camera: wrist }
+  observation/image: { camera: scene, mirror: true }
+  observation/wrist_image: { camera: wrist, mirror: true }
 # LIBERO states the hand in its world's frame, with an axis-angle near [3.14, 0, 0] when it points down. Set `frames`
 # so that `pawl policy probe` shows the same.
 state:

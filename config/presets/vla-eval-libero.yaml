@@ -4,12 +4,12 @@ protocol: vla-eval
 serve:
   command: [vla-eval, serve, --config, "{checkpoint}", --address, "127.0.0.1:{port}"]
 prompting: task
-# The frames are taken to be upright. LIBERO's raw renders need `rotate180: true`, which leaves them mirrored: a camera
-# placed like LIBERO's then needs `mirror: true`.
+# It learned from LIBERO's upside-down renders turned by 180 degrees, which are upright but mirrored. So an ordinary
+# camera's frames are mirrored too, or it would reach to the wrong side. For the raw renders, use `rotate180` instead.
 images:
   # The model's adapter resizes these, and may tell them apart by their order.
-  agentview: { under: images, camera: scene, sizePixels: 256, fit: crop }
-  wrist: { under: images, camera: wrist, sizePixels: 256, fit: crop }
+  agentview: { under: images, camera: scene, mirror: true, sizePixels: 256, fit: crop }
+  wrist: { under: images, camera: wrist, mirror: true, sizePixels: 256, fit: crop }
 # LIBERO states the hand in its world's frame, with an axis-angle near [3.14, 0, 0] when it points down. Set `frames`
 # so that `pawl policy probe` shows the same.
 state:
