@@ -34,6 +34,8 @@ export class SteppedClock implements Clock {
   readonly #timers: Timer[] = [];
   #steps = 0;
   #halted = false;
+  /** Calls of the policy that have outlasted `hangSeconds`. */
+  #overdue = 0;
   #turnDueMs = Number.NEGATIVE_INFINITY;
 
   constructor(settings: ClockSettings) {
@@ -58,7 +60,10 @@ export class SteppedClock implements Clock {
     };
   }
 
-  /** A job that outlasts `hangSeconds` is never delivered, so that its caller's own deadline fires. */
+  /**
+   * After `hangSeconds` time moves on, so that the caller's own deadline fires. Pixel work is then never delivered.
+   * A policy may only be warming up, so time keeps the wall's pace until it answers or its call is aborted.
+   */
   job<T>(kind: JobKind, work: Promise<T>): Promise<T> {
     return new Promise((resolve) => {
       // The place in the queue is taken now: the order in which jobs finish must not matter.
@@ -69,6 +74,13 @@ export class SteppedClock implements Clock {
         const giveUp = (): void => {
           cancel();
           finish();
+          if (kind !== "policy") return;
+          this.#overdue += 1;
+          const deliver = (): void => {
+            this.#overdue -= 1;
+            this.after(0, () => resolve(work));
+          };
+          work.then(deliver, deliver);
         };
         const hang = kind === "chat" ? undefined : setTimeout(giveUp, this.#settings.hangSeconds * 1000);
         const finish = () => {
@@ -99,7 +111,8 @@ export class SteppedClock implements Clock {
   }
 
   #turn(): Promise<void> {
-    const { stepSeconds, speed = Number.POSITIVE_INFINITY } = this.#settings;
+    const { stepSeconds, speed: most = Number.POSITIVE_INFINITY } = this.#settings;
+    const speed = this.#overdue > 0 ? Math.min(1, most) : most;
     const now = performance.now();
     this.#turnDueMs = Math.max(this.#turnDueMs + (1000 * STEPS_PER_TURN * stepSeconds) / speed, now - MAX_ARREARS_MS);
     return this.#turnDueMs > now ? wallSleep(this.#turnDueMs - now) : setImmediate();

@@ -106,12 +106,7 @@ t.test(`a tiny untrained ${kind}`, { skip }, async (t) => {
   t.same(await closed, [0, null]);
 
   await t.test("is started by a run", async (t) => {
-    const set = [
-      `serving.python=${python}`,
-      `serving.checkpoint=${folder}`,
-      "schedule.mode=ensemble",
-      "embedded.hangSeconds=60",
-    ];
+    const set = [`serving.python=${python}`, `serving.checkpoint=${folder}`, "schedule.mode=ensemble"];
     const flags = ["--policy", "./tiny.yaml", "--max-seconds", "1", "--json", ...set.flatMap((one) => ["--set", one])];
     const { json } = await pawl(["run", ...flags], folder);
     t.match(json, { outcome: "needs_person", cause: { code: "budgetSpent" }, truth: { limitViolations: 0 } });

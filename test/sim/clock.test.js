@@ -82,3 +82,13 @@ t.test("a hung job lets time go on to the caller's deadline", (t) =>
     { hangSeconds: 0.05 },
   ),
 );
+
+t.test("a policy that is slow to warm up has its whole deadline, by the wall", (t) =>
+  withClock(
+    async (clock) => {
+      const slow = clock.job("policy", wallSleep(300, "warm"));
+      t.equal(await withDeadline(clock, 60, slow, () => new Error("late")), "warm");
+    },
+    { hangSeconds: 0.05 },
+  ),
+);
