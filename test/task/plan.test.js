@@ -114,7 +114,8 @@ t.test("no word that changes the meaning is swallowed into a name", async (t) =>
     "slowly|very gently|if it is dirty|unless I say so|when the light is green|but not the fork|or the bin|" +
     "without spilling|and wave|and wave goodbye|and don't drop it|after lunch|tomorrow|in five minutes|at noon|" +
     "with care|with your left hand|upside down|to dry|for ten seconds|as fast as possible|halfway|10 cm|a little|" +
-    "wash the plate|(carefully)|- no, wait|every hour|several times|first|right now|instead|using the tongs";
+    "wash the plate|(carefully)|- no, wait|every hour|several times|first|right now|instead|using the tongs|" +
+    "half way|partway|for 5 s|and press";
   for (const head of ["put the cup in the sink", "pick up the cup", "open the drawer", "push the cup to the mat"]) {
     const planned = tails.split("|").filter((tail) => {
       try {
@@ -175,4 +176,17 @@ t.test("a name that the cell knows is taken whatever its words", async (t) => {
     names: ["nuts_and_bolts", "No Go Zone"],
   });
   t.same(effect, { kind: "in", subject: "nuts and bolts", target: "no go zone" });
+  t.has(planTask("pick up the plug and switch box", { names: ["Plug_and_switch_box"] }), [
+    { effect: { subject: "plug and switch box" } },
+  ]);
+});
+
+t.test("a name may have a set phrase, or say which one is meant", async (t) => {
+  const names =
+    "nuts and bolts|cup and saucer|mac & cheese|all purpose flour|1:10 model|box for recycling|first well|" +
+    "top left|plate with the red rim|cube that is red|bin to the left";
+  for (const name of names.split("|")) {
+    t.equal(effects(`pick up the ${name}`), `held(${name})`);
+    t.equal(effects(`put the pin in the ${name}`), `held(pin) in(pin, ${name})`);
+  }
 });

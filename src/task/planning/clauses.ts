@@ -1,4 +1,4 @@
-import { refuse } from "./names.js";
+import { literal, refuse } from "./names.js";
 
 export interface Clause {
   /** From its verb on, with no politeness. It is empty in "do that twice". */
@@ -28,9 +28,15 @@ function counted(clause: string): Clause {
   return { words: clause.slice(0, -count.length).replace(new RegExp(`^${AGAIN}$`, "i"), ""), times };
 }
 
+/** Tabs stand for the spaces of a name such as "plug and switch", so that no clause ends inside it. */
+const tied = (text: string, name: string): string =>
+  /[ _]and[ _]/i.test(name)
+    ? text.replace(new RegExp(literal(name.replaceAll("_", " ")), "gi"), (found) => found.replaceAll(" ", "\t"))
+    : text;
+
 /** @param verbs "and" joins clauses only before one of these, since it also stands inside names. */
-export function clausesOf(instruction: string, verbs: readonly string[]): Clause[] {
-  const plain = instruction.replace(/[\s\p{Cc}]+/gu, " ").trim();
+export function clausesOf(instruction: string, verbs: readonly string[], names: readonly string[]): Clause[] {
+  const plain = names.reduce(tied, instruction.replace(/[\s\p{Cc}]+/gu, " ").trim());
   if (plain.includes("?") && !new RegExp(`^${LEAD}${ASKING} `, "i").test(plain))
     refuse(`Cannot plan ${JSON.stringify(plain)}: it is a question.`);
   const verb = `(?:${[...verbs, AGAIN].join("|")})(?: |$)`;
@@ -43,6 +49,13 @@ export function clausesOf(instruction: string, verbs: readonly string[]): Clause
       // Two verbs that share a thing.
       .replace(/\b(open|close) and (?:then )?(open|close|shut) (?=the )/gi, "$1-$2 ")
       .split(join)
-      .map((clause) => counted(clause.replace(new RegExp(`^${LEAD}`, "i"), "").replace(THANKS, "")))
+      .map((clause) =>
+        counted(
+          clause
+            .replace(new RegExp(`^${LEAD}`, "i"), "")
+            .replace(THANKS, "")
+            .replaceAll("\t", " "),
+        ),
+      )
   );
 }

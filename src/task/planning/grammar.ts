@@ -2,7 +2,7 @@ import type { Subgoal } from "../../core/effects.js";
 import { clausesOf } from "./clauses.js";
 import { Draft } from "./draft.js";
 import { BESIDE, BUILT_IN, fill, type Library, SLOT, type Template } from "./library.js";
-import { ARTICLE, members, RELATION, readName, readPlace, refuse, same } from "./names.js";
+import { ARTICLE, literal, members, RELATION, readName, readPlace, refuse, same, unnamed } from "./names.js";
 
 /** What a cell adds to the grammar. */
 export interface Vocabulary {
@@ -34,7 +34,6 @@ const WORKED: readonly (readonly [RegExp, ...Template[]])[] = [
 
 const match = (pattern: string, words: string): (string | undefined)[] | undefined =>
   new RegExp(`^(?:${pattern})$`, "i").exec(words)?.slice(1);
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** A slot takes in the article before it, so that it may be "it". */
 const patternOf = ({ text }: Template): RegExp => {
@@ -54,7 +53,7 @@ class Reader {
 
   read(instruction: string): Subgoal[] {
     const verbs = [...VERBS, ...this.#templates.map(({ text }) => literal(text.split(" ")[0] ?? ""))];
-    const clauses = clausesOf(instruction, verbs);
+    const clauses = clausesOf(instruction, verbs, this.#names);
     for (const [i, { words, times }] of clauses.entries()) {
       this.#draft.beginClause();
       if (words !== "" || times === undefined || i === 0) this.#clause(words, i === clauses.length - 1);
@@ -71,7 +70,7 @@ class Reader {
   }
 
   #name(phrase: string): string {
-    return readName(phrase, this.#names) ?? refuse(`Cannot tell what ${JSON.stringify(phrase)} names.`);
+    return readName(phrase, this.#names) ?? unnamed(phrase);
   }
 
   #moved(phrase: string): string {
@@ -152,7 +151,7 @@ class Reader {
     if (more.length > 0) twoDestinations(phrase);
     const [, relation, thing] = RELATION.exec(target) ?? [];
     if (same(thing, "it")) return [subject, `${relation} the ${this.#draft.itReceiving("at", this.#moved(subject))}`];
-    return [subject, readPlace(target, this.#names) ?? refuse(`Cannot tell what ${JSON.stringify(target)} names.`)];
+    return [subject, readPlace(target, this.#names) ?? unnamed(target)];
   }
 
   /** "A and the B in Y", and "A in Y and the B on Z": each name goes to the next destination that is stated. */
@@ -186,8 +185,6 @@ class Reader {
     // Nothing can describe "it", so there the first preposition starts the destination.
     if (rest.length > 1 && !same(subject, "it")) twoDestinations(part);
     const where = rest.join(" ");
-    if (/ with /i.test(where) && !this.#names.some((name) => same(`the ${name}`, where) || same(name, where)))
-      refuse(`Cannot tell what ${JSON.stringify(where)} names.`);
     const template = /^in/i.test(preposition) ? BUILT_IN.place_in : BUILT_IN.place_on;
     const target = (object: string): string =>
       same(where, "it") ? draft.itReceiving(template.effect.kind, object) : this.#name(where);

@@ -12,6 +12,12 @@ export function refuse(cause: string): never {
   throw new Refusal("unclearTask", `${cause} ${FORMS}`);
 }
 
+export function unnamed(phrase: string): never {
+  refuse(`Cannot tell what ${JSON.stringify(phrase)} names. If it is one thing, give it that name in the cell file.`);
+}
+
+export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 export const same = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && byName({ [a]: true }, b) === true;
 
@@ -21,30 +27,47 @@ const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 const NEVER = words(
   "not no never nor neither dont without except excepting but instead rather only or either if unless when whenever " +
     "while whilst until till before after afterwards once twice thrice times again because so since though although " +
-    "whether where wherever as than then and for to using via toward towards through into onto about all every each " +
+    "whether where wherever as than then and to using via toward towards through into onto about all every each " +
     "both any some several few many everything anything something nothing somewhere anywhere everywhere whatever " +
     "whichever it them they you me we us him itself there here is are was were be been has have should must would " +
     "could please maybe perhaps now later soon today tomorrow tonight yesterday also too very upside sideways " +
-    "halfway forever asap avoiding keeping making ensuring leaving at by ok okay",
+    "halfway partway forever asap avoiding keeping making ensuring leaving at by ok okay",
 );
 /** These may describe a thing ("the back burner"), but after it they say how or where to move it. */
 const NOT_LAST = words(
   "up down out off over away back aside apart around along together forward forwards backward backwards upward " +
     "upwards downward downwards upright flat fast slow quick hard tight wide high higher low lower open shut " +
-    "closed ajar first last next right left well more less further enough always this that these those which in on inside",
+    "closed ajar first last next right left way more less further enough always this that these those which in on inside",
 );
 const LY_NOUNS = /(?:jelly|lily|fly|dolly|doily|holly|belly|lolly|trolly|chilly|family|assembly|supply|ply)$/;
 /** After a preposition these give a manner or a time, and no place. */
 const MANNER =
-  /^(?:care|caution|force|speed|pace|angle|degrees?|hands?|arm|grip|gripper|fingers|hurry|way|bit|(?:second|minute|hour|moment)s?|morning|evening|noon|night|\d*[ap]m|\w+day)$/;
+  /^(?:care|caution|force|speed|pace|angle|degrees?|hands?|arm|grip|gripper|fingers|hurry|way|bit|(?:second|sec|minute|min|hour|moment)s?|s|ever|morning|evening|noon|night|\d*[ap]m|\w+day)$/;
 const MEASURE = / [\d.]+ ?(?:[cm]m|(?:centi|milli)?met(?:re|er)s?|inch(?:es)?|degrees|%)$/i;
 const NUMBER = /^(?:\d+|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen)$/;
 const SHADE = "(?:red|orange|yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver|gold|beige|teal)";
-/** Elsewhere "and" may as well join two things, or a further clause. */
-const PAIR = new RegExp(`\\b(?:${SHADE} and ${SHADE}(?= )|salt and pepper(?= )|mac(?:aroni)? and cheese)`, "gi");
+const PLURAL = "[a-z]{1,30}[^\\Wsu]s";
+const PAIRS = [
+  [SHADE, `${SHADE}(?= )`],
+  ["light", "dark(?= )"],
+  [PLURAL, PLURAL],
+  ["salt", "pepper"],
+  ["mac(?:aroni)?", "cheese"],
+  ["fish", "chips"],
+  ["bread", "butter"],
+  ["cup", "saucer"],
+  ["mortar", "pestle"],
+  ["half", "half"],
+].map((pair) => pair.join(" (?:and|&) "));
+/** Each counts as one word. Elsewhere "and" may as well join two things, or a further clause. */
+const SET_PHRASE = new RegExp(
+  `\\b(?:${PAIRS.join("|")}|all purpose|\\d{1,4}:\\d{1,4}(?= )|(?:top|bottom|upper|lower|far) (?:left|right)$|` +
+    `(?:that|which) is (?:${SHADE}|open|closed|empty|full)$|to the (?:left|right)$)\\b`,
+  "gi",
+);
 const LINK = new RegExp(
   ` (?:(?:that|which) is |that's )?(?:${BESIDE}|(?:closest|nearest) to|(?:to the |(?<!the ))(?:left|right) of|in front of|` +
-    "on top of|inside of|inside|outside|in|on|of|from|above|below|at(?= the )|by(?= the (?!handle|rim|edge))|with) ",
+    "on top of|inside of|inside|outside|in|on|of|from|for|above|below|at(?= the )|by(?= the (?!handle|rim|edge))|with) ",
   "i",
 );
 
@@ -54,7 +77,7 @@ const lessArticle = (phrase: string): string => phrase.replace(new RegExp(`^${AR
 
 /** One noun and what stands before it. */
 function isSimple(phrase: string, linked: boolean): boolean {
-  const bare = lessArticle(phrase).replace(PAIR, "paired");
+  const bare = lessArticle(phrase);
   const all = bare.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}'’_-]*/gu) ?? [];
   const [first = "", last = ""] = [all[0], all.at(-1)];
   // A capital A is a label, as in "bin A".
@@ -71,8 +94,9 @@ function isSimple(phrase: string, linked: boolean): boolean {
 export function readName(phrase: string, known: readonly string[]): string | undefined {
   const name = lessArticle(phrase);
   if (known.some((each) => same(each, name))) return name;
-  if (/[,;:!?]|\. | [-–—&+] |^(?:one|none|half|most|rest) of /i.test(name)) return undefined;
-  const parts = phrase.replace(/\b(between .+?) and /i, "$1 near ").split(LINK);
+  const plain = phrase.replace(SET_PHRASE, "word");
+  if (/[,;:!?]|\. | [-–—&+] |^(?:one|none|half|most|rest) of /i.test(lessArticle(plain))) return undefined;
+  const parts = plain.replace(/\b(between .+?) and /i, "$1 near ").split(LINK);
   return parts.every((part, i) => isSimple(part, i > 0)) ? name : undefined;
 }
 
