@@ -24,6 +24,8 @@ interface Timer {
 const STEPS_PER_TURN = 25;
 /** A paced clock makes up no more lost time than this, so that a stall is not followed by a rush. */
 const MAX_ARREARS_MS = 100;
+/** A paced cell is watched: its pictures, its stop and its watchdog all need time to pass while a model thinks. */
+const PACED_CHAT_MS = 500;
 
 /** Simulated time. It runs as fast as it can or may, and stands still while a job is pending. */
 export class SteppedClock implements Clock {
@@ -34,7 +36,7 @@ export class SteppedClock implements Clock {
   readonly #timers: Timer[] = [];
   #steps = 0;
   #halted = false;
-  /** Calls of the policy that have outlasted `hangSeconds`. */
+  /** Calls of a server for which time no longer stands still. */
   #overdue = 0;
   #turnDueMs = Number.NEGATIVE_INFINITY;
 
@@ -63,6 +65,7 @@ export class SteppedClock implements Clock {
   /**
    * After `hangSeconds` time moves on, so that the caller's own deadline fires. Pixel work is then never delivered.
    * A policy may only be warming up, so time keeps the wall's pace until it answers or its call is aborted.
+   * A chat has a deadline by the wall, so only a paced clock gives up on it.
    */
   job<T>(kind: JobKind, work: Promise<T>): Promise<T> {
     return new Promise((resolve) => {
@@ -74,7 +77,7 @@ export class SteppedClock implements Clock {
         const giveUp = (): void => {
           cancel();
           finish();
-          if (kind !== "policy") return;
+          if (kind === "pixels") return;
           this.#overdue += 1;
           const deliver = (): void => {
             this.#overdue -= 1;
@@ -82,7 +85,9 @@ export class SteppedClock implements Clock {
           };
           work.then(deliver, deliver);
         };
-        const hang = kind === "chat" ? undefined : setTimeout(giveUp, this.#settings.hangSeconds * 1000);
+        const { hangSeconds, speed } = this.#settings;
+        const patienceMs = kind === "chat" ? speed && PACED_CHAT_MS : hangSeconds * 1000;
+        const hang = patienceMs === undefined ? undefined : setTimeout(giveUp, patienceMs);
         const finish = () => {
           clearTimeout(hang);
           this.#pending.delete(waiting);

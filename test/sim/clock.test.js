@@ -3,9 +3,9 @@ import t from "tap";
 import { sleep, withDeadline } from "#pawl/core/clock.js";
 import { SteppedClock } from "#pawl/sim/clock.js";
 
-async function withClock(body, { seed = 1, hangSeconds = 30 } = {}) {
-  const latencySeconds = { policy: [0.06, 0.12], pixels: [0.002, 0.006] };
-  const clock = new SteppedClock({ seed, stepSeconds: 0.002, latencySeconds, hangSeconds });
+async function withClock(body, { seed = 1, hangSeconds = 30, speed } = {}) {
+  const latencySeconds = { policy: [0.06, 0.12], pixels: [0.002, 0.006], chat: [0.01, 0.01] };
+  const clock = new SteppedClock({ seed, stepSeconds: 0.002, latencySeconds, hangSeconds, speed });
   const running = clock.run(() => {});
   try {
     return await body(clock);
@@ -90,5 +90,15 @@ t.test("a policy that is slow to warm up has its whole deadline, by the wall", (
       t.equal(await withDeadline(clock, 60, slow, () => new Error("late")), "warm");
     },
     { hangSeconds: 0.05 },
+  ),
+);
+
+t.test("a paced clock runs on while a model thinks", (t) =>
+  withClock(
+    async (clock) => {
+      const thinking = new Promise((resolve) => clock.after(0.1, () => resolve("plan")));
+      t.equal(await clock.job("chat", thinking), "plan");
+    },
+    { speed: 1 },
   ),
 );
