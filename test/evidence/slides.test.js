@@ -128,8 +128,8 @@ t.test("a drawer's inside moves with it", (t) => {
   const IN = ballTo("in", "drawer");
   return check(t, "geometry", [
     ["in the open drawer", IN, { now: { ...out(0.12), ...ball(0.03) } }, "supports"],
-    ["the same spot, with the drawer closed", IN, { now: { ...out(0), ...ball(0.04) } }, "refutes"],
-    ["where the inside was", IN, { now: { ...out(0.12), ...ball(-0.08) } }, "refutes"],
+    ["the same spot, with the drawer closed", IN, { now: { ...out(0), ...ball(0.04) } }, "refutes", /drawer is closed/],
+    ["where the inside was", IN, { now: { ...out(0.12), ...ball(-0.08) } }, "refutes", /by depth$/],
     ["with the handle unseen", IN, { now: ball(0.03) }, "cannotTell"],
     ["hidden in the closed drawer", IN, { now: out(0), earned: true }, "cannotTell"],
     ["seen elsewhere", IN, { now: { red: [[0, 0.12, 0.02]] }, earned: true }, "refutes"],

@@ -1,10 +1,10 @@
 import { ORIGIN } from "../../core/effects.js";
 import { distance, type Vec3 } from "../../core/geometry.js";
-import { atHeight, distanceToRay, rayThrough } from "../../perception/view.js";
+import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
 import { Goal } from "../goal.js";
 import { locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
-import { sweptBy } from "../rail.js";
+import { pastLine, readDrawer, sweptBy } from "../rail.js";
 import { restOf } from "../rest.js";
 import { inset, levelDistance } from "../target.js";
 
@@ -43,7 +43,17 @@ export class Geometry {
     const place = effect.target === ORIGIN ? ORIGIN : `${effect.kind} the ${effect.target}`;
     const reason = `the ${thing.name} rests ${side} its place ${place}, by ${by}`;
     if (Math.abs(within) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
-    return found(within > 0 ? "supports" : "refutes", observedAt, reason);
+    if (within > 0) return found("supports", observedAt, reason);
+    const shut = await this.#isShut(look, views);
+    return found("refutes", observedAt, shut ? `${reason}, and the ${effect.target} is closed` : reason);
+  }
+
+  /** A new plan starts from what the witnesses saw. */
+  async #isShut(look: Look, views: readonly View[]): Promise<boolean> {
+    const { drawer } = look;
+    if (drawer === undefined) return false;
+    const reading = readDrawer(drawer, await sightings(look, drawer.handle, views));
+    return typeof reading !== "string" && pastLine(drawer, false, reading.outMetres, this.settings) > 0;
   }
 
   /** Something far from the release is a lookalike. Once placed, though, the thing can be knocked anywhere. */
