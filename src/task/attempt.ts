@@ -4,6 +4,7 @@ import { Deed } from "./deed.js";
 import { type Act, type Hand, said } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
 import type { Pace, SupervisorParts } from "./run.js";
+import { tellRung } from "./rungs.js";
 import { Stillness } from "./stillness.js";
 
 /** Why the skill's turn is over, short of the task being done. */
@@ -242,7 +243,6 @@ export class Attempt {
   #tell(act: Act, rung: Rung, why: string): void {
     if (this.#told.get(act) === rung || this.#told.get(act) === "policyRetries") return;
     this.#told.set(act, rung);
-    const { clock, report } = this.parts;
-    report({ type: "recovery", at: clock.now(), rung, subgoal: this.judge.subgoal(this.judge.pointer), why });
+    tellRung(this.parts, this.judge, rung, why);
   }
 }

@@ -5,6 +5,7 @@ import { gapOf, type Hand, unjudged } from "./hand.js";
 import type { Judge } from "./judge.js";
 import type { Recovery } from "./recovery.js";
 import type { Pace, SupervisorParts } from "./run.js";
+import { askPerson } from "./rungs.js";
 import { stillNeeded } from "./steps.js";
 
 /** Where a task was, in terms that outlive the process. It says where to look, and is itself no evidence. */
@@ -61,17 +62,23 @@ export class Recheck {
     for (let next = this.#next(); next; next = this.#next()) {
       const { subgoal: index, tool } = next;
       if (this.#movedAgain(index)) {
-        recovery.askPerson("movedSince", "it was done before the restart, but the thing has been moved since", index);
+        askPerson(
+          this.parts,
+          judge,
+          "movedSince",
+          "it was done before the restart, but the thing has been moved since",
+          index,
+        );
       }
       if (this.mayMove && !this.#gripped()) {
-        await recovery.liftClear();
-        await recovery.toStart();
+        await recovery.moves.liftClear();
+        await recovery.moves.toStart();
       }
       this.mayMove = false;
       const act = unjudged(this.#bodyAt(tool));
       await judge.lookUntilSure({ index, act, earned: true });
       if (act.verdict === "unknown") {
-        recovery.askPerson("cannotSee", "it was done before the restart, and cannot be seen now", index);
+        askPerson(this.parts, judge, "cannotSee", "it was done before the restart, and cannot be seen now", index);
       }
       if (judge.pointer <= index) this.giveUp();
     }
@@ -88,12 +95,12 @@ export class Recheck {
     }
     const { reflex, evidence, settings } = this.parts;
     reflex.carry(evidence.radiusOf(judge.subgoal(judge.grasp).effect.subject));
-    if (hand.phase.kind === "start") await recovery.takeOverGrip();
+    if (hand.phase.kind === "start") await recovery.moves.takeOverGrip();
     const hold = judge.hold();
     if (hold === undefined || judge.pointer >= pointer || settings.recovery.intervene !== "recover") return true;
     await recovery.decide(hold);
     if (hold.act.verdict === "unknown") {
-      recovery.askPerson("cannotSee", "it was done before the restart, and cannot be seen now", hold.index);
+      askPerson(this.parts, judge, "cannotSee", "it was done before the restart, and cannot be seen now", hold.index);
     }
     return true;
   }

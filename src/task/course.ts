@@ -3,8 +3,9 @@ import type { FaultCode } from "../core/faults.js";
 import type { Answer } from "../core/operator.js";
 import { Attempt } from "./attempt.js";
 import { type Bookmark, Recheck } from "./bookmark.js";
-import { gapOf, type Hand, type Phase } from "./hand.js";
+import { gapOf, type Hand } from "./hand.js";
 import { Judge } from "./judge.js";
+import { LastCheck } from "./last-check.js";
 import { Outages } from "./outage.js";
 import { Recovery } from "./recovery.js";
 import { Replanning } from "./replanning.js";
@@ -19,8 +20,6 @@ export interface Reply {
 
 const SAMPLE_SECONDS = 0.02;
 const BRAKE_SECONDS = 3;
-/** Long enough for the fingers to close on nothing if the braking shook the thing loose. */
-const LAST_HOLD_SECONDS = 0.4;
 
 /** The steps of a task. A run can be cut short at any wait, and the next goes on from what is then measured. */
 export class Course {
@@ -28,6 +27,7 @@ export class Course {
   readonly replanning: Replanning;
   readonly #recovery: Recovery;
   readonly #outages: Outages;
+  readonly #lastCheck: LastCheck;
   #recheck: Recheck | undefined;
   #planned = false;
   #begun = false;
@@ -35,8 +35,6 @@ export class Course {
   #served = false;
   /** A person has said that the fingers are empty, and they are not opened yet. */
   #toOpen = false;
-  /** What the fingers were doing when the last subgoal was earned. */
-  #lastPhase: Phase | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -49,6 +47,7 @@ export class Course {
     this.judge = new Judge(parts, pace, hand, task.subgoals);
     this.replanning = new Replanning(parts, pace, hand, this.judge, task.instruction);
     this.#recovery = new Recovery(parts, pace, hand, this.judge, this.replanning);
+    this.#lastCheck = new LastCheck(parts, pace, hand, this.judge, () => this.brake());
     this.#outages = new Outages(parts, pace);
     if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
     this.#begun = bookmark?.begun ?? false;
@@ -86,7 +85,7 @@ export class Course {
     if (typeof topic === "number" && answer !== "retry") {
       if (!(await judge.hear(topic, answer === "confirm", by))) return false;
       if (answer === "reject") this.#recheck?.giveUp();
-      this.#lastPhase = undefined;
+      this.#lastCheck.reset();
     } else if (topic === "fingers" && answer === "confirm") {
       Object.assign(hand.phase, { knownEmpty: true, seenCarried: false, verdict: "failed" });
       this.#toOpen = true;
@@ -137,10 +136,10 @@ export class Course {
     if (!judge.done) await judge.review();
     do {
       while (!judge.done) {
-        this.#lastPhase = undefined;
+        this.#lastCheck.reset();
         await new Attempt(this.parts, pace, this.hand, judge, this.task.instruction).run();
       }
-      await this.#finish();
+      await this.#lastCheck.run();
     } while (!judge.done);
   }
 
@@ -182,7 +181,7 @@ export class Course {
 
   async #begin(): Promise<void> {
     await this.#emptyFingers();
-    if (!(await this.#recovery.toStart())) {
+    if (!(await this.#recovery.moves.toStart())) {
       const why = "The arm cannot reach the policy's start pose.";
       throw new Doubt("startPose", why, "Check it against the workspace.", "cell");
     }
@@ -194,7 +193,7 @@ export class Course {
     const { task, gripper } = this.parts.settings;
     const { formerGrip } = this.parts;
     if (this.#toOpen && this.hand.phase.knownEmpty) {
-      await this.#recovery.open();
+      await this.#recovery.moves.open();
       formerGrip?.forget();
     }
     this.#toOpen = false;
@@ -216,7 +215,7 @@ export class Course {
   /** A person may have moved the arm, the things, or what was in the fingers. */
   async #goOn(): Promise<void> {
     const { judge, hand } = this;
-    await this.#recovery.settle();
+    await this.#recovery.moves.settle();
     hand.catchUp(this.pace.body());
     if (!judge.done) {
       await judge.review();
@@ -241,34 +240,12 @@ export class Course {
     const { judge } = this;
     do {
       while (!judge.done) {
-        this.#lastPhase = undefined;
+        this.#lastCheck.reset();
         const setback = await new Attempt(this.parts, this.pace, this.hand, judge, this.task.instruction).run();
         await this.#checkSkill();
         if (setback) await this.#recovery.stepIn(setback);
       }
-      await this.#finish();
+      await this.#lastCheck.run();
     } while (!judge.done);
-  }
-
-  /** The goal must still stand once the arm is at rest. A refutation here sends the task on. */
-  async #finish(): Promise<void> {
-    const { judge, hand, pace } = this;
-    this.#lastPhase ??= hand.phase;
-    const phase = this.#lastPhase;
-    // A shadow has nothing to brake, and must go on following the fingers.
-    if (!this.parts.settings.task.shadow) await this.brake();
-    pace.check();
-    const index = judge.subgoals.length - 1;
-    if (judge.subgoal(index).effect.kind === "held") {
-      const until = this.parts.clock.now() + LAST_HOLD_SECONDS;
-      while (this.parts.clock.now() < until || pace.body().grip === "moving") await pace.tick();
-      const act = hand.phase;
-      if (act !== phase || pace.body().grip !== "holding") await judge.answer({ index, act });
-      if (judge.done && hand.phase !== phase && hand.phase.verdict !== "achieved") {
-        this.#recovery.askPerson("cannotSee", "the fingers moved after the grasp was confirmed", index);
-      }
-    }
-    await judge.review();
-    await judge.reviewByVerifier();
   }
 }

@@ -1,23 +1,12 @@
-import type { Claim, Ruling, Verdict } from "../core/claims.js";
-import { formatEffect, isPlacement, type Subgoal } from "../core/effects.js";
+import type { Claim, Ruling } from "../core/claims.js";
+import { isPlacement, type Subgoal } from "../core/effects.js";
 import type { LookRequest, Testimony } from "../core/evidence.js";
 import type { Body } from "../core/reflex.js";
 import { Consultant } from "./consultant.js";
 import { type Act, type Hand, type LetGo, said, unjudged } from "./hand.js";
+import { Ledger } from "./ledger.js";
 import type { Pace, SupervisorParts } from "./run.js";
-import { isDeed, provesNoGrasp, shutBy, stillNeeded } from "./steps.js";
-
-export interface Advance {
-  readonly subgoal: number;
-  readonly lookedAt: number;
-}
-
-/** A subgoal as a result shows it. */
-export interface Tally {
-  readonly text: string;
-  readonly effect: string;
-  readonly verdicts: readonly Verdict[];
-}
+import { isDeed, provesNoGrasp, stillNeeded } from "./steps.js";
 
 /** A subgoal, and what the fingers did that has a bearing on it. */
 export interface Question {
@@ -37,16 +26,11 @@ const LOOK_INTERVAL_SECONDS = 0.15;
 
 const isVerifiers = (claim: Claim): boolean => claim.grant === "confirms" && claim.slow === true;
 
-/** Takes looks to the gate, and keeps its answers. The pointer and the epoch here only mirror the gate's. */
-export class Judge {
-  pointer = 0;
+/** Takes looks to the gate, and books its answers. The epoch here only mirrors the gate's. */
+export class Judge extends Ledger {
   epoch = 0;
   /** Set when a review rolls back, and cleared by whoever acts on it. */
   undone = false;
-  readonly verdicts: Verdict[][];
-  advances: Advance[] = [];
-  /** By earned placement, the arm when it let go; by earned deed, when it was confirmed. */
-  readonly placed = new Map<number, Body>();
   readonly consultant: Consultant;
   readonly #lastNews = new WeakMap<Act, string>();
   #epochAt = Number.NEGATIVE_INFINITY;
@@ -60,45 +44,10 @@ export class Judge {
     private readonly parts: SupervisorParts,
     private readonly pace: Pace,
     private readonly hand: Hand,
-    public subgoals: readonly Subgoal[],
+    subgoals: readonly Subgoal[],
   ) {
+    super(subgoals);
     this.consultant = new Consultant(parts, pace);
-    this.verdicts = subgoals.map(() => []);
-  }
-
-  subgoal(index: number): Subgoal {
-    const subgoal = this.subgoals[index];
-    if (subgoal === undefined) throw new RangeError(`The plan has no subgoal ${index}.`);
-    return subgoal;
-  }
-
-  tallies(): Tally[] {
-    return this.subgoals.map(({ text, effect }, i) => ({
-      text,
-      effect: formatEffect(effect),
-      verdicts: [...(this.verdicts[i] ?? [])],
-    }));
-  }
-
-  get done(): boolean {
-    return this.pointer >= this.subgoals.length;
-  }
-
-  /** The grasp that the pointer is at, or that its placement follows; at a deed, the pointer. */
-  get grasp(): number {
-    return isPlacement(this.subgoals, this.pointer) ? this.pointer - 1 : this.pointer;
-  }
-
-  /** After a rollback: why the next placement cannot be made as the scene stands. */
-  get blocked(): string | undefined {
-    const shut = shutBy(this.subgoals, this.grasp + 1);
-    if (!this.placed.has(shut)) return undefined;
-    return `the ${this.subgoal(shut).effect.subject} is closed, and something has still to go in`;
-  }
-
-  /** How many other grasps are still to come. */
-  get laterGrasps(): number {
-    return this.subgoals.slice(this.grasp + 1).filter(({ effect }) => effect.kind === "held").length;
   }
 
   enter(epoch: number): void {
@@ -115,14 +64,9 @@ export class Judge {
 
   /** Puts `rest` in the place of all but the first `kept` subgoals, which are earned. */
   async replan(kept: number, rest: readonly Subgoal[]): Promise<void> {
-    const subgoals = [...this.subgoals.slice(0, kept), ...rest];
-    const effects = subgoals.map(({ effect }) => effect);
+    const effects = [...this.subgoals.slice(0, kept), ...rest].map(({ effect }) => effect);
     this.enter(await this.parts.reflex.plan(effects, kept));
-    this.subgoals = subgoals;
-    this.pointer = kept;
-    this.verdicts.splice(kept, Number.POSITIVE_INFINITY, ...rest.map(() => []));
-    this.advances = this.advances.filter(({ subgoal }) => subgoal < kept);
-    for (const index of [...this.placed.keys()]) if (index >= kept) this.placed.delete(index);
+    this.replace(kept, rest);
     this.hand.letGos = [];
     this.#held = undefined;
     this.undone = false;
@@ -209,24 +153,12 @@ export class Judge {
   /** Looks again at the earned effects that are still needed, since the hand may have upset them. */
   async review(which: (index: number) => boolean = () => true): Promise<void> {
     for (const [index, since] of [...this.placed]) {
-      if (which(index) && stillNeeded(this.subgoals, index, this.pointer)) await this.#lookBack(index, since);
-    }
-  }
-
-  /** At the end, the verifier is asked again about what it alone can judge. Here its "not complete" refutes. */
-  async reviewByVerifier(): Promise<void> {
-    for (const [index, since] of [...this.placed]) {
-      const subgoal = this.subgoal(index);
-      const alone = this.consultant.confirmsAlone(subgoal.effect);
-      const inSight = stillNeeded(this.subgoals, index, this.pointer) && shutBy(this.subgoals, index) < 0;
-      if (!this.done || !alone || !inSight || index === this.advances.at(-1)?.subgoal) continue;
-      const { answer, claim } = (await this.consultant.ask(subgoal, index, this.epoch)) ?? {};
-      if (claim && answer !== "complete") await this.#lookBack(index, since, { ...claim, stance: "refutes" });
+      if (which(index) && stillNeeded(this.subgoals, index, this.pointer)) await this.lookBack(index, since);
     }
   }
 
   /** Only a refutation counts. */
-  async #lookBack(index: number, since: Body, heard?: Claim): Promise<void> {
+  async lookBack(index: number, since: Body, heard?: Claim): Promise<void> {
     const ruling = await this.#look({ index, act: unjudged(since), earned: true, ...(heard && { heard }) });
     if (ruling?.change === "rolledBack") this.undone = true;
   }

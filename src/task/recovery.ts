@@ -1,23 +1,13 @@
 import type { Subgoal } from "../core/effects.js";
-import { add, type Pose } from "../core/geometry.js";
-import type { Rung } from "../core/progress.js";
-import type { Trigger } from "../core/reflex.js";
-import type { MoveOrder } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
 import { Deed } from "./deed.js";
-import type { Act, Hand } from "./hand.js";
+import type { Hand } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
+import { OwnMoves } from "./own-moves.js";
 import type { Replanning } from "./replanning.js";
-import { Doubt, type Pace, type SupervisorParts, type Topic } from "./run.js";
+import type { Pace, SupervisorParts } from "./run.js";
+import { askPerson, tellRung } from "./rungs.js";
 import { isDeed } from "./steps.js";
-
-/** Put down from just above, so that the thing is not pressed into the table. */
-const SET_DOWN_METRES = 0.002;
-
-const raised = ({ position, rotation }: Pose, metres: number): Pose => ({
-  position: add(position, [0, 0, metres]),
-  rotation,
-});
 
 /** One stepping-in. A pause or a stop can cut it short, and the next run takes it up. */
 interface Turn {
@@ -31,12 +21,12 @@ interface Turn {
   paid: boolean;
 }
 
-/** The rungs on which Pawl moves the arm itself. Its budgets survive every rollback. */
+/** Decides what Pawl does once it has taken the arm from the skill. Its budgets survive every rollback. */
 export class Recovery {
   /** By grasp or deed, how many are spent. */
   readonly retries = new Map<number, number>();
+  readonly moves: OwnMoves;
   #turn: Turn | undefined;
-  #backedOff: Act | undefined;
 
   constructor(
     private readonly parts: SupervisorParts,
@@ -44,7 +34,9 @@ export class Recovery {
     private readonly hand: Hand,
     private readonly judge: Judge,
     private readonly replanning: Replanning,
-  ) {}
+  ) {
+    this.moves = new OwnMoves(parts, pace, hand, judge);
+  }
 
   get #mayMove(): boolean {
     return this.parts.settings.recovery.intervene === "recover" || this.#turn?.granted === true;
@@ -56,7 +48,7 @@ export class Recovery {
     this.#turn = turn;
     this.parts.skill.halt();
     await this.judge.newEpoch();
-    await this.settle();
+    await this.moves.settle();
     await (this.judge.deed() ? this.#judgeDeed(turn) : this.#takeStock());
     if (this.judge.pointer <= turn.pointer) {
       // The try may have failed because a drawer has shut again.
@@ -87,7 +79,8 @@ export class Recovery {
       const why = "the task goes on with nothing confirmed in the fingers";
       const body = this.pace.body();
       if (!this.#mayMove) {
-        if (hand.mayHold(body)) this.askPerson("cannotSee", "the fingers may hold something that is not confirmed");
+        if (hand.mayHold(body))
+          askPerson(this.parts, this.judge, "cannotSee", "the fingers may hold something that is not confirmed");
       } else if (body.gripperCommand === "closed" || judge.pointer < from) {
         // A policy that is told to pick something up may begin by opening its fingers.
         this.#turn = { code: "wentOn", why, pointer: judge.pointer, granted: turn?.granted ?? false, paid: true };
@@ -118,7 +111,7 @@ export class Recovery {
     const question = this.judge.deed();
     if (question === undefined) return;
     if (new Deed(this.parts, this.pace, this.hand, this.judge).needsPerson) {
-      this.askPerson("cannotSee", `${why}, and only a person can judge it`);
+      askPerson(this.parts, this.judge, "cannotSee", `${why}, and only a person can judge it`);
     }
     Object.assign(question.act, { verdict: "unknown", testimony: undefined });
     await this.decide(question);
@@ -131,7 +124,12 @@ export class Recovery {
     const spent = this.retries.get(grasp) ?? 0;
     if (blocked === undefined && (turn.paid || spent < retries)) {
       if (!turn.paid) this.retries.set(grasp, spent + 1);
-      this.#tell("retry", `${turn.why}; ${turn.paid ? "no retry is spent" : `retry ${spent + 1} of ${retries}`}`);
+      tellRung(
+        this.parts,
+        this.judge,
+        "retry",
+        `${turn.why}; ${turn.paid ? "no retry is spent" : `retry ${spent + 1} of ${retries}`}`,
+      );
       turn.paid = true;
       return undefined;
     }
@@ -139,172 +137,48 @@ export class Recovery {
     const rest = await this.replanning.propose(why);
     return rest
       ? { rest, why }
-      : this.askPerson(blocked ? "contradicted" : "retriesSpent", why, blocked ? "cell" : undefined);
+      : askPerson(this.parts, this.judge, blocked ? "contradicted" : "retriesSpent", why, blocked ? "cell" : undefined);
   }
 
   async #startAgain(turn: Turn): Promise<void> {
     const { judge, hand } = this;
     const { intervene } = this.parts.settings.recovery;
     const { code, why } = turn;
-    if (!this.#mayMove) this.askPerson(code, `${why}, and --intervene is ${intervene}`);
+    if (!this.#mayMove) askPerson(this.parts, this.judge, code, `${why}, and --intervene is ${intervene}`);
     let carrying = this.#carrying();
-    if (!carrying && hand.mayHold(this.pace.body())) await this.#putBack(why);
+    if (!carrying && hand.mayHold(this.pace.body())) await this.moves.putBack(why);
     const plan = await this.#pay(turn);
     if (plan) {
-      if (carrying) await this.#putBack(plan.why);
+      if (carrying) await this.moves.putBack(plan.why);
       carrying = false;
       turn.paid = true;
       await this.replanning.adopt(plan.rest, plan.why, this.retries);
     }
-    if (!carrying && this.pace.body().gripperCommand === "closed") await this.open();
-    await (judge.deed() ? this.#backOff() : this.liftClear());
-    if (!carrying && !(await this.toStart()))
-      this.askPerson("startPose", "the arm cannot reach the policy's start pose", "cell");
+    if (!carrying && this.pace.body().gripperCommand === "closed") await this.moves.open();
+    await (judge.deed() ? this.moves.backOff() : this.moves.liftClear());
+    if (!carrying && !(await this.moves.toStart()))
+      askPerson(this.parts, this.judge, "startPose", "the arm cannot reach the policy's start pose", "cell");
     if (judge.deed()) await judge.reviewGrasp();
     judge.undone = false;
     judge.beginTry();
   }
 
-  /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
-  async toStart(): Promise<boolean> {
-    const { skill, mover } = this.parts;
-    return (
-      skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.#order("contact")))
-    );
-  }
-
-  /** Without a topic, the question is about the pointer's subgoal. */
-  askPerson(code: string, why: string, topic?: Topic): never {
-    const index = typeof topic === "number" ? topic : this.judge.pointer;
-    const subgoal = this.judge.subgoals[index];
-    if (subgoal) this.#tell("askPerson", why, index);
-    const who = subgoal ? `"${subgoal.text}"` : "The task";
-    throw new Doubt(code, `${who} needs a person: ${why}.`, "Check the cell before it goes on.", topic);
-  }
-
-  #order(...stopOn: Trigger[]): MoveOrder {
-    return { epoch: this.judge.epoch, signal: this.pace.ended, stopOn };
-  }
-
-  /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */
-  async settle(): Promise<void> {
-    const { clock, settings } = this.parts;
-    const deadline = clock.now() + settings.recovery.patienceSeconds;
-    const moving = (): boolean => this.pace.body().grip === "moving" && clock.now() < deadline;
-    while (!this.pace.body().atRest || moving()) await this.pace.tick();
-  }
-
   /** Looks again, and then from better poses. Pawl does not redo what it merely cannot see. */
   async decide(question: Question): Promise<void> {
     const { index, act } = question;
-    const moves = this.#mayMove ? this.#viewpoints(question) : [];
+    const moves = this.#mayMove ? this.moves.viewpoints(question) : [];
     // Fingers that closed and never lifted have not been judged at all, and a look without a lift has only the grip.
     const unlifted = act === this.hand.phase && this.hand.phase.kind === "closed" && act.testimony === undefined;
     if (!unlifted || moves.length === 0) await this.judge.lookUntilSure(question);
     for (const move of moves) {
       if (act.verdict !== "unknown") return;
-      this.#tell("betterLook", "the verdict is still unknown", index);
+      tellRung(this.parts, this.judge, "betterLook", "the verdict is still unknown", index);
       await move();
       await this.judge.lookUntilSure(question);
     }
     if (act.verdict !== "unknown") return;
     const blind = act.testimony?.blind[0] ?? (act.unanswered ? "the verifier gives no answer" : undefined);
-    if (blind !== undefined) this.askPerson("cannotSee", `it cannot be judged, because ${blind}`, index);
-  }
-
-  /** A grasp shows in a small lift. A placement shows from above it, or with the arm out of the way. */
-  #viewpoints({ act }: Question): (() => Promise<boolean>)[] {
-    const { clearMetres } = this.parts.settings.recovery;
-    const body = this.pace.body();
-    if (act === this.judge.deed()?.act) {
-      return this.hand.mayHold(body) ? [] : [() => this.#backOff(), () => this.toStart()];
-    }
-    if (act === this.hand.phase) {
-      // Runs that are cut short one after another must not take the hand ever higher.
-      const high = body.tool.position[2] - act.since.tool.position[2] > 2 * clearMetres;
-      const by = (metres: number): Promise<boolean> =>
-        high ? this.#move(raised(body.tool, -metres), "contact") : this.#move(raised(body.tool, metres));
-      return [0.5, 1].map((share) => () => by(share * clearMetres));
-    }
-    // The hand is not sent across the table for an old let-go, nor with something in its fingers.
-    if (act !== this.hand.letGos.at(-1) || (this.hand.mayHold(body) && body.grip !== "empty")) return [];
-    return [() => this.#move(raised(act.since.tool, 2 * clearMetres), "contact"), () => this.toStart()];
-  }
-
-  /** Lets go of any handle and rises, once in a try. The hand may be under something, so contact stops it. */
-  async #backOff(): Promise<boolean> {
-    const act = this.judge.deed()?.act;
-    if (this.pace.body().gripperCommand === "closed") await this.open();
-    if (act === this.#backedOff) return true;
-    this.#backedOff = act;
-    return this.#move(raised(this.pace.body().tool, this.parts.settings.recovery.clearMetres), "contact");
-  }
-
-  /** The fingers open only where they closed. */
-  async #putBack(why: string): Promise<void> {
-    const from = this.hand.graspedAt;
-    if (from === undefined) this.#cannotPutBack("the fingers may hold something whose place is not known");
-    const { recovery, workspace } = this.parts.settings;
-    if (from.position[2] > workspace.tableHeightMetres + recovery.putBackMetres) {
-      this.#cannotPutBack("the fingers may hold something, and they closed too high to let go of it there");
-    }
-    this.#tell("putBack", why);
-    const { tool } = this.pace.body();
-    const height = Math.max(tool.position[2], from.position[2] + recovery.clearMetres / 2);
-    const { phase } = this.hand;
-    const onTo = async (pose: Pose): Promise<boolean> =>
-      this.hand.phase === phase && (await this.#move(pose, "contact", "slip")) && this.hand.phase === phase;
-    await this.#move(raised(tool, height - tool.position[2]), "slip");
-    if ((await onTo(raised(from, height - from.position[2]))) && (await onTo(raised(from, SET_DOWN_METRES)))) {
-      return this.open();
-    }
-
-    // Something is in the way, or the thing fell out on the way and may now lie under the hand.
-    await this.liftClear();
-    await this.settle();
-    const hold = this.hand.phase === phase ? undefined : this.judge.hold();
-    if (hold) await this.judge.lookUntilSure(hold);
-    if (this.hand.mayHold(this.pace.body())) {
-      this.#cannotPutBack("what the fingers hold cannot be put back where it was");
-    }
-  }
-
-  /** What was never refuted may be the right thing. Anything else has to be taken out. */
-  #cannotPutBack(why: string): never {
-    const { kind, verdict } = this.hand.phase;
-    const undecided = kind !== "start" && verdict === "unknown" && !this.judge.deed();
-    this.askPerson("cannotPutBack", why, undecided ? this.judge.grasp : "fingers");
-  }
-
-  async liftClear(): Promise<void> {
-    const { tool } = this.pace.body();
-    const low = (this.hand.graspedAt ?? tool).position[2];
-    const rise = low + this.parts.settings.recovery.clearMetres - tool.position[2];
-    if (rise > 0.01) await this.#move(raised(tool, rise));
-  }
-
-  async open(): Promise<void> {
-    this.hand.puttingBack = true;
-    const opened = await this.pace.during(this.parts.mover.open(this.#order()));
-    this.hand.puttingBack = false;
-    if (!opened) this.askPerson("gripperStuck", "the fingers do not open", "cell");
-  }
-
-  /** Makes the reflex the owner of a grip from before a restart. Closing again keeps whatever is in it. */
-  async takeOverGrip(): Promise<void> {
-    this.hand.takingOver = true;
-    const closed = await this.pace.during(this.parts.mover.close(this.#order()));
-    if (!closed) this.askPerson("gripperStuck", "the fingers do not come to rest", "cell");
-    await this.settle();
-  }
-
-  /** A plain lift is not stopped by contact, which the weight of a heavy thing also fires. */
-  #move(pose: Pose, ...stopOn: Trigger[]): Promise<boolean> {
-    return this.pace.during(this.parts.mover.toPose(pose, this.#order(...stopOn)));
-  }
-
-  #tell(rung: Rung, why: string, index = this.judge.pointer): void {
-    const { clock, report } = this.parts;
-    report({ type: "recovery", at: clock.now(), rung, subgoal: this.judge.subgoal(index), why });
+    if (blind !== undefined)
+      askPerson(this.parts, this.judge, "cannotSee", `it cannot be judged, because ${blind}`, index);
   }
 }

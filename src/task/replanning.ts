@@ -1,6 +1,7 @@
 import { formatEffect, type Subgoal } from "../core/effects.js";
 import type { Hand } from "./hand.js";
-import type { Judge, Tally } from "./judge.js";
+import type { Judge } from "./judge.js";
+import type { Tally } from "./ledger.js";
 import type { Pace, SupervisorParts } from "./run.js";
 
 export interface Replan {

@@ -5,7 +5,7 @@ import type { Bookmark } from "./bookmark.js";
 import { Course, type Reply } from "./course.js";
 import { Hand } from "./hand.js";
 import { type Inquiry, inquiryOf } from "./inquiry.js";
-import type { Advance, Tally } from "./judge.js";
+import type { Advance, Tally } from "./ledger.js";
 import type { Replan } from "./replanning.js";
 import { type Cause, Doubt, Ending, Pace, Pause, type SupervisorParts, type Task } from "./run.js";
 import { gapIn } from "./unverified.js";
