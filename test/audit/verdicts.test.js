@@ -37,6 +37,13 @@ t.test("how the bag is stored changes nothing", async (t) => {
   t.same(story(await audited(byTopic, { chunks: "zstd" })), WHOLE, "zstd, written one topic after another");
 });
 
+t.test("a deed that the bag ends without has a verdict with reasons", async (t) => {
+  const start = messages.filter(({ at }) => at < 2);
+  const { cause, verdicts } = await audited(start, {}, COMMANDS, "push the red cube to the bin");
+  t.match(cause.message, "the last verdict, on at(red cube, bin)");
+  t.ok(verdicts.at(-1).claims.length > 0);
+});
+
 t.test("a damaged chunk ends its own bag, and no other", async (t) => {
   const start = messages.filter(({ at }) => at < 2);
   const whole = await audited(start, { chunks: "lz4" });

@@ -93,6 +93,9 @@ export class Judging {
       const question = ask();
       if (question?.act.verdict === "unknown") await judge.answer(question);
     }
+    // Until now, a refuted deed was only "not yet".
+    const deed = judge.deed();
+    if (deed) await judge.answer(deed);
     if (judge.done) await this.#review();
   }
 

@@ -25,13 +25,22 @@ export async function ownResult(path: string): Promise<OwnResult> {
   let task: NewsOf<"task"> | undefined;
   let result: NewsOf<"result"> | undefined;
   let verdicts: AuditVerdict[] = [];
+  /** Those that are about the plan as it stands. */
+  let standing: AuditVerdict[] = [];
   let seconds = 0;
   for await (const item of recording.items()) {
     const at = rounded(item.at - origin);
     seconds = Math.max(seconds, at);
-    if (item.type === "task") [task, result, verdicts] = [item, undefined, []];
-    else if (item.type === "result") result = item;
-    else if (item.type === "verdict") verdicts.push(verdictOf(item, origin));
+    if (item.type === "task") {
+      // A task is told again after a pause and after a replan.
+      if (result || item.instruction !== task?.instruction) [verdicts, standing] = [[], []];
+      [task, result] = [item, undefined];
+    } else if (item.type === "request" && item.request.call === "plan") {
+      const { kept = 0 } = item.request;
+      standing = standing.filter(({ subgoal }) => subgoal < kept);
+    } else if (item.type === "verdict") {
+      for (const list of [verdicts, standing]) list.push(verdictOf(item, origin));
+    } else if (item.type === "result") result = item;
     else if (item.type === "gap") {
       gaps.push({ source: "file", from: at, to: rounded((item.until ?? item.at) - origin), message: item.message });
     }
@@ -45,7 +54,7 @@ export async function ownResult(path: string): Promise<OwnResult> {
     outcome: result?.outcome ?? "unverified",
     cause: result ? result.cause : unended,
     pointer: result?.pointer ?? verdicts.at(-1)?.pointer ?? 0,
-    subgoals: subgoalsOf(task.subgoals, verdicts),
+    subgoals: subgoalsOf(task.subgoals, standing),
     verdicts,
     gaps,
     seconds,
