@@ -47,7 +47,7 @@ export class Course {
     this.judge = new Judge(parts, pace, hand, task.subgoals);
     this.replanning = new Replanning(parts, pace, hand, this.judge, task.instruction);
     this.#recovery = new Recovery(parts, pace, hand, this.judge, this.replanning);
-    this.#lastCheck = new LastCheck(parts, pace, hand, this.judge, () => this.brake());
+    this.#lastCheck = new LastCheck(parts, pace, hand, this.judge, this.#recovery, () => this.brake());
     this.#outages = new Outages(parts, pace);
     if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
     this.#begun = bookmark?.begun ?? false;

@@ -37,6 +37,8 @@ const MAX_LET_GOS = 8;
 const LEVEL_METRES = 0.02;
 const BEGINS: Partial<Record<Trigger, Phase["kind"]>> = { closed: "closed", slip: "slipped", release: "opened" };
 
+const isCarrying = ({ seenCarried, verdict }: Phase): boolean => seenCarried || verdict === "achieved";
+
 export const unjudged = (since: Body): Act => ({ since, verdict: "unknown", testimony: undefined });
 
 export const said = ({ testimony }: Act, name: WitnessName, stance: Stance): boolean =>
@@ -106,16 +108,18 @@ export class Hand {
   /** The skill is at a subgoal that carries nothing. */
   work(body: Body): void {
     const { phase } = this;
-    if ((phase.kind !== "closed" && phase.kind !== "slipped") || phase.seenCarried) return;
+    if ((phase.kind !== "closed" && phase.kind !== "slipped") || isCarrying(phase)) return;
     phase.working = true;
     phase.knownEmpty ||= body.grip === "empty";
   }
 
   /** The fingers are a fist to push with, or are on a handle. Either way, opening them drops nothing. */
   atWork({ tool }: Body): boolean {
-    const { working = false, knownEmpty } = this.phase;
+    const { working, knownEmpty } = this.phase;
+    // A policy that runs ahead may take the next thing while the pointer is still at the deed.
+    if (!working || isCarrying(this.phase)) return false;
     const level = Math.abs(tool.position[2] - (this.graspedAt?.position[2] ?? Number.NaN)) <= LEVEL_METRES;
-    return working && (knownEmpty === true || level);
+    return knownEmpty === true || level;
   }
 
   dismissLetGos(): void {

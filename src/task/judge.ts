@@ -224,7 +224,10 @@ export class Judge extends Ledger {
     Object.assign(act, { verdict, testimony });
     this.#book(question, ruling);
 
-    if (change === "advanced") this.advances.push({ subgoal: index, lookedAt });
+    if (change === "advanced") {
+      this.advances.push({ subgoal: index, lookedAt });
+      this.byPerson.set(index, personal);
+    }
     // Looks ahead of the pointer and behind it are news only when they move it or the witnesses disagree.
     const news = JSON.stringify([index, verdict, basis, verdict === "unknown" && testimony.blind.length]);
     const fresh =

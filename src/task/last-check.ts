@@ -1,5 +1,6 @@
 import type { Hand, Phase } from "./hand.js";
 import type { Judge } from "./judge.js";
+import type { Recovery } from "./recovery.js";
 import type { Pace, SupervisorParts } from "./run.js";
 import { askPerson } from "./rungs.js";
 import { shutBy, stillNeeded } from "./steps.js";
@@ -17,6 +18,7 @@ export class LastCheck {
     private readonly pace: Pace,
     private readonly hand: Hand,
     private readonly judge: Judge,
+    private readonly recovery: Recovery,
     private readonly brake: () => Promise<void>,
   ) {}
 
@@ -49,7 +51,7 @@ export class LastCheck {
     }
   }
 
-  /** It is asked again about what it alone can judge. Here its "not complete" refutes. */
+  /** Its yes may have been about a moving arm, seconds ago. Here its "not complete" refutes, though not a person. */
   async #askVerifier(): Promise<void> {
     const { judge } = this;
     const { consultant, subgoals } = judge;
@@ -57,9 +59,11 @@ export class LastCheck {
       const subgoal = judge.subgoal(index);
       const inSight = stillNeeded(subgoals, index, judge.pointer) && shutBy(subgoals, index) < 0;
       if (!judge.done || !inSight || !consultant.confirmsAlone(subgoal.effect)) continue;
-      if (index === judge.advances.at(-1)?.subgoal) continue;
+      if (judge.byPerson.get(index)) continue;
       const { answer, claim } = (await consultant.ask(subgoal, index, judge.epoch)) ?? {};
       if (claim && answer !== "complete") await judge.lookBack(index, since, { ...claim, stance: "refutes" });
+      // It may well say yes again at once, and nothing else would end that.
+      if (!judge.done && !this.parts.settings.task.shadow) this.recovery.spend("the verifier takes back its yes");
     }
   }
 }

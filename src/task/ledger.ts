@@ -22,6 +22,8 @@ export class Ledger {
   advances: Advance[] = [];
   /** By earned placement, the arm when it let go; by earned deed, when it was confirmed. */
   readonly placed = new Map<number, Body>();
+  /** By subgoal, whether it was last earned by a person's word. */
+  readonly byPerson = new Map<number, boolean>();
 
   constructor(public subgoals: readonly Subgoal[]) {
     this.verdicts = subgoals.map(() => []);

@@ -74,6 +74,8 @@ export class Recovery {
       await this.#takeStock();
     }
     const turn = this.#turn;
+    // A second try at a deed, such as a switch, may undo the first.
+    if (turn && !turn.paid && judge.pointer === turn.pointer) await this.#judgeDeed(turn);
     if (turn && judge.pointer <= turn.pointer && !judge.done) await this.#startAgain(turn);
     else if (!judge.done && !this.#carrying() && (judge.pointer < from || !judge.deed() || hand.phase.seenCarried)) {
       const why = "the task goes on with nothing confirmed in the fingers";
@@ -117,23 +119,33 @@ export class Recovery {
     await this.decide(question);
   }
 
+  /** Takes one of the pointer's retries, and asks a person if none is left. */
+  spend(why: string): void {
+    const { retries } = this.parts.settings.recovery;
+    const spent = this.#spent;
+    if (spent >= retries) askPerson(this.parts, this.judge, "retriesSpent", this.#noneLeft(why));
+    this.retries.set(this.judge.grasp, spent + 1);
+    if (this.#mayMove) tellRung(this.parts, this.judge, "retry", `${why}; retry ${spent + 1} of ${retries}`);
+  }
+
+  get #spent(): number {
+    return this.retries.get(this.judge.grasp) ?? 0;
+  }
+
+  #noneLeft(why: string): string {
+    return `${why}, and no retry is left (recovery.retries is ${this.parts.settings.recovery.retries})`;
+  }
+
   /** Spends a retry, or else finds another plan and gives what is to follow the earned subgoals. */
   async #pay(turn: Turn): Promise<{ rest: readonly Subgoal[]; why: string } | undefined> {
-    const { retries } = this.parts.settings.recovery;
-    const { blocked, grasp } = this.judge;
-    const spent = this.retries.get(grasp) ?? 0;
-    if (blocked === undefined && (turn.paid || spent < retries)) {
-      if (!turn.paid) this.retries.set(grasp, spent + 1);
-      tellRung(
-        this.parts,
-        this.judge,
-        "retry",
-        `${turn.why}; ${turn.paid ? "no retry is spent" : `retry ${spent + 1} of ${retries}`}`,
-      );
+    const { blocked } = this.judge;
+    if (blocked === undefined && (turn.paid || this.#spent < this.parts.settings.recovery.retries)) {
+      if (turn.paid) tellRung(this.parts, this.judge, "retry", `${turn.why}; no retry is spent`);
+      else this.spend(turn.why);
       turn.paid = true;
       return undefined;
     }
-    const why = blocked ?? `${turn.why}, and no retry is left (recovery.retries is ${retries})`;
+    const why = blocked ?? this.#noneLeft(turn.why);
     const rest = await this.replanning.propose(why);
     return rest
       ? { rest, why }
