@@ -4,17 +4,16 @@ import type { Config } from "../app/config/schema.js";
 import { Refusal } from "../core/errors.js";
 import { printable } from "../core/words.js";
 import { type CommonFlags, parseNumber } from "./command.js";
+import { type ModelFlags, withModelFlags } from "./model-flags.js";
 import { rosOverrides } from "./ros-overrides.js";
 
 /** The flags of the commands that drive a cell. */
-export interface CellFlags extends CommonFlags {
+export interface CellFlags extends CommonFlags, ModelFlags {
   readonly scene?: string;
   readonly seed?: number;
   readonly disturb?: string;
   readonly policy?: string;
   readonly policyUrl?: string;
-  readonly llmUrl?: string;
-  readonly llmModel?: string;
 }
 
 export const UNTIL_HELP = "the task's effect, for work that has no skill: a question that must be answered yes";
@@ -42,8 +41,6 @@ export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<stri
     "embedded.disturb": flags.disturb,
     "policy.preset": flags.policy,
     "policy.url": flags.policyUrl,
-    "models.url": flags.llmUrl,
-    "models.model": flags.llmModel,
     ...shortcuts,
   };
   const given = [...(flags.set ?? []).map(parseOverride), ...Object.entries(named).filter(([, v]) => v !== undefined)];
@@ -52,7 +49,7 @@ export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<stri
   if (config.cell.kind !== "embedded" && (flags.scene ?? flags.seed ?? flags.disturb) !== undefined) {
     throw new Refusal("badUsage", "--scene, --seed and --disturb are for the embedded cell. Leave them out.");
   }
-  return config;
+  return withModelFlags(config, flags);
 }
 
 /** A simulator that a person watches runs in real time, unless the config says otherwise. */

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { loadConfig } from "#pawl/app/config/load.js";
 import { knownPart } from "#pawl/app/config/stored.js";
 import { openChat } from "#pawl/app/open-chat.js";
+import { cellConfigFrom } from "#pawl/cli/cell-flags.js";
 import { chatServer, completion, http, NEVER } from "../support/chat.js";
 
 const YES = { answer: "yes", steps: [{ n: 1 }] };
@@ -185,4 +186,14 @@ t.test("the package is loaded only for a model", async (t) => {
     console.log(Object.keys(createRequire(import.meta.url).cache).some((file) => file.includes("/openai/")));`;
   const options = { encoding: "utf8", env: {} };
   t.equal(execFileSync(process.execPath, ["--input-type=module", "-e", script], options), "false\n");
+});
+
+t.test("the flags fill in only what the config leaves unset, so its key stays with its server", async (t) => {
+  const warnings = t.capture(process.stderr, "write");
+  const flags = { llmUrl: "http://127.0.0.1:2/v1", llmModel: "small" };
+  const set = ["models.url=http://127.0.0.1:1/v1", "models.apiKey=sk-one"];
+  t.has(cellConfigFrom({ ...flags, set }).models, { url: "http://127.0.0.1:1/v1", model: "small", apiKey: "sk-one" });
+  t.match(warnings.args(), { length: 1, 0: [/--llm-url is not used/] });
+  t.has(cellConfigFrom(flags).models, { url: flags.llmUrl });
+  t.throws(() => cellConfigFrom({ llmUrl: "localhost" }), { code: "badConfig" });
 });

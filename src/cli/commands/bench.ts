@@ -12,8 +12,9 @@ import { playAll } from "../../trials/pool.js";
 import { type Row, summarise } from "../../trials/rows.js";
 import { formatTable } from "../../trials/table.js";
 import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
+import { type ModelFlags, withModelFlags } from "../model-flags.js";
 
-interface BenchFlags extends CommonFlags {
+interface BenchFlags extends CommonFlags, ModelFlags {
   readonly scene?: string[];
   readonly disturb?: string[];
   readonly gate: Gate[];
@@ -22,8 +23,6 @@ interface BenchFlags extends CommonFlags {
   readonly jobs?: number;
   readonly policy?: string;
   readonly policyUrl?: string;
-  readonly llmUrl?: string;
-  readonly llmModel?: string;
   readonly maxSeconds?: number;
 }
 
@@ -59,15 +58,14 @@ function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
 function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
   return (flags.scene ?? [undefined]).flatMap((scene) =>
     (flags.disturb ?? [undefined]).flatMap((disturb) => {
-      const config = configFrom(flags, {
+      const stated = configFrom(flags, {
         "embedded.scene": scene,
         "embedded.disturb": disturb?.replaceAll("+", ","),
         "policy.preset": flags.policy,
         "policy.url": flags.policyUrl,
-        "models.url": flags.llmUrl,
-        "models.model": flags.llmModel,
         "task.maxSeconds": flags.maxSeconds,
       });
+      const config = withModelFlags(stated, flags);
       if (config.cell.kind !== "embedded") {
         throw new Refusal(
           "notEmbedded",
