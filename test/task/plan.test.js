@@ -181,6 +181,14 @@ t.test("a name that the cell knows is taken whatever its words", async (t) => {
   ]);
 });
 
+t.test("a template cannot put back what the hand does not hold", async (t) => {
+  const templates = {
+    stow: { text: "stow the {object}", effect: { kind: "at", subject: "{object}", target: "where it was" } },
+  };
+  t.equal(planTask("pick up the pen and stow it", { templates }).length, 2);
+  t.throws(() => planTask("stow the pen", { templates }), /not said where/);
+});
+
 t.test("a name may have a set phrase, or say which one is meant", async (t) => {
   const names =
     "nuts and bolts|cup and saucer|mac & cheese|all purpose flour|1:10 model|box for recycling|first well|" +

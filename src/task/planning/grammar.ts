@@ -1,4 +1,4 @@
-import type { Subgoal } from "../../core/effects.js";
+import { ORIGIN, type Subgoal } from "../../core/effects.js";
 import { clausesOf } from "./clauses.js";
 import { Draft } from "./draft.js";
 import { BESIDE, BUILT_IN, fill, type Library, SLOT, type Template } from "./library.js";
@@ -91,7 +91,8 @@ class Reader {
       const object = phrase === undefined ? "" : this.#moved(phrase);
       const target = same(where, "it") ? this.#draft.itReceiving(kind, object) : where && this.#name(where);
       const subgoal = fill(template, object, target);
-      if (kind === "in" || kind === "on" || (kind === "at" && same(this.#draft.held, subgoal.effect.subject)))
+      const carried = subgoal.effect.target === ORIGIN || same(this.#draft.held, subgoal.effect.subject);
+      if (kind === "in" || kind === "on" || (kind === "at" && carried))
         this.#draft.place((held) => fill(template, held, target), object);
       else this.#draft.alone(subgoal);
       return true;
