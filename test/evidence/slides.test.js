@@ -54,6 +54,7 @@ t.test("geometry reads a drawer from its handle", (t) =>
       "refutes",
     ],
     ["a lookalike on the path", OPEN, { now: out(0, 0.11) }, "cannotTell", /two places/],
+    ["and the hand over the real one", OPEN, { now: { ...out(0.11), tool: [0, 0, 0.05] } }, "cannotTell", /may hide/],
     ["one in line with the path, but behind it", OPEN, { now: { blue: [[0.11, 0.035, 0.008]] } }, "cannotTell"],
     [
       "seen by one of two cameras",

@@ -33,11 +33,14 @@ export class Slid {
     if (typeof earlier === "string" || Math.abs(earlier.outMetres - outMetres) > restMetres)
       return cannotTell(look, `the ${look.effect.subject} is not yet seen at rest`);
 
-    const past = pastLine(drawer, look.effect.kind === "open", outMetres, this.settings);
+    const open = look.effect.kind === "open";
+    const past = pastLine(drawer, open, outMetres, this.settings);
     const reason = `the ${look.effect.subject} rests ${millimetres(Math.max(0, outMetres))} out of ${millimetres(norm(travel))}, by ${by}`;
     if (Math.abs(past) < marginMetres) return cannotTell(look, `${reason}: too near the line`);
     if (Math.abs(past) < doubtMetres) return cannotTell(look, `${reason}, but part of its handle is hidden`);
     if (past > 0 && by === "one view") return cannotTell(look, `${reason}, which never confirms`);
+    if (past > 0 && this.#mayHideHandle(rest, drawer, open))
+      return cannotTell(look, `${reason}, but the hand may hide the real ${handle.name}`);
     return found(past > 0 ? "supports" : "refutes", rest.observedAt, reason);
   }
 
@@ -84,6 +87,14 @@ export class Slid {
       const above = Math.abs(tool.position[2] - position[2]) - thing.heightMetres / 2;
       return Math.hypot(Math.max(0, aside), Math.max(0, above)) < this.settings.withdrawMetres / 2;
     });
+  }
+
+  /** What is seen could be a lookalike, if the hand is where the handle would be had the drawer stopped short. */
+  #mayHideHandle(rest: Rest, drawer: Drawer, open: boolean): boolean {
+    return [0, 0.25, 0.5, 0.75, 1]
+      .map((share) => share * norm(drawer.travel))
+      .filter((out) => pastLine(drawer, open, out, this.settings) < 0)
+      .some((out) => this.#handIsAt(rest, drawer.handle, handleAt(drawer, out)));
   }
 
   #isNew({ position }: Fix, thing: Thing, starts: readonly Start[]): boolean {
