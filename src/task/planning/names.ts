@@ -48,7 +48,7 @@ const NUMBER = /^(?:\d+|two|three|four|five|six|seven|eight|nine|ten|twelve|doze
 const SHADE = "(?:red|orange|yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver|gold|beige|teal)";
 const PLURAL = "[a-z]{1,30}[^\\Wsu]s";
 const PAIRS = [
-  [SHADE, `${SHADE}(?= )`],
+  [`${SHADE}(?: [a-z]{1,30})?`, `${SHADE}(?= )`],
   ["light", "dark(?= )"],
   [PLURAL, PLURAL],
   ["salt", "pepper"],
