@@ -1,5 +1,6 @@
 # A LIBERO model behind vla-evaluation-harness, if it answers with steps as LIBERO takes them. Start it in a checkout of
-# the harness, with the model server's YAML file as --checkpoint. With a chunk_size there, it gives one row a call.
+# the harness, with the model server's YAML file as --checkpoint. With a chunk_size there, it gives one row a call,
+# and the arm covers each in full only under `schedule.mode: blocking`.
 protocol: vla-eval
 serve:
   command: [vla-eval, serve, --config, "{checkpoint}", --address, "127.0.0.1:{port}"]

@@ -65,8 +65,10 @@ export class ChunkSchedule {
     if (this.blocking) {
       this.#askAt = this.#runsUntil;
     } else {
-      const wanted = mode === "ensemble" ? observedAt + stepSeconds : now + this.stepsPerChunk * stepSeconds - seconds;
-      this.#askAt = Math.min(wanted, this.#runsUntil - LATENCY_MARGIN * this.latency.worstSeconds - TICK_SECONDS);
+      const wanted = observedAt + (mode === "ensemble" ? 1 : this.stepsPerChunk) * stepSeconds;
+      const inTime = this.#runsUntil - LATENCY_MARGIN * this.latency.worstSeconds - TICK_SECONDS;
+      // A server that deals out its plan a row a call would play it too fast if it were asked more often.
+      this.#askAt = Math.max(observedAt + stepSeconds, Math.min(wanted, inTime));
     }
     return startAt;
   }

@@ -26,3 +26,9 @@ t.test("a chunk of one row always runs", async (t) => {
   schedule.place(actions(1), 0, 0.25);
   t.equal(schedule.place(actions(1), 0.25, 0.5), 0.5);
 });
+
+t.test("a quick server that deals out one row a call is asked at its rate, and no faster", async (t) => {
+  const schedule = new ChunkSchedule(1);
+  schedule.place({ rows: [{}], stepSeconds: 0.05 }, 1, 1.005);
+  t.same([schedule.due(1.045), schedule.due(1.051)], [false, true]);
+});
