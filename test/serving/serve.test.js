@@ -145,6 +145,12 @@ t.test("a run starts its server and ends it", async (t) => {
   t.ok(await gone());
 });
 
+t.test("a task that cannot be read is refused before any loading", async (t) => {
+  const { preset, folder, starts } = rig(t);
+  const { json } = await pawl(["run", "tidy up", "--policy", preset, "--json"], folder);
+  t.same([json.error.code, starts()], ["unclearTask", []]);
+});
+
 t.test("with a URL, none is started", async (t) => {
   const { preset, starts } = rig(t);
   await (await open(preset, { "policy.url": "ws://127.0.0.1:1" })).close();

@@ -1,6 +1,11 @@
 import { type Command, Option } from "commander";
+import { presetFor } from "../../app/config/presets.js";
+import type { Config } from "../../app/config/schema.js";
+import { openChat } from "../../app/open-chat.js";
+import { commandFor } from "../../app/open-policy.js";
 import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
+import { Planning } from "../../app/planning.js";
 import { Session } from "../../app/session.js";
 import { countTokens } from "../../app/tokens.js";
 import { Refusal } from "../../core/errors.js";
@@ -45,6 +50,8 @@ const STATUS: Record<Outcome, number> = {
   unverified: EXIT.notAchieved,
   stopped: EXIT.stopped,
 };
+
+const noTask = (): Refusal => new Refusal("badUsage", 'Give a task, such as: pawl run "put the red cube in the bin".');
 
 /** With no operator, the first run's end is the task's. An instruction is planned by the model first. */
 async function runAlone(session: Session, given: Task | string, terminal: Terminal): Promise<TaskResult> {
@@ -110,8 +117,7 @@ async function runOnce(
 ): Promise<RunResult> {
   const { simulator, config } = session;
   const instruction = text ?? simulator?.instruction;
-  if (instruction === undefined)
-    throw new Refusal("badUsage", 'Give a task, such as: pawl run "put the red cube in the bin".');
+  if (instruction === undefined) throw noTask();
   const ready = session.planning.atOnce(instruction, flags.until);
   const task = ready ?? instruction;
   const policy = session.parts.skill.label;
@@ -141,6 +147,21 @@ async function runOnce(
     await (error instanceof Refusal ? recorder?.discard() : recorder?.close());
     throw error;
   }
+}
+
+/** The policy's server may take minutes to load, so a task that would be refused afterwards is refused first. */
+function checkTask(config: Config, instruction: string | undefined, until: string | undefined): void {
+  if (config.task.shadow || !commandFor(presetFor(config), config)) return;
+  if (instruction === undefined) {
+    if (config.cell.kind === "embedded") return;
+    throw noTask();
+  }
+  const names = () => ({ objects: Object.keys(config.objects), places: Object.keys(config.places) });
+  const chat = openChat("planner", config);
+  new Planning({ config, chat, names, picture: async () => undefined, judgeable: () => true }).atOnce(
+    instruction,
+    until,
+  );
 }
 
 function summarise({ outcome, seconds, cause, truth, recording }: RunResult): string {
@@ -175,6 +196,7 @@ export function addRun(program: Command): void {
         "task.allowUnverified": flags.unverified,
         "task.shadow": flags.shadow,
       });
+      checkTask(config, instruction, flags.until);
       const session = await Session.open(flags.console ? watched(config) : config);
       const tokens = countTokens(session);
       let pictures: Pictures | undefined;
