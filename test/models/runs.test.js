@@ -16,7 +16,7 @@ const PEERS = {
 for (const [name, peer] of Object.entries(PEERS)) {
   t.test(name, { skip }, async (t) => {
     const server = await startPeer(t, peer);
-    const flags = ["--policy", name, "--policy-url", localUrl(loadPreset(name), server.port), "--max-seconds", "2"];
+    const flags = ["--policy", name, "--policy-url", localUrl(loadPreset(name), server.port), "--max-seconds", "1"];
     const { status, json, stderr } = await pawl(["run", ...flags, "--out", t.testdir(), "--json"]);
     t.equal(status, 1, "it ends by itself", { stderr });
     t.match(json, { policy: name, cause: { code: "budgetSpent" }, truth: { falseAdvances: 0, limitViolations: 0 } });
