@@ -185,27 +185,26 @@ t.test("no stray key gives an order, an answer names its question, and a finger 
   const live = setInterval(() => cell.show({ ...GREY, data: GREY.data.with(0, ++frames % 256) }), 100);
   t.teardown(() => clearInterval(live));
   await page.locator("#cameras canvas[data-at]").waitFor();
+  await page.locator("#cameras .stale").waitFor({ state: "hidden" });
   await page.button("Name a thing").tap();
+  const { x, y, width, height } = await page.locator("#cameras canvas").boundingBox();
   const touch = await page.context().newCDPSession(page);
-  // On a busy computer, the picture can go stale just as the finger lands.
-  for (let tries = 0; tries < 5 && (await page.locator("#cameras .box").count()) === 0; tries++) {
-    await page.locator("#cameras .stale").waitFor({ state: "hidden" });
-    const { x, y, width, height } = await page.locator("#cameras canvas").boundingBox();
-    for (const [type, across, down] of [
-      ["touchStart", 0.25, 0.5],
-      ["touchMove", 0.4, 0.7],
-      ["touchMove", 0.5, 1.2],
-    ])
-      await touch.send("Input.dispatchTouchEvent", {
-        type,
-        touchPoints: [{ x: x + across * width, y: y + down * height }],
-      });
-    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-  }
+  for (const [type, across, down] of [
+    ["touchStart", 0.25, 0.5],
+    ["touchMove", 0.4, 0.7],
+    ["touchMove", 0.5, 1.2],
+  ])
+    await touch.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: [{ x: x + across * width, y: y + down * height }],
+    });
+  // A finger that lifts in mid-stroke is a fling, and Chromium makes no click of the tap that ends one.
+  await page.waitForTimeout(300);
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await page.getByLabel("Kind").selectOption("place");
   await page.getByRole("textbox", { name: "Name" }).fill("tray");
   await page.button("Save name").tap();
-  await page.locator("#naming").waitFor({ state: "hidden" });
+  await page.shows("#toast", "Took name.");
   t.match(cell.orders.at(-1), { kind: "place", name: "tray", camera: "scene" });
   t.same(cell.orders.at(-1).box, { left: 0.25, top: 0.5, right: 0.5, bottom: 1 });
 });
