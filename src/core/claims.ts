@@ -33,6 +33,8 @@ export interface Finding {
   readonly observedAt: number;
   /** For people; the gate does not read it. */
   readonly reason: string;
+  /** Of a refuted placement: its target was seen closed, so another try is of no use. */
+  readonly targetClosed?: boolean;
 }
 
 /** What one witness says about one effect. */

@@ -5,6 +5,7 @@ import { type Act, type Hand, said } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
 import type { Pace, SupervisorParts } from "./run.js";
 import { tellRung } from "./rungs.js";
+import { isDeed } from "./steps.js";
 import { Stillness } from "./stillness.js";
 
 /** Why the skill's turn is over, short of the task being done. */
@@ -144,7 +145,11 @@ export class Attempt {
     if (question === undefined || !this.#rested(question.act, true)) return;
     // After a slip the grasp is judged first, so that the policy is told at once.
     if (this.hand.phase.kind === "slipped" && this.hand.phase.testimony === undefined) return;
-    if (this.parts.evidence.ripe(this.judge.request(question))) await this.#look(question);
+    if (!this.parts.evidence.ripe(this.judge.request(question))) return;
+    await this.#look(question);
+    // A policy that has the whole task may yet open it, and a new plan would not change its prompt.
+    const closed = question.act.testimony?.claims.some(({ targetClosed }) => targetClosed);
+    if (closed && !this.#whole) this.judge.shutOut = question.index;
   }
 
   async #lookAtGrasp(): Promise<void> {
@@ -202,7 +207,9 @@ export class Attempt {
       return { code: "budgetSpent", why: "the policy's time for this try is spent" };
     if (intervene === "never") return undefined;
     if (stillSeconds >= this.#pauseAllowed()) return { code: "noProgress", why: "the policy makes no progress" };
-    if (this.judge.deed()) return undefined;
+    // The grip on a handle is no try at the grasp that the pointer has just reached.
+    if (this.judge.deed() || isDeed(this.judge.subgoals, this.#grasp)) return undefined;
+    if (this.judge.blocked) return { code: "contradicted", why: this.judge.blocked };
 
     const other = said(phase, "identity", "refutes") && this.pace.body().grip === "holding";
     const failed = phase.verdict === "failed" && !(other && this.#others > 0);

@@ -71,6 +71,7 @@ export class Course {
 
   /** Every run begins a new epoch. */
   async enter(): Promise<void> {
+    this.judge.shutOut = undefined;
     if (this.#planned) return this.judge.newEpoch();
     this.pace.check();
     this.judge.enter(await this.parts.reflex.plan(this.task.subgoals.map(({ effect }) => effect)));

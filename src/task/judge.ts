@@ -258,6 +258,7 @@ export class Judge extends Ledger {
       if (verdict === "achieved") hand.dismissLetGos();
     } else if (change === "advanced" && isDeed(this.subgoals, index)) {
       this.placed.set(index, this.pace.body());
+      this.shutOut = undefined;
       this.beginTry();
     } else if (change === "advanced") {
       hand.letGos = hand.letGos.filter((other) => other !== act);

@@ -25,6 +25,9 @@ export class Ledger {
   /** By subgoal, whether it was last earned by a person's word. */
   readonly byPerson = new Map<number, boolean>();
 
+  /** The placement whose target was seen closed, until a deed, a new plan or a person may have opened it. */
+  shutOut: number | undefined;
+
   constructor(public subgoals: readonly Subgoal[]) {
     this.verdicts = subgoals.map(() => []);
   }
@@ -52,11 +55,11 @@ export class Ledger {
     return isPlacement(this.subgoals, this.pointer) ? this.pointer - 1 : this.pointer;
   }
 
-  /** After a rollback: why the next placement cannot be made as the scene stands. */
+  /** Why the next placement cannot be made as the scene stands. */
   get blocked(): string | undefined {
-    const shut = shutBy(this.subgoals, this.grasp + 1);
-    if (!this.placed.has(shut)) return undefined;
-    return `the ${this.subgoal(shut).effect.subject} is closed, and something has still to go in`;
+    const next = this.grasp + 1;
+    if (next !== this.shutOut && !this.placed.has(shutBy(this.subgoals, next))) return undefined;
+    return `the ${this.subgoal(next).effect.target} is closed, and something has still to go in`;
   }
 
   /** How many other grasps are still to come. */
@@ -67,6 +70,7 @@ export class Ledger {
   protected replace(kept: number, rest: readonly Subgoal[]): void {
     this.subgoals = [...this.subgoals.slice(0, kept), ...rest];
     this.pointer = kept;
+    this.shutOut = undefined;
     this.verdicts.splice(kept, Number.POSITIVE_INFINITY, ...rest.map(() => []));
     this.advances = this.advances.filter(({ subgoal }) => subgoal < kept);
     for (const index of [...this.placed.keys()]) if (index >= kept) this.placed.delete(index);

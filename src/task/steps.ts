@@ -16,7 +16,7 @@ const RESPECTS: Record<EffectKind, string | undefined> = {
 
 /** A subgoal that carries nothing: a push, a drawer, a switch or a question. */
 export const isDeed = (subgoals: readonly Subgoal[], index: number): boolean =>
-  index < subgoals.length && subgoals[index]?.effect.kind !== "held" && !isPlacement(subgoals, index);
+  index in subgoals && subgoals[index]?.effect.kind !== "held" && !isPlacement(subgoals, index);
 
 /** False once the pointer has reached a subgoal whose work is to change this one's effect. */
 export function stillNeeded(subgoals: readonly Subgoal[], index: number, pointer: number): boolean {

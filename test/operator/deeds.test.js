@@ -80,6 +80,13 @@ t.test("what the last check finds outside the closed drawer leads to a plan that
   t.same(effectsOf(run).slice(1), ["open(drawer)", "held(red cube)", "in(red cube, drawer)", "closed(drawer)"]);
 });
 
+t.test("a drawer that the plan forgot is opened after one try", async (t) => {
+  const run = await episode({ ...DRAWER, "recovery.ownTries": 0 }, { instruction: "put the red cube in the drawer" });
+  t.match(run, { outcome: "achieved", replans: { length: 1 }, truth: { success: true, falseAdvances: 0 } });
+  t.same(effectsOf(run), ["open(drawer)", "held(red cube)", "in(red cube, drawer)"]);
+  t.notOk(run.rungs.includes("retry"));
+});
+
 t.test("replans are bounded, and buy no new retries", async (t) => {
   const impasses = [];
   const prepare = ({ parts }) => {

@@ -44,8 +44,8 @@ export class Geometry {
     const reason = `the ${thing.name} rests ${side} its place ${place}, by ${by}`;
     if (Math.abs(within) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
     if (within > 0) return found("supports", observedAt, reason);
-    const shut = await this.#isShut(look, views);
-    return found("refutes", observedAt, shut ? `${reason}, and the ${effect.target} is closed` : reason);
+    if (!(await this.#isShut(look, views))) return found("refutes", observedAt, reason);
+    return { ...found("refutes", observedAt, `${reason}, and the ${effect.target} is closed`), targetClosed: true };
   }
 
   /** A new plan starts from what the witnesses saw. */
