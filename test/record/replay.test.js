@@ -55,7 +55,7 @@ t.test("a chunk that is not finite replays as the same fault", async (t) => {
 });
 
 t.test("a look that ran out of time is not made again", async (t) => {
-  const run = await recorded(folder, { "embedded.latency.pixelsSeconds": 0.7, "task.maxSeconds": 12 });
+  const run = await recorded(folder, { "embedded.latency.pixelsSeconds": 0.7, "task.maxSeconds": 18 });
   const lapsed = (await itemsOf(run.file)).filter(({ lapses }) => lapses?.witnesses.length > 0);
   t.ok(lapsed.length > 0);
   t.has(await replayRecording(run.file), { identical: true, claimsChanged: 0 });
