@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
+import type { Chooser, Finder } from "../core/grounding.js";
 import { Listeners } from "../core/listeners.js";
 import type { News, NewsSource } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
@@ -8,6 +9,7 @@ import type { Appearance } from "../core/pixels.js";
 import type { Policy } from "../core/policy.js";
 import type { Progress, ProgressListener } from "../core/progress.js";
 import type { Verifier } from "../core/verifier.js";
+import type { Vision } from "../core/vision.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import type { Preset } from "../models/preset.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
@@ -27,7 +29,10 @@ import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { nameThing } from "./naming.js";
 import { type OpenCell, openCell } from "./open-cell.js";
+import { openChooser } from "./open-chooser.js";
+import { openFinder } from "./open-finder.js";
 import { policyFor, startServerForCell } from "./open-policy.js";
+import { openVision } from "./open-vision.js";
 import type { Planning } from "./planning.js";
 import type { PolicyServer } from "./policy-server.js";
 import { startRecording } from "./record.js";
@@ -49,7 +54,8 @@ export class Session implements NewsSource {
   readonly things: Things;
   readonly planning: Planning;
   readonly witnesses: Witnesses;
-  readonly #pixels: WorkerPixels;
+  readonly chooser: Chooser;
+  readonly finder: Finder;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
 
@@ -66,10 +72,12 @@ export class Session implements NewsSource {
       throw error;
     });
     const pixels = new WorkerPixels(opened.cell.clock);
+    let vision: Vision | undefined;
     try {
-      return new Session(config, log, opened, pixels, mind, appearances, witnesses, server);
+      vision = await openVision(config, opened.cell.clock);
+      return new Session(config, log, opened, pixels, vision, mind, appearances, witnesses, server);
     } catch (error) {
-      await Promise.all([opened.cell.close(), pixels.close(), server?.close()]);
+      await Promise.all([opened.cell.close(), pixels.close(), vision?.close(), server?.close()]);
       throw error;
     }
   }
@@ -78,7 +86,8 @@ export class Session implements NewsSource {
     readonly config: Config,
     readonly log: Logger,
     { cell, simulator, identity }: OpenCell,
-    pixels: WorkerPixels,
+    readonly pixels: WorkerPixels,
+    readonly vision: Vision,
     mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
     witnesses: readonly Witness[],
@@ -93,10 +102,21 @@ export class Session implements NewsSource {
     this.simulator = simulator;
     this.identity = identity;
     this.senses = senses;
-    this.#pixels = pixels;
+    this.things = new Things(config, appearances);
+    const seeing = {
+      config,
+      clock,
+      senses,
+      pixels,
+      vision,
+      things: this.things,
+      tell: (news: News) => this.tell(news),
+    };
     let policy: Policy | undefined;
     let verifier: Verifier | undefined;
     try {
+      this.chooser = openChooser(seeing);
+      this.finder = openFinder(seeing, this.chooser);
       this.planning = planningFor(this, pixels);
       const rateHz = mind && "actions" in mind ? mind.actions.rateHz : undefined;
       verifier = openVerifier({ config, clock, senses, pixels, rateHz, tell: (call) => this.tell(call) });
@@ -116,7 +136,6 @@ export class Session implements NewsSource {
     }
     const added = witnesses.map((witness) => adoptWitness(witness, clock));
     const share = limits.speedScale * recovery.speedShare;
-    this.things = new Things(config, appearances);
     this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
     const { replanner } = this.planning;
@@ -181,7 +200,7 @@ export class Session implements NewsSource {
 
   /** Names the thing in a drawn box, saves it under `out` and says so. Not while the arm is driven. Throws a `Refusal`. */
   name(drawing: Drawing, out: string): Promise<string> {
-    return nameThing(this, this.#pixels, drawing, out);
+    return nameThing(this, this.pixels, drawing, out);
   }
 
   /** Whoever runs a task passes its progress through here. */
@@ -213,6 +232,6 @@ export class Session implements NewsSource {
     await this.cell.close().finally(() => this.server?.close());
     this.#endSignals();
     this.senses.close();
-    await this.#pixels.close();
+    await Promise.all([this.pixels.close(), this.vision.close()]);
   }
 }

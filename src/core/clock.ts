@@ -1,5 +1,5 @@
 /** Work outside the cell's time. A simulated clock gives each kind its own seeded latency. */
-export type JobKind = "policy" | "pixels" | "chat";
+export type JobKind = "policy" | "pixels" | "chat" | "vision" | "script";
 
 /** The cell's time: seconds, monotonic. A simulator's may run far slower or faster than the wall's. */
 export interface Clock {
@@ -9,7 +9,7 @@ export interface Clock {
   /**
    * Every promise that waits on a socket or a worker must pass through here. The embedded clock stands still
    * until it settles and then delivers it after a seeded latency, so that load cannot change an episode. A
-   * `chat` job must settle by itself: that clock waits for it without a limit.
+   * `chat`, `vision` or `script` job must settle by itself: that clock waits for it without a limit.
    */
   job<T>(kind: JobKind, work: Promise<T>): Promise<T>;
 }

@@ -6,6 +6,7 @@ import type { Order } from "./operator.js";
 import type { Appearance } from "./pixels.js";
 import type { Outcome, Progress } from "./progress.js";
 import type { DrawnPlace } from "./things.js";
+import type { WorkflowNews } from "./workflow.js";
 
 /** The body in a few figures, for plots. */
 export interface Signals {
@@ -60,6 +61,7 @@ export type News =
   | Signals
   | Exchange
   | ChatCall
+  | WorkflowNews
   | { readonly type: "task"; readonly at: number; readonly instruction: string; readonly subgoals: readonly Subgoal[] }
   | {
       readonly type: "result";

@@ -25,7 +25,7 @@ const STEPS_PER_TURN = 25;
 /** A paced clock makes up no more lost time than this, so that a stall is not followed by a rush. */
 const MAX_ARREARS_MS = 100;
 /** A paced cell is watched: its pictures, its stop and its watchdog all need time to pass while a model thinks. */
-const PACED_CHAT_MS = 500;
+const PACED_MODEL_MS = 500;
 
 /** Simulated time. It runs as fast as it can or may, and stands still while a job is pending. */
 export class SteppedClock implements Clock {
@@ -46,6 +46,8 @@ export class SteppedClock implements Clock {
       policy: new Random(settings.seed, "policy latency"),
       pixels: new Random(settings.seed, "pixels latency"),
       chat: new Random(settings.seed, "chat latency"),
+      vision: new Random(settings.seed, "vision latency"),
+      script: new Random(settings.seed, "script latency"),
     };
   }
 
@@ -65,7 +67,7 @@ export class SteppedClock implements Clock {
   /**
    * After `hangSeconds` time moves on, so that the caller's own deadline fires. Pixel work is then never delivered.
    * A policy may only be warming up, so time keeps the wall's pace until it answers or its call is aborted.
-   * A chat has a deadline by the wall, so only a paced clock gives up on it.
+   * The other kinds have deadlines by the wall, so only a paced clock gives up on them.
    */
   job<T>(kind: JobKind, work: Promise<T>): Promise<T> {
     return new Promise((resolve) => {
@@ -86,7 +88,7 @@ export class SteppedClock implements Clock {
           work.then(deliver, deliver);
         };
         const { hangSeconds, speed } = this.#settings;
-        const patienceMs = kind === "chat" ? speed && PACED_CHAT_MS : hangSeconds * 1000;
+        const patienceMs = kind === "policy" || kind === "pixels" ? hangSeconds * 1000 : speed && PACED_MODEL_MS;
         const hang = patienceMs === undefined ? undefined : setTimeout(giveUp, patienceMs);
         const finish = () => {
           clearTimeout(hang);

@@ -65,6 +65,8 @@ export class EmbeddedCell implements Cell {
         policy: [(latency.policySeconds * 2) / 3, (latency.policySeconds * 4) / 3],
         pixels: [latency.pixelsSeconds / 2, (latency.pixelsSeconds * 3) / 2],
         chat: [(latency.chatSeconds * 2) / 3, (latency.chatSeconds * 4) / 3],
+        vision: [(latency.visionSeconds * 2) / 3, (latency.visionSeconds * 4) / 3],
+        script: [0, 0],
       },
     });
     this.#reflex = new NativeReflex(

@@ -28,6 +28,7 @@ export interface EmbeddedSettings {
     readonly policySeconds: number;
     readonly pixelsSeconds: number;
     readonly chatSeconds: number;
+    readonly visionSeconds: number;
   };
   readonly freeze: { readonly minSeconds: number; readonly maxSeconds: number; readonly thaws: boolean };
   readonly hangSeconds: number;

@@ -1,10 +1,12 @@
 import { choice, integer, type Values } from "./fields.js";
 import { audit } from "./sections/audit.js";
 import { cameras } from "./sections/cameras.js";
+import { choiceSection } from "./sections/choice.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
 import { journal } from "./sections/journal.js";
 import { models } from "./sections/models.js";
+import { perceptionSection } from "./sections/perception.js";
 import { planner } from "./sections/planner.js";
 import { policy } from "./sections/policy.js";
 import { recording } from "./sections/recording.js";
@@ -13,9 +15,12 @@ import { ros } from "./sections/ros.js";
 import { schedule } from "./sections/schedule.js";
 import { serial } from "./sections/serial.js";
 import { serving } from "./sections/serving.js";
+import { steeringSection } from "./sections/steering.js";
 import { evidence, recovery, task } from "./sections/supervision.js";
 import { objects, places } from "./sections/things.js";
 import { verifier } from "./sections/verifier.js";
+import { visionSection } from "./sections/vision.js";
+import { workflowSection } from "./sections/workflow.js";
 
 export const schema = {
   version: integer({ doc: "The version of the cell file's format.", default: 1, min: 1, max: 1 }),
@@ -36,6 +41,11 @@ export const schema = {
   models,
   planner,
   verifier,
+  vision: visionSection,
+  perception: perceptionSection,
+  choice: choiceSection,
+  steering: steeringSection,
+  workflow: workflowSection,
   ros,
   serial,
   cameras,

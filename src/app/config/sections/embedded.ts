@@ -28,6 +28,7 @@ export const embedded = {
     policySeconds: seconds("The mean time of a policy call; each is drawn within a third of it.", 0.09, 30),
     pixelsSeconds: seconds("The mean time of a call for pixel work; each is drawn within half of it.", 0.004, 5),
     chatSeconds: seconds("The mean time of a call to a language model; each is drawn within a third of it.", 0.6, 60),
+    visionSeconds: seconds("The mean time of a call to a vision model; each is drawn within a third of it.", 0.05, 60),
   },
   freeze: {
     minSeconds: seconds("The shortest time that freeze-camera lasts.", 1, 600),
