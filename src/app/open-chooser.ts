@@ -1,6 +1,11 @@
 import type { Chooser } from "../core/grounding.js";
+import { namesFitting } from "../core/names.js";
+import { ColourChooser } from "../perception/choosing/by-colour.js";
+import { FirstThatKnows } from "../perception/choosing/first-that-knows.js";
+import { ColourRecogniser } from "../perception/colour-recogniser.js";
 import type { Seeing } from "./seeing.js";
 
-export function openChooser(_seeing: Omit<Seeing, "senses">): Chooser {
-  return { label: "none", knows: () => false, choose: () => Promise.reject(new Error("The cell has no chooser.")) };
+export function openChooser({ pixels, things }: Omit<Seeing, "senses">): Chooser {
+  const colour = new ColourChooser(new ColourRecogniser(pixels, things.appearances));
+  return new FirstThatKnows([colour], (word) => namesFitting(Object.keys(things.objects), word, things.objects));
 }
