@@ -51,5 +51,6 @@ export const models = {
   ),
   planner: role(60, 2048),
   verifier: role(15, 512),
+  chooser: role(30, 512),
   agent: role(60, 2048),
 };
