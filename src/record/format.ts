@@ -103,6 +103,8 @@ const ENTRY_TOPICS: Partial<Record<Entry["type"], string>> = {
   policyRequest: "policy/requests",
   policyReply: "policy/replies",
   chat: "models/calls",
+  graph: "workflow",
+  node: "workflow",
   memory: "reflex/memory",
   request: "reflex/requests",
 };

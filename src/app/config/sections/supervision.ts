@@ -113,6 +113,24 @@ export const evidence = {
     min: 0.005,
     max: 0.5,
   }),
+  viewpointDegrees: number({
+    doc: "Whose left a task means: the way they face, from the base's x axis. 0 is the robot's own, 180 faces it.",
+    default: 0,
+    min: -360,
+    max: 360,
+  }),
+  besideMetres: number({
+    doc: 'The widest gap at which a thing is "next to" another.',
+    default: 0.1,
+    min: 0.01,
+    max: 1,
+  }),
+  tieMetres: number({
+    doc: 'A name such as "the left cube" is ambiguous if a second thing fits it to within this.',
+    default: 0.015,
+    min: 0,
+    max: 0.2,
+  }),
   openShare: number({ doc: "The share of its travel from which a drawer is open.", default: 0.7, min: 0.1, max: 0.95 }),
   closedMetres: number({ doc: "How far out a closed drawer may seem.", default: 0.01, min: 0.002, max: 0.1 }),
 };
