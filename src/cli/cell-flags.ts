@@ -26,7 +26,7 @@ export function addModelFlags(command: Command): Command {
 
 export function addCellFlags(command: Command): Command {
   return addModelFlags(command)
-    .option("--scene <name>", "embedded cell only: sort, stack, drawer or push")
+    .option("--scene <name>", "embedded cell only: sort, stack, clear-table, drawer or push")
     .option("--seed <n>", "embedded cell only", parseNumber)
     .option("--disturb <names>", "embedded cell only: a comma list, such as miss,slip")
     .option("--policy <preset>", "a preset's name or file")

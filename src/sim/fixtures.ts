@@ -7,8 +7,9 @@ export const DRAWER_NAME = "drawer";
 
 /** Each scene has one. */
 export type Fixture =
-  | { readonly name: typeof BIN_NAME | typeof MAT_NAME }
-  | { readonly name: typeof DRAWER_NAME; readonly frictionNewtons: number };
+  /** A `crowded` bin is to take four cubes. */
+  | { readonly name: typeof BIN_NAME | typeof MAT_NAME; readonly crowded?: boolean }
+  | { readonly name: typeof DRAWER_NAME; readonly frictionNewtons: number; readonly crowded?: undefined };
 
 /** The bin's inside. */
 export const BIN: Box = { minMetres: [0.41, 0.08, 0.003], maxMetres: [0.57, 0.24, 0.03] };

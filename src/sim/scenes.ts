@@ -5,7 +5,7 @@ import { BIN_NAME, DRAWER_NAME, type Fixture, MAT_NAME } from "./fixtures.js";
 
 export { BIN } from "./fixtures.js";
 
-export const SCENE_NAMES = ["sort", "stack", "drawer", "push"] as const;
+export const SCENE_NAMES = ["sort", "stack", "clear-table", "drawer", "push"] as const;
 export type SceneName = (typeof SCENE_NAMES)[number];
 
 export const CUBE_METRES = 0.04;
@@ -79,6 +79,15 @@ const SCENES: Record<SceneName, (random: Random) => Scene> = {
     fixture: { name: BIN_NAME },
     cubes: scatter(["red cube", "blue cube", "green cube", "yellow cube"], CUBE_AREAS[BIN_NAME], random),
   }),
+  "clear-table"(random) {
+    const names = ["red cube", "green cube", "blue cube", "yellow cube"] as const;
+    return {
+      instruction: names.map((name) => `put the ${name} in the bin`).join(", then "),
+      goal: names.map((subject) => ({ kind: "in", subject, target: BIN_NAME })),
+      fixture: { name: BIN_NAME, crowded: true },
+      cubes: scatter(names, CUBE_AREAS[BIN_NAME], random),
+    };
+  },
   drawer: (random) => ({
     instruction: "open the drawer, put the red cube in it and close it",
     goal: [

@@ -73,7 +73,7 @@ const choice = (flag: string, doc: string, of: readonly string[]): Option =>
 
 export function addSim(program: Command): void {
   addCommand(program, "sim", "serve the embedded cell as a ROS 2 robot, to rehearse a deployment")
-    .option("--scene <name>", "sort, stack, drawer or push")
+    .option("--scene <name>", "sort, stack, clear-table, drawer or push")
     .option("--seed <n>", "draws the layout, the noise and every disturbance", parseNumber)
     .option("--disturb <names>", "a comma list, such as miss,slip")
     .addOption(choice("--output <name>", "the arm's controller, as ros.arm.output names it", Object.keys(OUTPUTS)))

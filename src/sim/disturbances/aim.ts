@@ -43,7 +43,9 @@ export function* wrongObject(stage: Stage, spared: string): Story {
   const { random, sight, world } = stage;
   let decoy: string | undefined;
   const wanted = yield* skewOneGrasp(stage, (name) => {
-    decoy ??= random.pick(world.cubes().filter((cube) => cube.name !== name && cube.name !== spared)).name;
+    const others = world.cubes().filter((cube) => cube.name !== name && cube.name !== spared);
+    const left = others.filter((cube) => !(world.fixture.crowded && sight.isSeated(cube.name, spared)));
+    decoy ??= random.pick(left.length > 0 ? left : others).name;
     return sight.aimAt(world.cube(decoy));
   });
   if ((pinched(world)?.name ?? wanted) !== wanted) stage.tookEffect();

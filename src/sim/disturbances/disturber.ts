@@ -24,10 +24,18 @@ const STORIES: Record<DisturbanceName, Teller | Partial<Record<Act, Teller>>> = 
   "short-push": { close: strokes.shortClose, push: strokes.shortPush },
 };
 
+/** Waits until a drawn number of cubes are in the bin. A wrong object takes two that are not. */
+function* laterItem(name: DisturbanceName, { sight, world, random }: Stage): Story {
+  const passed = random.pick(name === "wrong-object" ? [0, 1, 2] : [0, 1, 2, 3]);
+  const cleared = () => world.cubes().filter((cube) => sight.isSeated(cube.name, BIN_NAME)).length;
+  yield* until(() => cleared() >= passed && !world.closing() && world.tool().position[2] > 0.085);
+}
+
 /** On a scene with a drawer, what `mixed` draws may pass over the first act, so that the later ones have their share. */
 function* tell(name: DisturbanceName, stage: Stage, target: string, drawn: boolean): Story {
   const { sight, world, random } = stage;
   const stories = STORIES[name];
+  if (world.fixture.crowded) yield* laterItem(name, stage);
   if (typeof stories === "function") return yield* stories(stage, target);
   if (world.fixture.name === BIN_NAME && stories.grasp) return yield* stories.grasp(stage, target);
   const acts = (["open", "grasp", "close"] as const).filter((act) => stories[act]);

@@ -13,6 +13,7 @@ export const DISTURB_CHOICES = ["none", ...DISTURBANCES, "mixed"] as const;
 const APPLYING: Record<SceneName, readonly DisturbanceName[]> = {
   sort: EVERYWHERE,
   stack: EVERYWHERE,
+  "clear-table": EVERYWHERE,
   drawer: DISTURBANCES,
   push: [...EVERYWHERE, "short-push"],
 };

@@ -1,7 +1,7 @@
 import { type Effect, formatEffect, ORIGIN } from "../../core/effects.js";
 import type { Progress, Rung } from "../../core/progress.js";
 import { BIN_NAME, type Fixture } from "../fixtures.js";
-import { fullName } from "../scenes.js";
+import { CUBE_NAMES, fullName } from "../scenes.js";
 import { LimitChecker, type Limits, type Setpoint } from "./limits.js";
 import { isKnown, type Things, Truth } from "./truth.js";
 
@@ -12,6 +12,8 @@ export interface Score {
   readonly unknownEffects: readonly string[];
   /** How often the things that the task picks up were really lifted. */
   readonly lifts: number;
+  /** How many cubes rest in the scene's bin or drawer, or on its mat, whatever the task. */
+  readonly placed: number;
   /** The cell's time from which it has been true. */
   readonly goalSeconds: number | undefined;
   /** Some disturbance really took effect; `disturbances` names those that did. */
@@ -133,6 +135,8 @@ export class Scorer {
       success,
       unknownEffects: [...new Set(unknown.map(formatEffect))],
       lifts: [...lifted].reduce((sum, name) => sum + this.#truth.lifts(name), 0),
+      placed: CUBE_NAMES.filter((subject) => this.#truth.holds({ kind: "in", subject, target: this.#truth.fixture }))
+        .length,
       goalSeconds: success ? this.#truth.trueSince(goal) : undefined,
       disturbed: this.#struck.size > 0,
       disturbances: [...this.#struck],

@@ -93,7 +93,7 @@ export class Truth {
   readonly #history: { at: number; effects: readonly string[] }[] = [];
   readonly #pasts = new Map<string, Past>();
 
-  constructor(private readonly fixture: Fixture["name"]) {}
+  constructor(readonly fixture: Fixture["name"]) {}
 
   record(at: number, things: Things): void {
     const facts = new Map(things.cubes.map((cube) => [cube.name, this.#fact(at, cube, things)]));

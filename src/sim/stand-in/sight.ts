@@ -32,7 +32,11 @@ const QUARTER_TURN = Math.PI / 2;
 /** From the tool's axis to the outside of an open finger. */
 const FINGER_REACH_METRES = 0.05;
 const ENOUGH_ROOM_METRES = 0.015;
-const BIN_SLOTS_METRES = [0, -0.052, 0.052];
+/** From the bin's middle. Four cubes stand in a zigzag, so that open fingers fit beside each. */
+const BIN_SLOTS_METRES: Record<"roomy" | "crowded", readonly Vec3[]> = {
+  roomy: [0, -0.052, 0.052].map((x) => [x, 0, 0]),
+  crowded: [-0.054, -0.018, 0.018, 0.054].map((x, i) => [x, i % 2 ? 0.023 : -0.023, 0]),
+};
 /** How far out the drawer must be for a cube to go in, and for the fingers to open along it. */
 const OUT_METRES = { cube: 0.056, fingers: 0.115 };
 /** Between the centres of a cube and the one that it is pushed to. */
@@ -162,7 +166,8 @@ export class WorldSight implements Sight {
     const [x, y] = lerp(BIN.minMetres, BIN.maxMetres, 0.5);
     const z = BIN.minMetres[2] + CUBE_METRES / 2;
     const others = this.#world.cubes().filter((cube) => cube.name !== name && cube.fingersTouching === 0);
-    const slots = BIN_SLOTS_METRES.map((offset): Vec3 => [x + offset, y, z]);
+    const offsets = BIN_SLOTS_METRES[this.#world.fixture.crowded ? "crowded" : "roomy"];
+    const slots = offsets.map((offset) => add([x, y, z], offset));
     return slots.find((slot) => others.every(({ pose }) => across(slot, pose.position) > 0.046)) ?? [x, y, z];
   }
 }
