@@ -1,6 +1,7 @@
 // What passes between the reflex's thread and the console's.
 import type { Image } from "../core/frames.js";
 import type { CellStatus, Order } from "../core/operator.js";
+import type { WorkflowNews } from "../core/workflow.js";
 import type { Answered, Entry, Failure, Hello, PictureLabel, Pulse } from "./protocol.js";
 import type { ConsoleSettings } from "./settings.js";
 
@@ -13,7 +14,7 @@ export interface RawPicture {
   readonly image: Image;
 }
 
-export interface Report extends Omit<Pulse, "type" | "beat"> {
+export interface Report extends Omit<Pulse, "type" | "beat" | "path"> {
   /** For each step since the last report: its duration, then the time since the one before, or NaN. */
   readonly steps: Float64Array;
   readonly policyErrors: number;
@@ -23,6 +24,7 @@ export type ToConsole =
   | { readonly type: "report"; readonly report: Report }
   | { readonly type: "status"; readonly status: CellStatus }
   | { readonly type: "news"; readonly news: Entry }
+  | { readonly type: "workflow"; readonly news: WorkflowNews }
   | { readonly type: "picture"; readonly picture: RawPicture }
   | { readonly type: "answer"; readonly ticket: number; readonly answer: Answered }
   | { readonly type: "close" };

@@ -112,6 +112,10 @@ export class Lookout {
         }
         break;
       }
+      case "graph":
+      case "node":
+        this.#post({ type: "workflow", news });
+        break;
       case "task":
       case "subgoal":
       case "trigger":

@@ -1,9 +1,11 @@
 // The WebSocket API, as docs/console.md gives it. The page shares this file, so it uses nothing of Node's.
 import type { Claim, Ruling } from "../core/claims.js";
+import type { Diagram } from "../core/drawing.js";
 import type { Subgoal } from "../core/effects.js";
 import type { News, Signals } from "../core/news.js";
 import type { CellStatus, Order } from "../core/operator.js";
 import type { Track } from "../core/progress.js";
+import type { ScopePath } from "../core/trail.js";
 
 export const PROTOCOL = 1;
 export const SOCKET_PATH = "/ws";
@@ -25,10 +27,19 @@ export interface VerdictNews {
   readonly pictures: readonly { readonly camera: string; readonly tracks: readonly Track[] }[];
 }
 
-/** The news that a person reads. */
+/** The news that a person reads. Of a workflow's nodes, that is those which fail. */
 export type Entry =
   | VerdictNews
-  | Extract<News, { type: "task" | "subgoal" | "trigger" | "recovery" | "note" | "fault" | "result" | "order" }>;
+  | Extract<
+      News,
+      { type: "task" | "subgoal" | "trigger" | "recovery" | "note" | "fault" | "result" | "order" | "node" }
+    >;
+
+export interface DrawnWorkflow {
+  readonly name: string;
+  readonly scopes: readonly Diagram[];
+  readonly path: readonly ScopePath[];
+}
 
 export type Sample = Omit<Signals, "type" | "tool">;
 
@@ -61,6 +72,8 @@ export interface Pulse {
   readonly latencies: readonly Latency[];
   /** The newest call since the last pulse. */
   readonly policy?: PolicyCall | undefined;
+  /** The workflow's whole path, if it has grown since the last pulse. */
+  readonly path?: readonly ScopePath[] | undefined;
 }
 
 export interface Hello {
@@ -71,6 +84,7 @@ export interface Hello {
   readonly status: CellStatus;
   readonly verdict?: VerdictNews | undefined;
   readonly policy?: PolicyCall | undefined;
+  readonly workflow?: DrawnWorkflow | undefined;
   readonly faults: readonly Extract<Entry, { type: "fault" }>[];
   readonly news: readonly Entry[];
   readonly signals: readonly Sample[];
@@ -92,6 +106,7 @@ export type ServerMessage =
   | Pulse
   | Reply
   | { readonly type: "status"; readonly status: CellStatus }
+  | { readonly type: "workflow"; readonly workflow?: DrawnWorkflow | undefined }
   | { readonly type: "news"; readonly news: Entry };
 
 export type ClientMessage =

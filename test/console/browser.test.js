@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import t from "tap";
+import { graph, node, through } from "../report/graph.js";
 import { CHROMIUM, daemon, launch } from "./daemon.js";
 import { http, join, rig, TOKEN } from "./rig.js";
 
@@ -159,6 +160,27 @@ t.test("a page on another port of this computer can neither give an order nor fr
   t.match((await http(url, "/metrics")).body, 'pawl_console_denied_total{code="foreignOrigin"} 2');
   t.equal((await statusOf(url)).stop, undefined);
   await t.rejects(join(url, { headers: { Host: "other.example" } }), /403/);
+});
+
+t.test("a workflow is drawn with its path, for one who watches and one who joins", slow(), async (t) => {
+  const cell = await rig(t);
+  const page = await open(t, cell.url);
+  await page.shows("#state", "Idle");
+  const news = through(["missed", "fault"]);
+  for (const one of news.slice(0, 3)) cell.tell(one);
+  await page.locator("#workflow .node.started").nth(1).waitFor();
+  for (const one of news.slice(3)) cell.tell(one);
+  await page.shows("#news", "pick.look: the camera is covered");
+  for (const one of [page, await open(t, cell.url)]) {
+    await one.getByRole("img", { name: "The workflow: try ×2, finished; halt ×1, finished" }).waitFor();
+    t.equal(await one.locator("#workflow .edge.taken").count(), 5);
+  }
+  cell.tell(graph(9, HOSTILE));
+  cell.tell(node(9, "nowhere/nothing", "started"));
+  await page.shows("#workflow text", "<script>");
+  cell.tell({ type: "order", at: 10, order: { order: "task", task: "pick up the cup" }, by: "Ada" });
+  await page.locator("#workflow-panel").waitFor({ state: "hidden" });
+  t.strictSame([page.troubles, cell.warnings, await page.evaluate("window.ran")], [[], [], undefined]);
 });
 
 t.test("no stray key gives an order, an answer names its question, and a finger draws", slow(), async (t) => {

@@ -3,6 +3,7 @@ import { displacedConsoles } from "../../console/displaced.js";
 import type { Entry } from "../../console/protocol.js";
 import { NoAnswer, Remote, type Taken } from "../../console/remote.js";
 import { type ConsoleSettings, DEFAULT_HOST, DEFAULT_PORT, tokenOf, urlOf } from "../../console/settings.js";
+import { nodeName } from "../../core/drawing.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { ANSWER_WARNING, ANSWERS, type CellStatus, type Drawing, type Order } from "../../core/operator.js";
 import { addCommand, type CommonFlags, EXIT, finish, parseNumber } from "../common.js";
@@ -136,6 +137,7 @@ function give(flags: Flags, order: Order): Promise<void> {
   const terminal = new Terminal(flags.json ? process.stderr : process.stdout, () => undefined);
   function follow(news: Entry): void {
     if (news.type === "order") terminal.say(`${news.order.order}, by ${news.by}`);
+    else if (news.type === "node") terminal.say(`${nodeName(news)} failed: ${news.error}`);
     else if (news.type === "verdict") terminal.show({ ...news, pictures: [] });
     else if (news.type !== "task" && news.type !== "result") terminal.show(news);
   }

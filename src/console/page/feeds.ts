@@ -1,3 +1,4 @@
+import { nodeName } from "../../core/drawing.js";
 import { formatEffect } from "../../core/effects.js";
 import type { Fault } from "../../core/faults.js";
 import type { Entry, Hello } from "../protocol.js";
@@ -24,6 +25,8 @@ function lineOf(news: Entry): readonly [kind: string, text: string, tone: Tone] 
       return [news.ruling.verdict, formatEffect(news.subgoal.effect), VERDICT_TONES[news.ruling.verdict]];
     case "recovery":
       return [words(news.rung), news.why, "warn"];
+    case "node":
+      return ["node failed", `${nodeName(news)}: ${news.error}`, "bad"];
     case "note":
       return ["note", news.text, "warn"];
     case "fault":

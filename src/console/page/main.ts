@@ -10,6 +10,7 @@ import { Naming } from "./naming.js";
 import { Plots } from "./plots.js";
 import { PolicyView } from "./policy.js";
 import { showHeadline, showStatus } from "./status.js";
+import { WorkflowView } from "./workflow.js";
 
 const REDRAW_MS = 190;
 
@@ -28,6 +29,7 @@ const connection = new Connection({
     if (message.type === "hello") greet(message);
     else if (message.type === "pulse") pulse(message);
     else if (message.type === "status") become(message.status);
+    else if (message.type === "workflow") workflow.set(message.workflow);
     else if (message.type === "news") {
       addNews(message.news);
       if (message.news.type === "verdict") evidence.set(message.news);
@@ -46,6 +48,7 @@ const cameras = new Cameras();
 const policy = new PolicyView();
 const evidence = new Evidence();
 const plots = new Plots();
+const workflow = new WorkflowView();
 
 function refresh(): void {
   const current = link.link === "live" ? status : undefined;
@@ -67,6 +70,7 @@ function greet(hello: Hello): void {
   naming.reset(cameras.pictures);
   policy.reset(hello.policy);
   evidence.set(hello.verdict);
+  workflow.set(hello.workflow);
   resetFeeds(hello);
   plots.clear();
   plots.add(hello);
@@ -77,6 +81,7 @@ function pulse(message: Pulse): void {
   const { at, ages } = message;
   plots.add(message);
   policy.update(message.policy, at);
+  if (message.path) workflow.mark(message.path);
   if (document.hidden || performance.now() - drawnAt < REDRAW_MS) return;
   drawnAt = performance.now();
   const stale = [

@@ -13,7 +13,7 @@ const COMPILED = new URL("../../", import.meta.url);
 function locate(path: string): URL | undefined {
   if (path === "/") return new URL("index.html", STATIC);
   if (/^\/[a-z-]+\.(css|svg)$/.test(path)) return new URL(`.${path}`, STATIC);
-  if (/^\/(console\/(page\/[a-z-]+|protocol)|core\/(effects|operator))\.js$/.test(path))
+  if (/^\/(console\/(page\/[a-z-]+|protocol)|core\/(drawing|effects|operator))\.js$/.test(path))
     return new URL(`.${path}`, COMPILED);
   if (/^\/uplot\/uPlot\.(iife\.min\.js|min\.css)$/.test(path))
     return new URL(import.meta.resolve(path.replace("/uplot/", "uplot/dist/")));

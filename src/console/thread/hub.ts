@@ -1,5 +1,6 @@
 import type { WebSocket } from "ws";
 import { messageOf, Refusal } from "../../core/errors.js";
+import type { WorkflowNews } from "../../core/workflow.js";
 import { type FromConsole, type RawPicture, type Start, slotOf, type ToConsole } from "../link.js";
 import type { Answered, ClientMessage, ServerMessage } from "../protocol.js";
 import { Client } from "./client.js";
@@ -43,7 +44,14 @@ export class Hub {
     else if (message.type === "report") {
       this.metrics.report(message.report);
       this.#tell(this.present.pulse(message.report));
+    } else if (message.type === "workflow") {
+      const { news } = message;
+      if (news.type === "graph") void this.#draw(news);
+      else this.present.workflow.hear(news);
+      if (news.type === "node" && news.state === "failed") this.hear({ type: "news", news });
     } else if (message.type === "news") {
+      if (message.news.type === "order" && message.news.order.order === "task" && this.present.workflow.forget())
+        this.#tell({ type: "workflow" });
       // A resting arm fires noProgress for ever, which would push all else out of the news.
       if (message.news.type === "trigger" && this.present.status.state !== "running") return;
       this.metrics.hear(message.news);
@@ -103,6 +111,14 @@ export class Hub {
     const watched = [...this.#clients].some(({ watching }) => watching);
     if (watched !== this.#watched) this.#post({ type: "watched", watched });
     this.#watched = watched;
+  }
+
+  async #draw(graph: Extract<WorkflowNews, { type: "graph" }>): Promise<void> {
+    const { workflow } = this.present;
+    await workflow.begin(graph).catch((error: unknown) => {
+      this.#post({ type: "warning", text: `The console cannot draw the workflow: ${messageOf(error)}` });
+    });
+    this.#tell({ type: "workflow", workflow: workflow.drawn() });
   }
 
   async #show(raw: RawPicture): Promise<void> {

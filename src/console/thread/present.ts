@@ -12,6 +12,7 @@ import {
   STALE_SECONDS,
   type VerdictNews,
 } from "../protocol.js";
+import { WorkflowShown } from "./workflow.js";
 
 const KEPT = { news: 100, faults: 20, signals: 600, latencies: 600 } as const;
 /** By the wall's clock, since a simulator's may be what has stopped. */
@@ -26,6 +27,7 @@ function keep<T>(list: T[], more: readonly T[], most: number): void {
 export class Present {
   status: CellStatus;
   ages: Ages = { cameras: [] };
+  readonly workflow = new WorkflowShown();
   readonly #cameras: Hello["cameras"];
   readonly #news: Entry[] = [];
   readonly #faults: Hello["faults"][number][] = [];
@@ -59,7 +61,7 @@ export class Present {
     this.#policy = policy ?? this.#policy;
     keep(this.#signals, signals, KEPT.signals);
     keep(this.#latencies, latencies, KEPT.latencies);
-    return { type: "pulse", beat: this.#beat, at, ages, signals, latencies, policy };
+    return { type: "pulse", beat: this.#beat, at, ages, signals, latencies, policy, path: this.workflow.grown() };
   }
 
   hello(): Hello {
@@ -71,6 +73,7 @@ export class Present {
       status: this.status,
       verdict: this.#verdict,
       policy: this.#policy,
+      workflow: this.workflow.drawn(),
       faults: this.#faults,
       news: this.#news,
       signals: this.#signals,

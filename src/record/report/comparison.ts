@@ -1,3 +1,4 @@
+import { nodeName } from "../../core/drawing.js";
 import { Refusal } from "../../core/errors.js";
 import { counted } from "../../core/words.js";
 import { type Alignment, align } from "./decisions.js";
@@ -23,6 +24,8 @@ export interface Comparison extends Alignment {
   readonly identical: boolean;
   /** Whether one of the two lacks entries from before the parting, which may then be no real one. */
   readonly afterGap: boolean;
+  /** In a workflow: the node that both had last begun when they parted. */
+  readonly node: string | undefined;
   readonly changes: readonly Change[];
   /** Added to B's times, it puts the two runs' first subgoals together. */
   readonly shift: number;
@@ -59,11 +62,14 @@ export async function compare(fileA: string, fileB: string, thresholdMetres: num
     run.all("gap").some(({ serial }) => moment === undefined || serial < moment.serial);
   const afterGap = gapBefore(a, parting?.a) || gapBefore(b, parting?.b);
   const shift = shiftBetween(a, b);
+  const partedAt = parting?.a?.serial ?? Number.POSITIVE_INFINITY;
+  const begun = a.all("node").findLast(({ state, serial }) => state === "started" && serial < partedAt);
   return {
     ...alignment,
     runs: { a, b },
     identical: parting === undefined && !afterGap,
     afterGap,
+    node: parting && begun && nodeName(begun),
     changes: changesBetween(a, b),
     shift,
     motion: await compareMotion(...sources, shift, thresholdMetres),
@@ -73,7 +79,7 @@ export async function compare(fileA: string, fileB: string, thresholdMetres: num
 const when = (a: number, b: number): string =>
   seconds(a) === seconds(b) ? seconds(a) : `${seconds(a)} in A and ${seconds(b)} in B`;
 
-export function decisionsInWords({ parting, shared, afterGap }: Comparison): string {
+export function decisionsInWords({ parting, shared, afterGap, node }: Comparison): string {
   const same = counted(shared, "decision");
   if (parting === undefined) {
     return afterGap
@@ -83,7 +89,7 @@ export function decisionsInWords({ parting, shared, afterGap }: Comparison): str
   const { a, b } = parting;
   const time = a && b ? when(a.at, b.at) : seconds((a ?? b)?.at ?? 0);
   const doubt = afterGap ? " A gap comes before it, so the runs may not really part there." : "";
-  return `The decisions part at ${time}, after ${shared} in common.${doubt}`;
+  return `The decisions part at ${time}, after ${shared} in common.${node === undefined ? "" : ` The last node that both began is ${node}.`}${doubt}`;
 }
 
 export function motionInWords({ motion: { parting, thresholdMetres, comparedSeconds } }: Comparison): string {

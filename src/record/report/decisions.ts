@@ -61,6 +61,11 @@ function keyOf(moment: Moment): readonly unknown[] | undefined {
       const { code, response } = moment.fault;
       return response === "hold" && LATE.has(code) ? undefined : [code, response];
     }
+    case "node": {
+      // Which way it went is the decision. What a node gave is figures, and a cancellation follows from another event.
+      const { scope, node, state, route } = moment;
+      return state === "started" || state === "failed" || route !== undefined ? [scope, node, state, route] : undefined;
+    }
     case "result":
       return [moment.outcome, moment.pointer, moment.cause?.code];
     default:

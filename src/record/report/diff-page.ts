@@ -15,6 +15,7 @@ import { card, cells, TRACK_KEY } from "./figures.js";
 import { type Content, html, type Markup } from "./html.js";
 import { seconds } from "./lines.js";
 import { endingOf, lacksOf, notice, page, provenanceOf, section } from "./page.js";
+import { ARROWHEADS, PATH_KEY, workflowOf } from "./workflow.js";
 
 const badge = (side: Side): Markup => html`<span class="side ${side}">${side}</span>`;
 const sides = (draw: (side: Side) => Content): Markup => html`<div class="sides">${SIDES.map(draw)}</div>`;
@@ -90,6 +91,11 @@ export function diffPage(comparison: Comparison, albums: Readonly<Record<Side, A
     sides((side) => run(side, runs[side])),
     changesOf(comparison),
     partingOf(comparison, albums),
+    SIDES.some((side) => runs[side].workflow) &&
+      section("workflow", "The paths taken", PATH_KEY, [
+        ARROWHEADS,
+        sides((side) => html`<div>${badge(side)}${workflowOf(runs[side]) ?? " ran no workflow"}</div>`),
+      ]),
     plots(comparison),
     listing(comparison),
   ]);

@@ -24,7 +24,7 @@ export interface DiffResult extends Readonly<Record<Side, Summary>> {
   readonly identical: boolean;
   /** How many decisions the runs have in common before any parting. */
   readonly shared: number;
-  readonly parting: (Events & { readonly afterGap: boolean }) | null;
+  readonly parting: (Events & { readonly afterGap: boolean; readonly node: string | undefined }) | null;
   readonly motion: Motion;
   readonly settings: readonly Change[];
   readonly rows: readonly (Events & Pick<Pair, "relation">)[];
@@ -47,7 +47,7 @@ export async function writeDiff(
   apartMetres: number,
 ): Promise<{ result: DiffResult; text: string }> {
   const comparison = await compare(fileA, fileB, apartMetres);
-  const { runs, identical, shared, parting, afterGap, motion, changes, pairs } = comparison;
+  const { runs, identical, shared, parting, afterGap, node, motion, changes, pairs } = comparison;
   const album = (side: Side) => albumOf(runs[side].source, [parting?.[side] ?? []].flat());
   const markup = diffPage(comparison, { a: await album("a"), b: await album("b") });
   const report = await savePage(folder, `${stemOf(fileA)}-vs-${stemOf(fileB)}`, markup);
@@ -56,7 +56,7 @@ export async function writeDiff(
     a: summaryOf(runs.a),
     b: summaryOf(runs.b),
     shared,
-    parting: parting ? { a: eventOf(parting.a), b: eventOf(parting.b), afterGap } : null,
+    parting: parting ? { a: eventOf(parting.a), b: eventOf(parting.b), afterGap, node } : null,
     motion,
     settings: changes,
     rows: pairs.map(({ relation, a, b }) => ({ relation, a: eventOf(a), b: eventOf(b) })),

@@ -1,3 +1,4 @@
+import { Trail } from "../../core/trail.js";
 import { CARGOES, type Cargo } from "../format.js";
 import { Calls } from "./calls.js";
 import { Series } from "./series.js";
@@ -39,6 +40,8 @@ export class Digest {
   result: ToldOf<"result"> | undefined;
   pointer = 0;
   seconds = 0;
+  /** The last workflow and its whole path, unless a planned task came after it. */
+  workflow: (ToldOf<"graph"> & { readonly trail: Trail }) | undefined;
   /** The subgoal that was under way when the span began. */
   opening: ToldOf<"subgoal"> | undefined;
   #characters = 0;
@@ -74,6 +77,9 @@ export class Digest {
     } else if (told.type === "result") [this.result, this.pointer] = [told, told.pointer];
     else if (told.type === "verdict") this.pointer = told.ruling.pointer;
     else if (told.type === "subgoal") this.pointer = told.index;
+    else if (told.type === "graph") this.workflow = { ...told, trail: new Trail(told.scopes) };
+    else if (told.type === "node") this.workflow?.trail.hear(told);
+    else if (told.type === "order" && told.order.order === "task") this.workflow = undefined;
     else if (told.type === "end")
       this.dropped = CARGOES.map((cargo) => [cargo, told.dropped[cargo]] as const).filter(([, count]) => count > 0);
     if (told.at < this.span.from && (told.type === "subgoal" || told.type === "result"))
@@ -95,6 +101,8 @@ export class Digest {
     } else if (told.type === "policyReply") {
       this.calls.answer(told);
       series.latency.add(at, told.seconds);
+    } else if (told.type === "node" && told.state === "finished") {
+      if (told.route !== undefined || (told.output ?? "{}") !== "{}") this.#keep(told);
     } else if (told.type !== "end") this.#keep(told);
   }
 

@@ -1,3 +1,4 @@
+import { nodeName } from "../../core/drawing.js";
 import { formatEffect } from "../../core/effects.js";
 import type { Outcome } from "../../core/progress.js";
 import { RUNG_WORDS, TRIGGER_WORDS } from "../../core/words.js";
@@ -56,6 +57,15 @@ function verdictLine(moment: Verdict): Line {
   };
 }
 
+function nodeLine(moment: MomentOf<"node">): Line {
+  const { state, visit, route, output, error } = moment;
+  const [label, name] = ["node", nodeName(moment)];
+  if (state === "started") return { label, text: visit > 1 ? `${name}, visit ${visit}` : name, tone: "step" };
+  if (state === "failed") return { label, text: `${name} failed`, detail: error, tone: "bad" };
+  if (state === "cancelled") return { label, text: `${name} was cancelled`, detail: error, tone: "warn" };
+  return { label, text: route === undefined ? `${name} ended` : `${name}: ${route}`, detail: output, tone: "quiet" };
+}
+
 export function lineOf(moment: Moment): Line {
   const label = moment.type;
   switch (moment.type) {
@@ -63,6 +73,10 @@ export function lineOf(moment: Moment): Line {
       return { label, text: moment.instruction, tone: "step" };
     case "subgoal":
       return { label, text: `${moment.index + 1}. ${moment.subgoal.text}`, tone: "step" };
+    case "graph":
+      return { label: "workflow", text: moment.name, tone: "step" };
+    case "node":
+      return nodeLine(moment);
     case "prompt":
       return { label, text: `the policy is told “${moment.prompt}”`, tone: "quiet" };
     case "chat": {

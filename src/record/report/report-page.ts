@@ -10,6 +10,7 @@ import { lineOf, seconds } from "./lines.js";
 import { endingOf, lacksOf, notice, page, provenanceOf, section } from "./page.js";
 import type { Selection } from "./selection.js";
 import { unquoted } from "./settings.js";
+import { ARROWHEADS, PATH_KEY, workflowOf } from "./workflow.js";
 
 const hasCard = (moment: Moment, { pictured }: Selection): boolean =>
   moment.type === "verdict" || pictured.includes(moment);
@@ -103,6 +104,7 @@ export function reportPage(digest: Digest, selection: Selection, album: Album): 
     notice("quiet", "Several tasks", tasks > 1 ? [`This is the last of ${tasks}. The timeline has them all.`] : []),
     glance(digest, selection, album),
     notice("quiet", "This page leaves some out", leftOutOf(digest, selection)),
+    digest.workflow && section("workflow", "The workflow", PATH_KEY, [ARROWHEADS, workflowOf(digest)]),
     section(
       "plots",
       "The run over time",

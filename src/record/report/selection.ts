@@ -37,6 +37,8 @@ export function rankOf(moment: Moment): 0 | 1 | 2 {
       return 0;
     case "trigger":
       return moment.trigger === "slip" ? 0 : 2;
+    case "node":
+      return moment.state === "failed" ? 0 : 2;
     case "prompt":
     case "chat":
       return 2;

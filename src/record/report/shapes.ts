@@ -6,9 +6,11 @@ import { ORDER_NAMES } from "../../core/operator.js";
 import type { Rung } from "../../core/progress.js";
 import { MAX_SUBGOALS, TRIGGERS } from "../../core/reflex.js";
 import { RUNG_WORDS } from "../../core/words.js";
+import { NODE_TYPES } from "../../core/workflow.js";
 
 export const MAX_CAMERAS = 8;
 const MAX_CLAIMS = 32;
+const MAX_GRAPH_PARTS = 20_000;
 
 /** The copy lets go of the long text, which a slice would keep in memory. */
 export const clip = (text: string, most: number): string =>
@@ -35,6 +37,12 @@ const cause = { code: name, message: sentence };
 const subgoal = v.object({
   text: name,
   effect: v.object({ kind: v.picklist(EFFECT_KINDS), subject: name, target: v.optional(name) }),
+});
+
+const scope = v.object({
+  name,
+  nodes: upTo(MAX_GRAPH_PARTS, v.object({ name, type: v.picklist(NODE_TYPES), detail: name })),
+  edges: upTo(MAX_GRAPH_PARTS, v.object({ from: name, to: name, when: v.optional(name) })),
 });
 
 export const HEADER = v.object({
@@ -91,6 +99,22 @@ export const ENTRY = v.variant("type", [
     }),
   }),
   entry("recovery", { rung: v.picklist(Object.keys(RUNG_WORDS) as Rung[]), subgoal, why: sentence }),
+  entry("graph", { name, scopes: upTo(MAX_GRAPH_PARTS, scope) }),
+  entry("node", {
+    scope: name,
+    node: name,
+    visit: number,
+    state: v.picklist(["started", "finished", "failed", "cancelled"]),
+    from: v.optional(name),
+    route: v.optional(name),
+    output: v.optional(
+      v.pipe(
+        v.unknown(),
+        v.transform((output) => clip(JSON.stringify(output), 600)),
+      ),
+    ),
+    error: v.optional(sentence),
+  }),
   entry("note", { text: sentence }),
   entry("named", { thing: v.object({ kind: name, name }) }),
   entry("order", { order: v.object({ order: v.picklist(ORDER_NAMES) }), by: name }),

@@ -150,6 +150,23 @@ export const STYLE = html`<style>
   .pair.passing b { color: var(--faint); font-weight: 400; }
   .pair.passing .tag { background: none; }
 
+  .workflow { display: flex; flex-wrap: wrap; align-items: start; gap: 14px 32px; padding: 14px 20px; }
+  .workflow svg { max-width: 100%; }
+  .workflow text { fill: var(--ink); font: 12px var(--mono); text-anchor: middle; dominant-baseline: central; }
+  .workflow :is(.detail, .when, .visits) { font-size: 10px; }
+  .workflow :is(.when, .visits) { stroke: #fff; stroke-width: 5px; paint-order: stroke; }
+  .workflow text:is(.detail, .when, .unvisited, .terminal) { fill: var(--faint); }
+  .workflow .edge { fill: none; stroke: #aab4c2; }
+  .workflow .edge.taken { stroke: var(--a); stroke-width: 2px; }
+  .workflow text:is(.taken, .visits), #head-taken { fill: var(--a); }
+  #head-edge { fill: #aab4c2; }
+  .arrowheads { position: absolute; width: 0; height: 0; }
+  .workflow .node { fill: #edf0f4; stroke: #aab4c2; }
+  .workflow .node.finished { fill: #e5eefc; stroke: var(--a); }
+  .workflow .node.failed { fill: #fdeae8; stroke: #bd2620; }
+  .workflow .node:is(.started, .cancelled) { fill: #fdf2d7; stroke: #8f5c00; }
+  .workflow .node.unvisited { fill: none; stroke-dasharray: 3; }
+
   @media (max-width: 860px) {
     main { padding: 20px 16px 40px; }
     h1 { font-size: 23px; }
