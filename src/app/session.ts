@@ -3,6 +3,7 @@ import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
 import type { Chooser, Finder } from "../core/grounding.js";
 import { Listeners } from "../core/listeners.js";
+import type { Motions } from "../core/motions.js";
 import type { News, NewsSource } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Appearance } from "../core/pixels.js";
@@ -19,7 +20,6 @@ import { eager, NO_MOVES } from "../record/audit/judging.js";
 import type { Recorder } from "../record/recorder.js";
 import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
-import { Moves } from "../skills/moves.js";
 import { PolicySkill } from "../skills/policy-skill.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
@@ -31,6 +31,7 @@ import { nameThing } from "./naming.js";
 import { type OpenCell, openCell } from "./open-cell.js";
 import { openChooser } from "./open-chooser.js";
 import { openFinder } from "./open-finder.js";
+import { openMotions } from "./open-motions.js";
 import { policyFor, startServerForCell } from "./open-policy.js";
 import { openVision } from "./open-vision.js";
 import type { Planning } from "./planning.js";
@@ -56,6 +57,7 @@ export class Session implements NewsSource {
   readonly witnesses: Witnesses;
   readonly chooser: Chooser;
   readonly finder: Finder;
+  readonly motions: Motions;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
 
@@ -95,7 +97,6 @@ export class Session implements NewsSource {
   ) {
     const { clock, reflex } = cell;
     const { limits, recovery } = config;
-    const { maxOpeningMetres } = config.gripper;
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
     this.cell = cell;
     this.reflex = reflex;
@@ -135,7 +136,8 @@ export class Session implements NewsSource {
       throw error;
     }
     const added = witnesses.map((witness) => adoptWitness(witness, clock));
-    const share = limits.speedScale * recovery.speedShare;
+    const { mover, motions } = openMotions(cell, config);
+    this.motions = motions;
     this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
     const { replanner } = this.planning;
@@ -153,12 +155,7 @@ export class Session implements NewsSource {
               settings: { ...config.policy, ...recovery },
               scheduling: { ...config.schedule, ...limits },
             }),
-            mover: new Moves(clock, reflex, {
-              metresPerS: share * limits.toolSpeedMetresPerS,
-              radPerS: share * limits.jointVelocityRadPerS,
-              maxOpeningMetres,
-              toolOnly: reflex.output.kind === "setpoint" && reflex.output.space === "cartesian",
-            }),
+            mover,
           };
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));

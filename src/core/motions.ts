@@ -1,4 +1,4 @@
-import type { Pose } from "./geometry.js";
+import type { Pose, Vec3 } from "./geometry.js";
 import type { OrientedBox } from "./grounding.js";
 import type { MoveOrder } from "./skills.js";
 
@@ -14,6 +14,20 @@ export interface Tolerance {
   readonly seconds?: number | undefined;
 }
 
+/** One of the spheres that the guard keeps inside the workspace. */
+export interface ArmPart {
+  readonly name: string;
+  readonly centre: Vec3;
+  readonly radiusMetres: number;
+}
+
+/** What it takes to check a move before it is sent. */
+export interface ArmModel {
+  readonly ranges: readonly { readonly name: string; readonly lower: number; readonly upper: number }[];
+  toolAt(joints: readonly number[]): Pose;
+  partsAt(joints: readonly number[]): readonly ArmPart[];
+}
+
 /** Geometric moves through the guard. Each resolves at rest, and only those that say so change the grip. */
 export interface Motions {
   /** Joint values near the present ones that put the tool there. Moves nothing. */
@@ -24,8 +38,20 @@ export interface Motions {
   line(pose: Pose, order: MoveOrder): Promise<Arrival>;
   /** Above the box with the present rotation, and settled. `skipped` if the hand is well placed already. */
   approach(box: OrientedBox, order: MoveOrder): Promise<Arrival>;
-  /** Opens, comes down on the box, closes and lifts. It is refused while the fingers may hold something. */
-  grasp(box: OrientedBox, order: MoveOrder): Promise<Arrival>;
-  /** Lifts straight up, travels, descends, opens and withdraws. `held` is the thing's box from before its grasp. */
-  place(target: OrientedBox, relation: "in" | "on", held: OrientedBox | undefined, order: MoveOrder): Promise<Arrival>;
+  /**
+   * Opens, comes down on the box, closes and lifts. It is refused while the fingers may hold something. The hand is
+   * turned so that the fingers keep clear of `others`.
+   */
+  grasp(box: OrientedBox, order: MoveOrder, others?: readonly OrientedBox[]): Promise<Arrival>;
+  /**
+   * Lifts straight up, travels, descends, opens and withdraws. `held` is the thing's box from before its grasp. In a
+   * container it keeps clear of `taken`, or without that of where it last let go.
+   */
+  place(
+    target: OrientedBox,
+    relation: "in" | "on",
+    held: OrientedBox | undefined,
+    order: MoveOrder,
+    taken?: readonly OrientedBox[],
+  ): Promise<Arrival>;
 }

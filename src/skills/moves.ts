@@ -1,5 +1,6 @@
 import { type Clock, sleep } from "../core/clock.js";
 import { clamp, distance, interpolate, norm, type Pose, turnBetween } from "../core/geometry.js";
+import type { Tolerance } from "../core/motions.js";
 import { type Body, type Chunk, type ChunkRow, MAX_CHUNK_ROWS, type Reflex, WIDE_OPEN_SHARE } from "../core/reflex.js";
 import type { MoveOrder, Mover } from "../core/skills.js";
 
@@ -20,7 +21,7 @@ const ARRIVED_METRES = 0.008;
 const ARRIVED_RADIANS = 0.04;
 
 const ease = (t: number): number => t * t * (3 - 2 * t);
-const widestGap = (a: readonly number[], b: readonly number[]): number =>
+export const widestGap = (a: readonly number[], b: readonly number[]): number =>
   Math.max(...a.map((value, i) => Math.abs(value - (b[i] ?? value))));
 
 /** Straight moves, sent through the reflex like any policy's chunk. */
@@ -51,12 +52,13 @@ export class Moves implements Mover {
     );
   }
 
-  async toJoints(joints: readonly number[], order: MoveOrder): Promise<boolean> {
+  async toJoints(joints: readonly number[], order: MoveOrder, tolerance: Tolerance = {}): Promise<boolean> {
+    const { radians = ARRIVED_RADIANS, seconds } = tolerance;
     if (this.settings.toolOnly) return this.toPose(this.reflex.toolAt(joints), order);
     const from = this.reflex.body()?.joints;
     if (from === undefined) return false;
     const gap = widestGap(from, joints);
-    if (gap < ARRIVED_RADIANS / 4) return true;
+    if (gap < Math.min(radians, ARRIVED_RADIANS) / 4) return true;
     const row = (share: number): ChunkRow => ({
       values: from.map((value, i) => value + share * ((joints[i] ?? value) - value)),
     });
@@ -65,7 +67,8 @@ export class Moves implements Mover {
       gap / this.settings.radPerS,
       row,
       order,
-      (body) => widestGap(body.joints, joints) < ARRIVED_RADIANS,
+      (body) => widestGap(body.joints, joints) < radians,
+      seconds,
     );
   }
 
@@ -91,6 +94,7 @@ export class Moves implements Mover {
     row: (share: number) => ChunkRow,
     { epoch, signal, stopOn }: MoveOrder,
     arrived: (body: Body) => boolean,
+    graceSeconds = GRACE_SECONDS,
   ): Promise<boolean> {
     if (signal?.aborted) return false;
     const { clock, reflex } = this;
@@ -109,7 +113,7 @@ export class Moves implements Mover {
     reflex.renewLease();
     reflex.follow({ epoch, observedAt: startAt, startAt, stepSeconds, space, rows });
     try {
-      while (clock.now() < endAt + GRACE_SECONDS && reflex.stop() === undefined) {
+      while (clock.now() < endAt + graceSeconds && reflex.stop() === undefined) {
         await sleep(clock, TICK_SECONDS);
         if (signal?.aborted) return false;
         reflex.renewLease();

@@ -26,7 +26,7 @@ import { buildSpec } from "./spec.js";
 const GRIPS = ["open", "moving", "holding", "empty", "unknown"] as const;
 const BASES = ["ruled", "noEvidence", "disagreement", "oldEpoch", "outOfTurn", "stopped"] as const;
 const CHANGES = ["none", "advanced", "rolledBack"] as const;
-const PARTS = ["the tool", "the held thing", "the hand", "the wrist", "the elbow"] as const;
+export const PARTS = ["the tool", "the held thing", "the hand", "the wrist", "the elbow"] as const;
 
 type Answer = Extract<NativeEvent, { type: "answer" }>;
 
