@@ -1,6 +1,6 @@
 import type { GenericSchema } from "valibot";
 
-export const CHAT_ROLES = ["planner", "verifier", "chooser", "agent"] as const;
+export const CHAT_ROLES = ["planner", "verifier", "chooser", "workflow", "agent"] as const;
 export type ChatRole = (typeof CHAT_ROLES)[number];
 
 export type ChatPart = string | { readonly jpeg: Uint8Array };

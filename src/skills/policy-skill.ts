@@ -32,6 +32,14 @@ export interface PolicySkillParts {
   readonly scheduling?: ScheduleSettings & StepLimits;
 }
 
+/** How a turn paces the policy. It holds until `halt`. */
+export interface Pacing {
+  /** In place of the policy's. */
+  readonly stepsPerChunk?: number | undefined;
+  /** How many of the chunk's rows may go to the reflex. The policy gave `predicted` rows. */
+  admit(chunk: Actions, startAt: number, predicted: number): number;
+}
+
 /** Between a chunk and a call that is due at once: time for the reflex to take the chunk. */
 const BREATH_SECONDS = 0.004;
 const RETRY_SECONDS = 0.3;
@@ -52,6 +60,7 @@ const POLICY_FAULTS: readonly FaultCode[] = [
 interface Stint {
   readonly abort: AbortController;
   readonly schedule: ChunkSchedule;
+  readonly pacing: Pacing | undefined;
   /** A new one takes its place whenever earlier chunks must no longer count. */
   mixer: ChunkMixer | undefined;
   prompt: string;
@@ -63,8 +72,13 @@ export class PolicySkill implements Skill {
   readonly label: string;
   readonly prompting: "subgoal" | "task";
   readonly startJoints: readonly number[] | undefined;
+  readonly stepsPerChunk: number;
   state: Skill["state"] = "idle";
   failure: FaultCode | undefined;
+  /** The latest fault's own words. */
+  cause = "";
+  /** As its latest answer had it. */
+  stepSeconds: number | undefined;
   outage: string | undefined;
   readonly #parts: PolicySkillParts;
   readonly #notes = new Listeners<string>();
@@ -77,6 +91,7 @@ export class PolicySkill implements Skill {
     this.label = parts.policy.label;
     this.prompting = parts.policy.prompting;
     this.startJoints = parts.policy.startJoints;
+    this.stepsPerChunk = parts.policy.stepsPerChunk;
   }
 
   onNote(listener: (text: string) => void): () => void {
@@ -97,10 +112,10 @@ export class PolicySkill implements Skill {
     if (this.#stint === stint) this.#stint = undefined;
   }
 
-  run(prompt: string, epoch: number): void {
+  run(prompt: string, epoch: number, pacing?: Pacing): void {
     const stint = this.#stint;
     if (stint === undefined) {
-      void this.#loop(this.#begin(prompt, epoch));
+      void this.#loop(this.#begin(prompt, epoch, pacing));
       return;
     }
     if (prompt !== stint.prompt) {
@@ -127,13 +142,14 @@ export class PolicySkill implements Skill {
     return scheduling && new ChunkMixer(scheduling, scheduling, reflex.jointNames.length);
   }
 
-  #begin(prompt: string, epoch: number): Stint {
-    const { policy, scheduling = DEFAULT_SCHEDULE } = this.#parts;
+  #begin(prompt: string, epoch: number, pacing?: Pacing): Stint {
+    const { scheduling = DEFAULT_SCHEDULE } = this.#parts;
     this.state = "running";
     this.failure = undefined;
     this.#stint = {
       abort: new AbortController(),
-      schedule: new ChunkSchedule(policy.stepsPerChunk, scheduling, this.#latency),
+      schedule: new ChunkSchedule(pacing?.stepsPerChunk ?? this.stepsPerChunk, scheduling, this.#latency),
+      pacing,
       mixer: this.#newMixer(),
       prompt,
       epoch,
@@ -153,6 +169,7 @@ export class PolicySkill implements Skill {
       stint.mixer = this.#newMixer();
       if (!POLICY_FAULTS.includes(event.fault.code)) return;
       faulted = true;
+      this.cause = event.fault.message;
       if (++faultsInARow > settings.faultRetries) this.#fail(event.fault.code);
     });
     void this.#keepLease(abort.signal);
@@ -193,7 +210,10 @@ export class PolicySkill implements Skill {
       mixer === stint.mixer && mixer?.underWay(observation.body.joints)
         ? mixer.mix(actions, startAt, now)
         : { ...actions, rows: actions.rows.slice(0, schedule.rowsToRun(actions, startAt, now)) };
-    reflex.follow({ ...chunk, epoch, observedAt, startAt });
+    const admitted = stint.pacing?.admit(chunk, startAt, actions.rows.length);
+    // A chunk that came with no rows still goes to the reflex, which refuses it.
+    if (admitted === 0 && chunk.rows.length > 0) return false;
+    reflex.follow({ ...chunk, rows: chunk.rows.slice(0, admitted), epoch, observedAt, startAt });
     return true;
   }
 
@@ -246,6 +266,7 @@ export class PolicySkill implements Skill {
         },
       );
       abort.signal.throwIfAborted();
+      this.stepSeconds = actions.stepSeconds;
       return actions;
     } finally {
       cancelSlow();
@@ -255,6 +276,7 @@ export class PolicySkill implements Skill {
 
   #raise(error: unknown): FaultCode {
     const code = error instanceof FaultError ? error.code : "internalError";
+    this.cause = messageOf(error);
     if (code === "cameraLost" && this.#parts.settings.autoResumes) {
       this.outage = messageOf(error);
       this.#fail(code);

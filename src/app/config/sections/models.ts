@@ -52,5 +52,6 @@ export const models = {
   planner: role(60, 2048),
   verifier: role(15, 512),
   chooser: role(30, 512),
+  workflow: role(30, 1024),
   agent: role(60, 2048),
 };

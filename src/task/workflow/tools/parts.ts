@@ -1,0 +1,76 @@
+import type { Chat } from "../../../core/chat.js";
+import type { Clock } from "../../../core/clock.js";
+import type { Camera, Image, PlainFrame, PlainImage } from "../../../core/frames.js";
+import type { Pose } from "../../../core/geometry.js";
+import type { Finder, Grounding, OrientedBox, Search } from "../../../core/grounding.js";
+import type { Motions } from "../../../core/motions.js";
+import type { Pixels } from "../../../core/pixels.js";
+import type { Reflex } from "../../../core/reflex.js";
+import type { MoveOrder, Mover } from "../../../core/skills.js";
+import type { Turns } from "../../../core/turns.js";
+import type { PixelBox, Vision } from "../../../core/vision.js";
+import type { ToolCall } from "../../../core/workflow.js";
+
+/** What a graph says that a motion is for. */
+export interface Aim {
+  readonly object?: string | undefined;
+  readonly target?: string | undefined;
+  readonly relation?: "in" | "on" | undefined;
+}
+
+export type Intent =
+  | { readonly kind: "move" | "open" | "close" }
+  | ({ readonly kind: "grasp"; readonly box: OrientedBox } & Pick<Aim, "object">)
+  | ({ readonly kind: "place"; readonly box: OrientedBox; readonly relation: "in" | "on" } & Aim)
+  | ({ readonly kind: "turn"; readonly prompt: string } & Aim);
+
+/** The gate's side of a workflow. No tool moves the arm except inside `drive`. */
+export interface Gate {
+  /**
+   * Gives the order, and leaves the arm braked. It throws to refuse, and may run `work` again after a pause, so
+   * `work` starts from the measured state.
+   */
+  drive<T>(intent: Intent, call: ToolCall, work: (order: MoveOrder) => Promise<T>): Promise<T>;
+  mayHold(): boolean;
+  /** Hears each search. It may give the name by which the witnesses know what was found. */
+  saw?(search: Search, grounding: Grounding): string | undefined | Promise<string | undefined>;
+}
+
+export interface Sight {
+  readonly frame: PlainFrame;
+  /** The optical frame in the base frame, if the camera is calibrated. */
+  readonly pose: Pose | undefined;
+}
+
+export interface Eyes {
+  /** Scene cameras first. */
+  readonly cameras: readonly Camera[];
+  /** A frame taken after the call. Rejects for a camera that stays stale or frozen. */
+  look(camera: Camera, signal: AbortSignal): Promise<Sight>;
+  /** Whether it is too dark or too bare to show anything, as from a covered camera. */
+  blank(image: Image): Promise<boolean>;
+  /** With each box outlined and lettered. */
+  mark(image: Image, boxes: readonly PixelBox[]): Promise<PlainImage>;
+}
+
+/** What the tools are built from. What a cell lacks is undefined. */
+export interface ToolParts {
+  readonly clock: Clock;
+  readonly reflex: Pick<Reflex, "body" | "jointNames">;
+  readonly gate: Gate;
+  readonly eyes: Eyes;
+  readonly pixels: Pixels;
+  readonly vision: Pick<Vision, "detector" | "segmenter">;
+  readonly finder: Finder;
+  /** The names of the cell file's places. */
+  readonly places: readonly string[];
+  readonly motions: Motions;
+  readonly fingers: Pick<Mover, "open" | "close">;
+  readonly turns: Turns | undefined;
+  readonly chat: Chat | undefined;
+  readonly homeJoints: readonly number[] | undefined;
+  readonly maxOpeningMetres: number;
+  readonly tableHeightMetres: number;
+  /** How long a camera may be out, or its view blocked. */
+  readonly patienceSeconds: number;
+}
