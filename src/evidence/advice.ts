@@ -14,6 +14,14 @@ function unnamed(effect: Effect, { catalogue, recogniser }: PanelParts): string 
   }
   if (!recogniser.knows(thing.name)) return catalogue.adviceFor(effect.subject);
   if (effect.target === undefined || effect.target === ORIGIN || drawn || drawer) return undefined;
+  const anchors = catalogue.whereOf(effect)?.anchors;
+  if (anchors) {
+    const lacking = anchors.find((name) => {
+      const { target: anchor } = catalogue.subjectOf({ ...effect, kind: "on", target: name });
+      return !(anchor && ("place" in anchor || recogniser.knows(anchor.thing.name)));
+    });
+    return lacking && catalogue.adviceFor(lacking);
+  }
   if (target && ("place" in target || recogniser.knows(target.thing.name))) return undefined;
   return catalogue.isDrawer(effect.target)
     ? `A thing can only be judged in ${JSON.stringify(effect.target)}, which is a drawer. Give any other spot a place of its own.`

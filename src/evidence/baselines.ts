@@ -1,6 +1,6 @@
 import type { LookRequest } from "../core/evidence.js";
 import type { Frame } from "../core/frames.js";
-import type { Blob } from "../core/pixels.js";
+import type { Recogniser } from "../core/things.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import type { Spot } from "./glance.js";
 
@@ -8,8 +8,6 @@ import type { Spot } from "./glance.js";
 export class Baselines {
   readonly #searched = new WeakMap<Frame, Map<string, readonly Spot[]>>();
   #start: { readonly at: number; readonly frames: readonly Frame[] } | undefined;
-
-  constructor(private readonly find: (name: string, frame: Frame) => Promise<readonly Blob[]>) {}
 
   /** What each scene camera saw as the try began. A try outlasts a feed's memory, so ask early. */
   framesAtStart(feeds: readonly CameraFeed[], { since, earned }: LookRequest): readonly Frame[] {
@@ -25,12 +23,12 @@ export class Baselines {
   }
 
   /** Undefined if the frame is damaged. */
-  async spotsIn(frame: Frame, name: string): Promise<readonly Spot[] | undefined> {
+  async spotsIn(frame: Frame, name: string, find: Recogniser["find"]): Promise<readonly Spot[] | undefined> {
     const known = this.#searched.get(frame) ?? new Map<string, readonly Spot[]>();
     this.#searched.set(frame, known);
     try {
       const spots =
-        known.get(name) ?? (await this.find(name, frame)).map(({ centroid, areaPixels }) => ({ centroid, areaPixels }));
+        known.get(name) ?? (await find(name, frame)).map(({ centroid, areaPixels }) => ({ centroid, areaPixels }));
       known.set(name, spots);
       return spots;
     } catch {

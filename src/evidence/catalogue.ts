@@ -1,9 +1,11 @@
-import type { Effect } from "../core/effects.js";
-import type { Box, Vec3 } from "../core/geometry.js";
+import { type Effect, ORIGIN } from "../core/effects.js";
+import { type Box, scale, type Vec3 } from "../core/geometry.js";
 import { byName, namesFitting, resolveName } from "../core/names.js";
 import { suggest } from "../core/suggest.js";
-import type { Drawer, DrawnPlace, Thing } from "../core/things.js";
-import type { Subject } from "./look.js";
+import type { Drawer, DrawnPlace } from "../core/things.js";
+import { type Phrase, parseName, parsePlace, type Where } from "../perception/relations.js";
+import type { MeantThing, Subject, Target } from "./look.js";
+import type { Meanings } from "./meaning.js";
 
 export const DEFAULT_SIZE_METRES = 0.05;
 
@@ -27,16 +29,32 @@ export class Catalogue {
     private readonly objects: Readonly<Record<string, ObjectSettings>>,
     private readonly places: Readonly<Record<string, PlaceSettings>>,
     private readonly feltAboveMetres = 0,
+    private readonly meanings: Meanings = [],
   ) {}
 
-  thing(word: string): Thing {
+  /** These names go before the cell file's. */
+  with(meanings: Meanings): Catalogue {
+    return new Catalogue(this.objects, this.places, this.feltAboveMetres, meanings);
+  }
+
+  thing(word: string): MeantThing {
+    const meaning = this.#meant(word);
+    if (typeof meaning === "string") return { ...this.#stated(word), name: word };
+    if (meaning === undefined) return this.#stated(word);
+    const [, length, height] = scale(meaning.box.halfMetres, 2);
+    const { thin = false, massKg } = byName(this.objects, this.#resolve(meaning.noun ?? word)) ?? {};
+    const body = { sizeMetres: Math.max(length, height), heightMetres: height, massKg };
+    return { name: word, ...body, thin: thin || height <= this.feltAboveMetres, meaning };
+  }
+
+  #stated(word: string): MeantThing {
     const name = this.#resolve(word);
     const { sizeMetres = DEFAULT_SIZE_METRES, heightMetres, thin = false, massKg } = byName(this.objects, name) ?? {};
     const height = heightMetres ?? sizeMetres;
     return { name, sizeMetres, heightMetres: height, thin: thin || height <= this.feltAboveMetres, massKg };
   }
 
-  /** A target must be in the cell file, since judging a placement takes its size. */
+  /** A target must be in the cell file or have a meaning, since judging a placement takes its size. */
   subjectOf(effect: Effect): Subject {
     const thing = this.thing(effect.subject);
     const alone = { effect, thing, target: undefined };
@@ -44,11 +62,34 @@ export class Catalogue {
     if (effect.target === undefined) return alone;
     const drawer = this.#drawer(effect.target);
     if (drawer) return effect.kind === "in" ? { ...alone, drawer } : alone;
-    const name = this.#resolve(effect.target);
-    const { minMetres, maxMetres, camera, region } = byName(this.places, name) ?? {};
+    const { camera, region } = byName(this.places, this.#resolve(effect.target)) ?? {};
     if (camera !== undefined && region) return { ...alone, drawn: { camera, region } };
-    const place = minMetres && maxMetres && { minMetres, maxMetres };
-    return { ...alone, target: place ? { place } : byName(this.objects, name) && { thing: this.thing(name) } };
+    const where = this.whereOf(effect);
+    if (where === undefined) return { ...alone, target: this.#target(effect.target) };
+    const anchors = where.anchors.flatMap((anchor) => this.#target(anchor) ?? []);
+    return anchors.length === where.anchors.length ? { ...alone, beside: { relation: where.relation, anchors } } : alone;
+  }
+
+  /** The names of the things that must be seen to judge the effect. Those that are `sized` must be measured too. */
+  namesIn(effect: Effect): { name: string; sized: boolean }[] {
+    const { kind, subject, target } = effect;
+    if (!["held", "in", "on", "at"].includes(kind)) return [];
+    const targets = this.whereOf(effect)?.anchors ?? (target === undefined || target === ORIGIN ? [] : [target]);
+    const things = targets.filter((name) => byName(this.places, this.#resolve(name)) === undefined);
+    return [{ name: subject, sized: false }, ...things.map((name) => ({ name, sized: true }))];
+  }
+
+  /** For a target such as "next to the plate". */
+  whereOf({ kind, target }: Effect): Where | undefined {
+    return kind === "at" && target !== undefined ? parsePlace(target, (name) => this.#has(name)) : undefined;
+  }
+
+  phraseOf(word: string): Phrase {
+    return parseName(word, (name) => this.#has(name));
+  }
+
+  isObject(word: string): boolean {
+    return byName(this.objects, this.#resolve(word)) !== undefined;
   }
 
   isDrawer(word: string): boolean {
@@ -68,6 +109,22 @@ export class Catalogue {
       this.ambiguity(word) ??
       `In the cell file, give ${JSON.stringify(name)} a size and a colour or picture of its own under objects, or a region under places. ${known}`.trim()
     );
+  }
+
+  #has(word: string): boolean {
+    return namesFitting(this.#names, word, this.objects).length > 0;
+  }
+
+  #meant(word: string): Meanings[number][1] | undefined {
+    return this.meanings.find(([name]) => name === word)?.[1];
+  }
+
+  /** A drawer moves and a drawing has no size, so neither is one. */
+  #target(word: string): Target | undefined {
+    if (this.#meant(word) !== undefined) return { thing: this.thing(word) };
+    const { minMetres, maxMetres } = byName(this.places, this.#resolve(word)) ?? {};
+    if (minMetres && maxMetres && !this.isDrawer(word)) return { place: { minMetres, maxMetres } };
+    return this.isObject(word) ? { thing: this.thing(word) } : undefined;
   }
 
   get #names(): string[] {

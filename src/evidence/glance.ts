@@ -5,6 +5,7 @@ import type { Body } from "../core/reflex.js";
 import type { CameraFeed, Pulse } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import type { Shot, View } from "../perception/view.js";
+import type { Meanings } from "./meaning.js";
 
 export type Spot = Pick<Blob, "centroid" | "areaPixels">;
 
@@ -39,6 +40,7 @@ export interface Glance {
   readonly request: LookRequest;
   readonly body: Body;
   readonly cameras: readonly CameraGlance[];
+  readonly meanings?: Meanings | undefined;
 }
 
 export const sightOf = ({ camera, calibrated, frames }: CameraFeed): Sight => ({

@@ -7,9 +7,11 @@ import type { Blob } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
 import type { Drawer, DrawnPlace, Thing } from "../core/things.js";
+import type { Relation, RelationSettings } from "../perception/relations.js";
 import type { Shot, View } from "../perception/view.js";
+import type { Meaning } from "./meaning.js";
 
-export interface EvidenceSettings {
+export interface EvidenceSettings extends RelationSettings {
   readonly maxFrameAgeSeconds: number;
   readonly minBrightness: number;
   readonly minTexturedShare: number;
@@ -49,12 +51,21 @@ export function calibratedStrip(strip: AnyStrip): Strip | undefined {
   return pose && hasViews(strip) ? { ...strip, camera: { ...strip.camera, pose } } : undefined;
 }
 
+export interface MeantThing extends Thing {
+  /** For a thing that was found by a search, and is not known from the cell file. */
+  readonly meaning?: Meaning | undefined;
+}
+
+/** A fixed place, or a thing that has to be seen. */
+export type Target = { readonly place: Box } | { readonly thing: MeantThing };
+
 /** What the cell file says of an effect's names. */
 export interface Subject {
   readonly effect: Effect;
-  readonly thing: Thing;
-  /** A fixed place, or a thing that has to be seen. */
-  readonly target: { readonly place: Box } | { readonly thing: Thing } | undefined;
+  readonly thing: MeantThing;
+  readonly target: Target | undefined;
+  /** In place of `target`, for a spot such as "next to the plate". */
+  readonly beside?: { readonly relation: Relation; readonly anchors: readonly Target[] } | undefined;
   /** In place of `target`, for a place that was drawn on a picture. */
   readonly drawn?: DrawnPlace | undefined;
   /** What is opened or closed; or in place of `target`, what the thing goes in. */
@@ -78,7 +89,9 @@ export interface Look extends Subject, LookRequest {
   /** The body at the look, which is later than the frames. */
   body(): Body;
   /** Shared between the witnesses, so that each picture is searched once. */
-  find(thing: Thing, view: Shot): Promise<readonly Blob[]>;
+  findAlike(thing: Thing, view: Shot): Promise<readonly Blob[]>;
+  /** The same, less the thing's lookalikes that are still where they stood. */
+  find(thing: MeantThing, view: Shot): Promise<readonly Blob[]>;
   /** Has these drawn on the verdict's pictures. */
   show(strip: AnyStrip, tracks: readonly Track[]): void;
 }

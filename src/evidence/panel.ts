@@ -6,7 +6,7 @@ import type { Blob, Pixels } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { Body } from "../core/reflex.js";
 import type { Recogniser } from "../core/things.js";
-import type { Shot } from "../perception/view.js";
+import type { Shot, View } from "../perception/view.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Glance, Sight } from "./glance.js";
 import {
@@ -18,6 +18,8 @@ import {
   type Look,
   type Witness,
 } from "./look.js";
+import { stillStands } from "./lookalikes.js";
+import { type Meanings, recogniserWith } from "./meaning.js";
 import { seeingWitnesses } from "./seeing.js";
 import { type Cut, checkStrip, cutStrip } from "./strips.js";
 import { gripWitness } from "./witnesses/grip.js";
@@ -45,6 +47,15 @@ export interface Hearing {
   inTime<T>(work: Promise<T>): Promise<T>;
 }
 
+/** The same parts, to which these names are known too. */
+export function partsWith(parts: PanelParts, meanings: Meanings | undefined): PanelParts {
+  if (meanings === undefined) return parts;
+  const recogniser = recogniserWith(parts.recogniser, parts.pixels, meanings);
+  return { ...parts, recogniser, catalogue: parts.catalogue.with(meanings) };
+}
+
+const isView = (shot: Shot): shot is View => "pose" in shot;
+
 type Anyone = Witness | AddedWitness;
 
 const speakerOf = (witness: Anyone): Speaker =>
@@ -54,9 +65,10 @@ const speakerOf = (witness: Anyone): Speaker =>
 export class Panel {
   constructor(private readonly parts: PanelParts) {}
 
-  able(effect: Effect, sights: readonly Sight[], body: Body | undefined): Speaker[] {
-    const subject = this.parts.catalogue.subjectOf(effect);
-    return [...this.#feeling(body), ...seeingWitnesses(this.parts, sights)]
+  able(effect: Effect, sights: readonly Sight[], body: Body | undefined, meanings?: Meanings): Speaker[] {
+    const parts = partsWith(this.parts, meanings);
+    const subject = parts.catalogue.subjectOf(effect);
+    return [...this.#feeling(body), ...seeingWitnesses(parts, sights)]
       .filter((witness) => witness.able(subject))
       .map(speakerOf);
   }
@@ -72,7 +84,8 @@ export class Panel {
     strips: readonly Cut[],
     { feel, inTime }: Hearing,
   ): Promise<{ testimony: Testimony; lapses: Lapses }> {
-    const { pixels, settings } = this.parts;
+    const parts = partsWith(this.parts, glance.meanings);
+    const { pixels, settings } = parts;
     const lapses = { cameras: [] as Lapses["cameras"][number][], witnesses: [] as string[] };
     const check = (strip: AnyStrip<Shot>): Promise<AnyStrip | string> =>
       inTime(checkStrip(strip, pixels, settings)).catch((error) => {
@@ -91,8 +104,8 @@ export class Panel {
 
     const tracks = new Map<string, Track[]>();
     const cuts = await Promise.all(strips.map((strip) => (typeof strip === "string" ? strip : check(strip))));
-    const look = this.#lookOf(glance, cuts, tracks);
-    const seen = await Promise.all(seeingWitnesses(this.parts, glance.cameras).map((witness) => ask(witness, look)));
+    const look = this.#lookOf(parts, glance, cuts, tracks);
+    const seen = await Promise.all(seeingWitnesses(parts, glance.cameras).map((witness) => ask(witness, look)));
     // The body goes last, so that a drop since the pictures were taken still vetoes.
     const body = feel();
     const felt = await Promise.all(this.#feeling(body).map((witness) => ask(witness, { ...look, body: () => body })));
@@ -112,13 +125,19 @@ export class Panel {
   }
 
   #lookOf(
+    { recogniser, catalogue }: PanelParts,
     { request, body, cameras }: Glance,
     cuts: readonly (AnyStrip | string)[],
     tracks: Map<string, Track[]>,
   ): Look {
-    const { recogniser, catalogue } = this.parts;
     const searched = new Map<string, Promise<readonly Blob[]>>();
     const read = cuts.filter((cut) => typeof cut !== "string");
+    const findAlike: Look["findAlike"] = ({ name }, { frame }) => {
+      const key = JSON.stringify([name, frame.camera, frame.observedAt]);
+      const search = searched.get(key) ?? recogniser.find(name, frame);
+      searched.set(key, search);
+      return search;
+    };
     return {
       ...request,
       ...catalogue.subjectOf(request.effect),
@@ -126,11 +145,12 @@ export class Panel {
       bareStrips: read.filter((strip) => calibratedStrip(strip) === undefined),
       blind: cameras.flatMap(({ camera }, i) => (typeof cuts[i] === "string" ? [{ camera, reason: cuts[i] }] : [])),
       body: () => body,
-      find: ({ name }, { frame }) => {
-        const key = JSON.stringify([name, frame.camera, frame.observedAt]);
-        const search = searched.get(key) ?? recogniser.find(name, frame);
-        searched.set(key, search);
-        return search;
+      findAlike,
+      find: (thing, shot) => {
+        const { lookalikes } = thing.meaning ?? {};
+        if (lookalikes === undefined || !isView(shot)) return findAlike(thing, shot);
+        const moved = (blob: Blob): boolean => !lookalikes.some((stand) => stillStands(shot, blob, stand));
+        return findAlike(thing, shot).then((blobs) => blobs.filter(moved));
       },
       show: ({ camera }, shown) => tracks.set(camera.name, [...(tracks.get(camera.name) ?? []), ...shown]),
     };

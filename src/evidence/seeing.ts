@@ -1,6 +1,7 @@
 import { ORIGIN } from "../core/effects.js";
 import type { Sight, Start } from "./glance.js";
-import { type AddedWitness, type Finding, isSlide, type Look, type Subject, type Witness } from "./look.js";
+import { type AddedWitness, type Finding, isSlide, type Look, type Subject, type Target, type Witness } from "./look.js";
+import { ofTheMeant } from "./lookalikes.js";
 import type { PanelParts } from "./panel.js";
 import { judgeDrawn } from "./witnesses/drawn.js";
 import { Geometry } from "./witnesses/geometry.js";
@@ -21,9 +22,10 @@ export function seeingWitnesses(parts: PanelParts, sights: readonly Sight[]): (W
     grasping.some(({ camera }) => (mount ?? camera.mount) === camera.mount);
 
   /** Whether the cell file says, in metres, where what must be. */
-  const measurable = ({ effect, thing, target, drawer }: Subject): boolean => {
+  const measurable = ({ effect, thing, target, beside, drawer }: Subject): boolean => {
     if (drawer) return recogniser.knows(drawer.handle.name) && (effect.kind !== "in" || recogniser.knows(thing.name));
-    const known = target && ("place" in target || recogniser.knows(target.thing.name));
+    const seen = (each: Target): boolean => "place" in each || recogniser.knows(each.thing.name);
+    const known = beside?.anchors.every(seen) ?? (target && seen(target));
     return recogniser.knows(thing.name) && (known ?? effect.target === ORIGIN);
   };
   const locates = (subject: Subject): boolean => {
@@ -48,6 +50,11 @@ export function seeingWitnesses(parts: PanelParts, sights: readonly Sight[]): (W
     return drawer ? slid.drawer(look, drawer) : slid.pushed(look, startsOf(look));
   };
 
+  const meant =
+    (testify: Witness["testify"]): Witness["testify"] =>
+    (look) =>
+      look.thing.meaning ? testify(look).then((finding) => ofTheMeant(look, finding)) : testify(look);
+
   const own: Witness[] = [
     {
       name: "sceneTracks",
@@ -56,8 +63,8 @@ export function seeingWitnesses(parts: PanelParts, sights: readonly Sight[]): (W
         isSlide(look) ? new SlideTracks(pixels, settings, table).inScene(look, startsOf(look)) : tracks.inScene(look),
     },
     { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
-    { name: "identity", able: (subject) => seesGrasp(subject), testify: (look) => identify(look, settings, table) },
-    { name: "geometry", able: locates, testify: geometry },
+    { name: "identity", able: (subject) => seesGrasp(subject), testify: meant((look) => identify(look, settings, table)) },
+    { name: "geometry", able: locates, testify: meant(geometry) },
   ];
   return [...own, ...added];
 }

@@ -1,24 +1,23 @@
 import type { Speaker } from "../core/claims.js";
-import { type Clock, sleep, withDeadline } from "../core/clock.js";
-import type { Effect } from "../core/effects.js";
+import { sleep, withDeadline } from "../core/clock.js";
+import type { Effect, Subgoal } from "../core/effects.js";
 import type { Evidence, LookRequest, LostWitness, Testimony } from "../core/evidence.js";
 import { distance } from "../core/geometry.js";
+import type { Located } from "../core/grounding.js";
 import { Listeners } from "../core/listeners.js";
+import type { Recogniser } from "../core/things.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
-import type { Senses } from "../perception/senses.js";
 import { adviceOn } from "./advice.js";
 import { Baselines } from "./baselines.js";
 import { type Glance, glanceThrough, type Sight, sightOf } from "./glance.js";
 import { isSlide, slidThing } from "./look.js";
 import { lostWitnesses } from "./lost.js";
-import { type Lapses, Panel, type PanelParts } from "./panel.js";
+import { type Lapses, Panel, type PanelParts, partsWith } from "./panel.js";
+import { Settler, type SettlerParts } from "./settler.js";
 import { type Cut, cutStrip, spans } from "./strips.js";
 import { justWithdrew, SLIDE_SECONDS } from "./withdrawal.js";
 
-export interface EvidenceParts extends PanelParts {
-  readonly clock: Clock;
-  readonly senses: Senses;
-}
+export type EvidenceParts = SettlerParts;
 
 /** The two moments at which a look senses. They have the same `id`. */
 export type LookEvent =
@@ -34,14 +33,15 @@ export class Witnesses implements Evidence {
   readonly #parts: EvidenceParts;
   readonly #panel: Panel;
   readonly #listeners = new Listeners<LookEvent>();
-  readonly #baselines: Baselines;
+  readonly #baselines = new Baselines();
+  readonly #settler: Settler;
   #looks = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: EvidenceParts) {
     this.#parts = parts;
     this.#panel = new Panel(parts);
-    this.#baselines = new Baselines((name, frame) => this.#inTime(parts.recogniser.find(name, frame)));
+    this.#settler = new Settler(parts);
   }
 
   /** Returns the function that unsubscribes. */
@@ -51,10 +51,23 @@ export class Witnesses implements Evidence {
 
   witnessesFor(effect: Effect): { able: Speaker[]; advice: string } {
     const { senses } = this.#parts;
+    const meanings = this.#settler.meaningsFor(effect);
     return {
-      able: this.#panel.able(effect, senses.feeds.map(sightOf), senses.body()),
-      advice: adviceOn(effect, this.#parts, this.lost()),
+      able: this.#panel.able(effect, senses.feeds.map(sightOf), senses.body(), meanings),
+      advice: this.#settler.lacks(effect) ?? adviceOn(effect, partsWith(this.#parts, meanings), this.lost()),
     };
+  }
+
+  settle(subgoals: readonly Subgoal[], index: number): Promise<string | undefined> {
+    return this.#settler.settle(subgoals, index);
+  }
+
+  forget(): void {
+    this.#settler.forget();
+  }
+
+  bind(thing: Located): Promise<string> {
+    return this.#settler.bind(thing);
   }
 
   lost(): LostWitness[] {
@@ -62,7 +75,8 @@ export class Witnesses implements Evidence {
   }
 
   radiusOf(name: string): number {
-    return this.#parts.catalogue.thing(name).sizeMetres / 2;
+    const meaning = this.#settler.meaningOf(name);
+    return this.#parts.catalogue.with(meaning ? [[name, meaning]] : []).thing(name).sizeMetres / 2;
   }
 
   ripe(request: LookRequest): boolean {
@@ -87,7 +101,8 @@ export class Witnesses implements Evidence {
 
   async look(request: LookRequest): Promise<Testimony> {
     const { clock, senses } = this.#parts;
-    const earlier = await this.#earlier(request);
+    const meanings = this.#settler.meaningsFor(request.effect);
+    const earlier = await this.#earlier(request, partsWith(this.#parts, meanings));
     const behind = (feed: CameraFeed): boolean =>
       feed.outage(clock.now()) === undefined && (feed.frames.at(-1)?.observedAt ?? 0) < request.notBefore;
     while (senses.feeds.some(behind)) await sleep(clock, POLL_SECONDS);
@@ -100,7 +115,7 @@ export class Witnesses implements Evidence {
       ...glanceThrough(senses, feed, request),
       ...earlier.get(feed.camera.name),
     }));
-    const glance = { at: clock.now(), request, body, cameras };
+    const glance = { at: clock.now(), request, body, cameras, meanings };
     const strips = this.#panel.strips(glance);
     this.#listeners.tell({ id, glance, strips });
     const { testimony: own, lapses } = await this.#panel.hear(glance, strips, {
@@ -114,17 +129,18 @@ export class Witnesses implements Evidence {
   }
 
   /** By camera, where the thing seemed to be before the hand acted. */
-  async #earlier(request: LookRequest): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
-    const { senses, catalogue } = this.#parts;
+  async #earlier(request: LookRequest, { catalogue, recogniser }: PanelParts): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
+    const { senses } = this.#parts;
+    const find: Recogniser["find"] = (name, frame) => this.#inTime(recogniser.find(name, frame));
     const subject = catalogue.subjectOf(request.effect);
     const { drawn, thing } = subject;
     const earlier = new Map<string, Pick<Sight, "atGrasp" | "atStart">>();
     if (isSlide(request)) {
       for (const frame of this.#baselines.framesAtStart(senses.feeds, request))
-        earlier.set(frame.camera, { atStart: await this.#baselines.spotsIn(frame, slidThing(subject).name) });
+        earlier.set(frame.camera, { atStart: await this.#baselines.spotsIn(frame, slidThing(subject).name, find) });
     } else {
       const frame = drawn && senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
-      if (frame) earlier.set(frame.camera, { atGrasp: await this.#baselines.spotsIn(frame, thing.name) });
+      if (frame) earlier.set(frame.camera, { atGrasp: await this.#baselines.spotsIn(frame, thing.name, find) });
     }
     return earlier;
   }

@@ -6,11 +6,12 @@ import type { News } from "../core/news.js";
 import type { Appearance } from "../core/pixels.js";
 import type { Track } from "../core/progress.js";
 import type { ReflexRequest } from "../core/reflex.js";
+import type { Meanings } from "../evidence/meaning.js";
 import type { Lapses } from "../evidence/panel.js";
 import type { Pulse } from "../perception/camera-feed.js";
 import type { OutputSettings } from "../robot/reflex/settings.js";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 /** The MCAP header's library, and the name of the metadata record that holds `version` and `header`. */
 export const LIBRARY = "pawl";
 
@@ -84,6 +85,8 @@ export type Entry =
           readonly id: number;
           readonly request: LookRequest;
           readonly cameras: readonly StoredCamera[];
+          /** Since version 3. */
+          readonly meanings?: Meanings | undefined;
         }
       | { readonly type: "testimony"; readonly id: number; readonly claims: readonly Claim[]; readonly lapses: Lapses }
       | { readonly type: "end"; readonly dropped: Readonly<Record<Cargo, number>> }
@@ -103,6 +106,7 @@ const ENTRY_TOPICS: Partial<Record<Entry["type"], string>> = {
   policyRequest: "policy/requests",
   policyReply: "policy/replies",
   chat: "models/calls",
+  grounding: "models/groundings",
   graph: "workflow",
   node: "workflow",
   memory: "reflex/memory",

@@ -142,6 +142,7 @@ export class Recorder {
       id,
       request: glance.request,
       cameras: glance.cameras.map(storedCamera),
+      meanings: glance.meanings,
     });
   }
 

@@ -1,7 +1,7 @@
 import { ORIGIN } from "../../core/effects.js";
 import { distance, type Vec3 } from "../../core/geometry.js";
 import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
-import { Goal } from "../goal.js";
+import { Goal, unseen } from "../goal.js";
 import { locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { pastLine, readDrawer, sweptBy } from "../rail.js";
@@ -38,9 +38,9 @@ export class Geometry {
       return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
     }
     const within = (await new Goal(this.settings, this.tableHeight).seenIn(look, views))(position);
-    if (within === undefined) return cannotTell(look, `the ${effect.target} is not seen around it`);
+    if (within === undefined) return cannotTell(look, unseen(look));
     const side = `${millimetres(Math.abs(within))} ${within > 0 ? "within" : "outside"}`;
-    const place = effect.target === ORIGIN ? ORIGIN : `${effect.kind} the ${effect.target}`;
+    const place = effect.target === ORIGIN || look.beside ? effect.target : `${effect.kind} the ${effect.target}`;
     const reason = `the ${thing.name} rests ${side} its place ${place}, by ${by}`;
     if (Math.abs(within) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
     if (within > 0) return found("supports", observedAt, reason);

@@ -2,7 +2,7 @@ import { distance, norm, type Vec3 } from "../../core/geometry.js";
 import type { Drawer, Thing } from "../../core/things.js";
 import { distanceToRay, rayThrough } from "../../perception/view.js";
 import type { Start } from "../glance.js";
-import { Goal, type Within } from "../goal.js";
+import { Goal, unseen, type Within } from "../goal.js";
 import { type Fix, locate, onTable, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { handleAt, pastLine, readDrawer } from "../rail.js";
@@ -67,9 +67,9 @@ export class Slid {
       return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
 
     const inside = within(position);
-    if (inside === undefined) return cannotTell(look, `the ${effect.target} is not seen around it`);
+    if (inside === undefined) return cannotTell(look, unseen(look));
     const side = `${millimetres(Math.abs(inside))} ${inside > 0 ? "within" : "outside"}`;
-    const reason = `the ${thing.name} rests ${side} its place at the ${effect.target}, by ${by}`;
+    const reason = `the ${thing.name} rests ${side} its place ${look.beside ? "" : "at the "}${effect.target}, by ${by}`;
     if (Math.abs(inside) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
     if (Math.abs(inside) < hidden * thing.sizeMetres) return cannotTell(look, `${reason}, but part of it is hidden`);
     const differs = (twin: Fix): boolean =>

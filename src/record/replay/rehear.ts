@@ -28,6 +28,7 @@ export function glanceOf(look: EntryOf<"look">, body: Body, cameras: readonly Ca
   return {
     at: look.at,
     request: look.request,
+    meanings: look.meanings,
     body,
     cameras: look.cameras.map((stored) => {
       const camera = cameras.find(({ name }) => name === stored.camera);
