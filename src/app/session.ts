@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
 import { sleep } from "../core/clock.js";
+import type { Effect } from "../core/effects.js";
 import type { Chooser, Finder } from "../core/grounding.js";
 import { Listeners } from "../core/listeners.js";
 import type { Motions } from "../core/motions.js";
@@ -41,6 +42,7 @@ import { planningFor } from "./session-planning.js";
 import { ShadowSkill, shadowed } from "./shadow.js";
 import { watchSignals } from "./signals.js";
 import { Things } from "./things.js";
+import { toldFinder } from "./told-finder.js";
 import { openVerifier } from "./verifying.js";
 
 /** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
@@ -117,7 +119,7 @@ export class Session implements NewsSource {
     let verifier: Verifier | undefined;
     try {
       this.chooser = openChooser(seeing);
-      this.finder = openFinder(seeing, this.chooser);
+      this.finder = toldFinder(openFinder(seeing, this.chooser), clock, seeing.tell);
       this.planning = planningFor(this, pixels);
       const rateHz = mind && "actions" in mind ? mind.actions.rateHz : undefined;
       verifier = openVerifier({ config, clock, senses, pixels, rateHz, tell: (call) => this.tell(call) });
@@ -138,7 +140,16 @@ export class Session implements NewsSource {
     const added = witnesses.map((witness) => adoptWitness(witness, clock));
     const { mover, motions } = openMotions(cell, config);
     this.motions = motions;
-    this.witnesses = new Witnesses({ clock, senses, added, ...this.things.panelParts(pixels) });
+    const spared = (effect: Effect): boolean =>
+      config.choice.by === "auto" && verifier?.speakerFor(effect)?.grant === "confirms";
+    this.witnesses = new Witnesses({
+      clock,
+      senses,
+      added,
+      finder: this.finder,
+      spared,
+      ...this.things.panelParts(pixels),
+    });
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
     const { replanner } = this.planning;
     const shared = { clock, reflex, settings: config, evidence: this.witnesses, verifier, replanner, onPlan };

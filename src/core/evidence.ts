@@ -1,6 +1,7 @@
 import type { Claim, Speaker, WitnessName } from "./claims.js";
-import type { Effect } from "./effects.js";
+import type { Effect, Subgoal } from "./effects.js";
 import type { Pose } from "./geometry.js";
+import type { Located } from "./grounding.js";
 import type { FramePair } from "./progress.js";
 import type { Body } from "./reflex.js";
 
@@ -50,4 +51,16 @@ export interface Evidence {
   look(request: LookRequest): Promise<Testimony>;
   /** Half the longest side of a thing. */
   radiusOf(name: string): number;
+  /**
+   * Finds what the names of this subgoal mean, where colours do not cover them, and gives why it cannot. A name that is
+   * settled keeps its thing until `forget`. Moves nothing, and never rejects.
+   */
+  settle?(subgoals: readonly Subgoal[], index: number): Promise<string | undefined>;
+  /** A new task begins. */
+  forget?(): void;
+  /**
+   * The name under which effects on this very thing are judged: the cell file's if that tells it from all else, or a
+   * numbered one. Rejects if the cameras could not follow it.
+   */
+  bind?(thing: Located): Promise<string>;
 }

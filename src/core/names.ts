@@ -10,6 +10,11 @@ export function byName<T>(entries: Readonly<Record<string, T>>, name: string): T
   return Object.entries(entries).find(([key]) => plain(key) === plain(name))?.[1];
 }
 
+/** The name of one thing among others that are called the same. */
+export const numbered = (name: string, count: number): string => `${name} #${count}`;
+/** What a policy is told in its place. */
+export const unbound = (name: string): string => name.replace(/ #\d+$/, "");
+
 type Aliases = Readonly<Record<string, { readonly aliases?: readonly string[] | undefined }>>;
 
 /** The names that a task's word may mean: itself; else those with that alias; else all that end in it, as "red cube" does in "cube". */

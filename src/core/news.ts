@@ -2,10 +2,12 @@ import type { ChatCall } from "./chat.js";
 import type { Subgoal } from "./effects.js";
 import type { Image } from "./frames.js";
 import type { Box, Pose } from "./geometry.js";
+import type { Grounding, OrientedBox } from "./grounding.js";
 import type { Order } from "./operator.js";
 import type { Appearance } from "./pixels.js";
 import type { Outcome, Progress } from "./progress.js";
 import type { DrawnPlace } from "./things.js";
+import type { PixelBox } from "./vision.js";
 import type { WorkflowNews } from "./workflow.js";
 
 /** The body in a few figures, for plots. */
@@ -55,6 +57,26 @@ export type NamedThing =
       readonly appearance: Appearance;
     };
 
+/** One answer of the finder, without its pixels. */
+export interface GroundingNews {
+  readonly type: "grounding";
+  readonly at: number;
+  /** Absent in a search for anything. */
+  readonly name?: string | undefined;
+  readonly outside?: readonly string[] | undefined;
+  readonly answer: Grounding["answer"];
+  readonly code?: string;
+  readonly why?: string;
+  readonly observedAt?: number;
+  /** The one that was chosen comes first. A target has no `camera` or `pixels`. */
+  readonly things: readonly {
+    readonly name: string | undefined;
+    readonly box: OrientedBox;
+    readonly camera?: string;
+    readonly pixels?: PixelBox;
+  }[];
+}
+
 /** All that happens in a cell, a task or none, for the recording and the console. Nothing flows back. */
 export type News =
   | Progress
@@ -62,6 +84,7 @@ export type News =
   | Exchange
   | ChatCall
   | WorkflowNews
+  | GroundingNews
   | { readonly type: "task"; readonly at: number; readonly instruction: string; readonly subgoals: readonly Subgoal[] }
   | {
       readonly type: "result";

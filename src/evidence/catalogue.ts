@@ -67,7 +67,9 @@ export class Catalogue {
     const where = this.whereOf(effect);
     if (where === undefined) return { ...alone, target: this.#target(effect.target) };
     const anchors = where.anchors.flatMap((anchor) => this.#target(anchor) ?? []);
-    return anchors.length === where.anchors.length ? { ...alone, beside: { relation: where.relation, anchors } } : alone;
+    return anchors.length === where.anchors.length
+      ? { ...alone, beside: { relation: where.relation, anchors } }
+      : alone;
   }
 
   /** The names of the things that must be seen to judge the effect. Those that are `sized` must be measured too. */

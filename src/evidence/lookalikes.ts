@@ -28,7 +28,8 @@ async function stateOf(look: Look, { position, widthMetres }: Stand): Promise<"t
     if (blobs.some((blob) => coverage(view.frame, blob, disc) > 0.25 && there(blob))) return "taken";
     const { depth, width, height } = view.frame;
     const [x, y] = [Math.round(centre[0]), Math.round(centre[1])];
-    const metres = depth && x >= 0 && x < width && y < height ? (depth.data[y * width + x] ?? 0) * depth.metresPerUnit : 0;
+    const metres =
+      depth && x >= 0 && x < width && y < height ? (depth.data[y * width + x] ?? 0) * depth.metresPerUnit : 0;
     if (metres > depthOf(view, position) - widthMetres / 2) state = "empty";
   }
   return state;

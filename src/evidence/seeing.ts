@@ -1,6 +1,14 @@
 import { ORIGIN } from "../core/effects.js";
 import type { Sight, Start } from "./glance.js";
-import { type AddedWitness, type Finding, isSlide, type Look, type Subject, type Target, type Witness } from "./look.js";
+import {
+  type AddedWitness,
+  type Finding,
+  isSlide,
+  type Look,
+  type Subject,
+  type Target,
+  type Witness,
+} from "./look.js";
 import { ofTheMeant } from "./lookalikes.js";
 import type { PanelParts } from "./panel.js";
 import { judgeDrawn } from "./witnesses/drawn.js";
@@ -63,7 +71,11 @@ export function seeingWitnesses(parts: PanelParts, sights: readonly Sight[]): (W
         isSlide(look) ? new SlideTracks(pixels, settings, table).inScene(look, startsOf(look)) : tracks.inScene(look),
     },
     { name: "wristTracks", able: (subject) => seesGrasp(subject, "wrist"), testify: (look) => tracks.inWrist(look) },
-    { name: "identity", able: (subject) => seesGrasp(subject), testify: meant((look) => identify(look, settings, table)) },
+    {
+      name: "identity",
+      able: (subject) => seesGrasp(subject),
+      testify: meant((look) => identify(look, settings, table)),
+    },
     { name: "geometry", able: locates, testify: meant(geometry) },
   ];
   return [...own, ...added];

@@ -99,7 +99,8 @@ export class Settler {
     if (typeof meaning === "string") throw new Error(`The ${noun} is found, but cannot be judged. ${meaning}`);
     // A twin may have been put where an older one stood, so only the latest can be the same.
     const [last, before] = [...this.#bound].at(-1) ?? [];
-    const same = last !== undefined && before?.noun === noun && distance(before.box.centre, thing.box.centre) < SAME_METRES;
+    const same =
+      last !== undefined && before?.noun === noun && distance(before.box.centre, thing.box.centre) < SAME_METRES;
     const name = same ? last : numbered(noun, ++this.#count);
     this.#numbered.add(noun);
     this.#bound.set(name, { ...meaning, noun });
@@ -111,7 +112,9 @@ export class Settler {
     const { catalogue, recogniser } = this.parts;
     return catalogue
       .namesIn(effect)
-      .filter(({ name, sized }) => !(recogniser.knows(catalogue.thing(name).name) && (!sized || catalogue.isObject(name))))
+      .filter(
+        ({ name, sized }) => !(recogniser.knows(catalogue.thing(name).name) && (!sized || catalogue.isObject(name))),
+      )
       .map(({ name }) => name)
       .filter((name) => !this.#bound.has(name) && catalogue.ambiguity(name) === undefined);
   }
@@ -124,7 +127,9 @@ export class Settler {
 
   /** A grasp brings those of its placement. A thing that is in the hand cannot be sought. */
   #namesAt(subgoals: readonly Subgoal[], index: number): string[] {
-    const effects = subgoals.slice(index, index + (isPlacement(subgoals, index + 1) ? 2 : 1)).map(({ effect }) => effect);
+    const effects = subgoals
+      .slice(index, index + (isPlacement(subgoals, index + 1) ? 2 : 1))
+      .map(({ effect }) => effect);
     const carried = isPlacement(subgoals, index) ? effects[0]?.subject : undefined;
     return [...new Set(effects.flatMap((effect) => this.#sought(effect)))].filter((name) => name !== carried);
   }
@@ -134,10 +139,12 @@ export class Settler {
     const { catalogue } = this.parts;
     const { side, where } = catalogue.phraseOf(name);
     if (where || subgoals[index]?.effect.subject !== name) return [];
-    return subgoals.slice(side ? 0 : index, index + (isPlacement(subgoals, index + 1) ? 2 : 1)).flatMap(({ effect }) => {
-      const { target } = catalogue.subjectOf(effect);
-      return target && "place" in target ? (effect.target ?? []) : [];
-    });
+    return subgoals
+      .slice(side ? 0 : index, index + (isPlacement(subgoals, index + 1) ? 2 : 1))
+      .flatMap(({ effect }) => {
+        const { target } = catalogue.subjectOf(effect);
+        return target && "place" in target ? (effect.target ?? []) : [];
+      });
   }
 
   async #find(name: string, outside: readonly string[]): Promise<Meaning | string> {
@@ -161,7 +168,8 @@ export class Settler {
 
   async #learn(thing: Located, equals: readonly Located[]): Promise<Meaning | string> {
     const view = this.viewOf(thing);
-    if (view === undefined) return `It is not known where camera "${thing.frame.camera}" was. Use a calibrated scene camera.`;
+    if (view === undefined)
+      return `It is not known where camera "${thing.frame.camera}" was. Use a calibrated scene camera.`;
     const inView = equals.filter(({ frame }) => frame.camera === thing.frame.camera);
     return learn(this.parts.pixels, view, thing, inView);
   }

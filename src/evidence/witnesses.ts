@@ -129,7 +129,10 @@ export class Witnesses implements Evidence {
   }
 
   /** By camera, where the thing seemed to be before the hand acted. */
-  async #earlier(request: LookRequest, { catalogue, recogniser }: PanelParts): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
+  async #earlier(
+    request: LookRequest,
+    { catalogue, recogniser }: PanelParts,
+  ): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
     const { senses } = this.#parts;
     const find: Recogniser["find"] = (name, frame) => this.#inTime(recogniser.find(name, frame));
     const subject = catalogue.subjectOf(request.effect);

@@ -109,6 +109,8 @@ export class Attempt {
     if (index !== this.#announced) {
       this.#announced = index;
       report({ type: "subgoal", at: clock.now(), index, subgoal });
+      // A policy that has the whole task was given its names at the start.
+      if (!this.#whole) void evidence.settle?.(this.judge.subgoals, index);
       reflex.carry(evidence.radiusOf(subgoal.effect.subject));
       // A question stands for a whole task, however long.
       const whole = subgoal.effect.kind === "until" ? settings.task.maxSeconds : 0;

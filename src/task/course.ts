@@ -10,6 +10,7 @@ import { Outages } from "./outage.js";
 import { Recovery } from "./recovery.js";
 import { Replanning } from "./replanning.js";
 import { Doubt, Ending, type Pace, type SupervisorParts, type Task, type Topic } from "./run.js";
+import { settleNames } from "./settling.js";
 import { onlyGuard } from "./unverified.js";
 
 /** A person's answer, and who gave it. */
@@ -74,6 +75,7 @@ export class Course {
     this.judge.shutOut = undefined;
     if (this.#planned) return this.judge.newEpoch();
     this.pace.check();
+    this.parts.evidence.forget?.();
     this.judge.enter(await this.parts.reflex.plan(this.task.subgoals.map(({ effect }) => effect)));
     this.#planned = true;
   }
@@ -138,6 +140,7 @@ export class Course {
     do {
       while (!judge.done) {
         this.#lastCheck.reset();
+        void this.parts.evidence.settle?.(judge.subgoals, judge.pointer);
         await new Attempt(this.parts, pace, this.hand, judge, this.task.instruction).run();
       }
       await this.#lastCheck.run();
@@ -242,6 +245,7 @@ export class Course {
     do {
       while (!judge.done) {
         this.#lastCheck.reset();
+        await settleNames(this.parts, this.pace, judge);
         const setback = await new Attempt(this.parts, this.pace, this.hand, judge, this.task.instruction).run();
         await this.#checkSkill();
         if (setback) await this.#recovery.stepIn(setback);

@@ -160,7 +160,7 @@ t.test("what cannot be judged comes with advice", async (t) => {
     [{ kind: "closed", subject: "mat" }, /slides like a drawer/],
     [{ kind: "turned_on", subject: "red ball" }, /verifier\.confirms/],
     [ballTo("on", "drawer"), /only be judged in "drawer"/],
-    [ballTo("at", "front of the stove"), /give "front of the stove" a size/],
+    [ballTo("at", "front of the stove"), /give "stove" a size/],
     [ballTo("at", "mat"), /"ball" could be any of: red ball, yellow ball/, twoBalls],
   ]) {
     t.same(

@@ -31,6 +31,8 @@ export function eager({ evidence, reflex }: Pick<JudgingParts, "evidence" | "ref
     radiusOf: (name) => evidence.radiusOf(name),
     lost: () => evidence.lost(),
     look: (request) => evidence.look(request),
+    settle: async (subgoals, index) => evidence.settle?.(subgoals, index),
+    forget: () => evidence.forget?.(),
     ripe: (request) => evidence.ripe(request) || (request.effect.kind === "held" && reflex.body()?.grip === "empty"),
   };
 }
