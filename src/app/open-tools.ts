@@ -1,7 +1,6 @@
 import { parse } from "node:path";
 import type { Motions } from "../core/motions.js";
 import type { Turns } from "../core/turns.js";
-import { PolicySkill } from "../skills/policy-skill.js";
 import { PolicyTurns } from "../skills/policy-turn.js";
 import type { Gate } from "../task/workflow/tools/parts.js";
 import { bindTools, type CellTools } from "../task/workflow/tools/table.js";
@@ -16,9 +15,9 @@ export interface OpenTools extends CellTools {
 
 /** The tools of one run of a workflow. Moves nothing and calls no server. It may throw a `Refusal`. */
 export function openTools(session: Session & { readonly motions: Motions }, gate: Gate): OpenTools {
-  const { config, reflex, senses, pixels, vision, finder, motions } = session;
+  const { config, reflex, senses, pixels, vision, finder, motions, policySkill } = session;
   const { clock, skill, mover } = session.parts;
-  const turns = skill instanceof PolicySkill ? new PolicyTurns({ clock, reflex, skill, mover }) : undefined;
+  const turns = policySkill && new PolicyTurns({ clock, reflex, skill: policySkill, mover });
   const parts = {
     clock,
     reflex,

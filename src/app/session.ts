@@ -25,7 +25,7 @@ import { PolicySkill } from "../skills/policy-skill.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
 import { type Additions, adoptSkill, adoptWitness, checkWitnesses, type Skill, type Witness } from "./additions.js";
-import { presetFor } from "./config/presets.js";
+import { presetFor, usesPolicy } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { nameThing } from "./naming.js";
@@ -34,6 +34,7 @@ import { openChooser } from "./open-chooser.js";
 import { openFinder } from "./open-finder.js";
 import { openMotions } from "./open-motions.js";
 import { policyFor, startServerForCell } from "./open-policy.js";
+import { openSkill } from "./open-skill.js";
 import { openVision } from "./open-vision.js";
 import type { Planning } from "./planning.js";
 import type { PolicyServer } from "./policy-server.js";
@@ -60,6 +61,8 @@ export class Session implements NewsSource {
   readonly chooser: Chooser;
   readonly finder: Finder;
   readonly motions: Motions;
+  /** The policy by itself, whatever `task.skill` makes of it. */
+  readonly policySkill: PolicySkill | undefined;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
 
@@ -67,7 +70,7 @@ export class Session implements NewsSource {
   static async open(stated: Config, { witnesses = [], skill, driver }: Additions = {}): Promise<Session> {
     const config = stated.task.shadow ? shadowed(stated) : stated;
     const log = createLog(config.log.level);
-    const mind = config.task.shadow ? undefined : (skill ?? presetFor(config));
+    const mind = usesPolicy(config) ? (skill ?? presetFor(config)) : undefined;
     checkWitnesses(witnesses);
     const appearances = await ColourRecogniser.appearances(config.objects);
     const server = mind && !("act" in mind) ? await startServerForCell(mind, config, log) : undefined;
@@ -153,21 +156,20 @@ export class Session implements NewsSource {
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
     const { replanner } = this.planning;
     const shared = { clock, reflex, settings: config, evidence: this.witnesses, verifier, replanner, onPlan };
-    this.parts =
-      policy === undefined
-        ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
-        : {
-            ...shared,
-            skill: new PolicySkill({
-              clock,
-              reflex,
-              senses,
-              policy,
-              settings: { ...config.policy, ...recovery },
-              scheduling: { ...config.schedule, ...limits },
-            }),
-            mover,
-          };
+    this.policySkill =
+      policy &&
+      new PolicySkill({
+        clock,
+        reflex,
+        senses,
+        policy,
+        settings: { ...config.policy, ...recovery },
+        scheduling: { ...config.schedule, ...limits },
+      });
+    const steering = { config, clock, reflex, finder: this.finder, motions, things: this.things };
+    this.parts = config.task.shadow
+      ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
+      : { ...shared, skill: openSkill(steering, this.policySkill), mover };
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));
   }

@@ -1,7 +1,8 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { loadConfig, parseOverride } from "../app/config/load.js";
 import type { Config } from "../app/config/schema.js";
 import { Refusal } from "../core/errors.js";
+import { SKILL_NAMES } from "../core/skills.js";
 import { printable } from "../core/words.js";
 import { type CommonFlags, parseNumber } from "./command.js";
 import { type ModelFlags, withModelFlags } from "./model-flags.js";
@@ -12,11 +13,16 @@ export interface CellFlags extends CommonFlags, ModelFlags {
   readonly scene?: string;
   readonly seed?: number;
   readonly disturb?: string;
+  readonly layout?: string;
+  readonly skill?: string;
   readonly policy?: string;
   readonly policyUrl?: string;
 }
 
 export const UNTIL_HELP = "the task's effect, for work that has no skill: a question that must be answered yes";
+
+export const skillOption = (): Option =>
+  new Option("--skill <name>", "what moves the arm; without it, task.skill").choices(SKILL_NAMES);
 
 export function addModelFlags(command: Command): Command {
   return command
@@ -27,6 +33,7 @@ export function addModelFlags(command: Command): Command {
 export function addCellFlags(command: Command): Command {
   return addModelFlags(command)
     .option("--scene <name>", "embedded cell only: sort, stack, clear-table, drawer or push")
+    .option("--layout <name>", "embedded cell only: any, familiar or shifted")
     .option("--seed <n>", "embedded cell only", parseNumber)
     .option("--disturb <names>", "embedded cell only: a comma list, such as miss,slip")
     .option("--policy <preset>", "a preset's name or file")
@@ -39,6 +46,8 @@ export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<stri
     "embedded.scene": flags.scene,
     "embedded.seed": flags.seed,
     "embedded.disturb": flags.disturb,
+    "embedded.layout": flags.layout,
+    "task.skill": flags.skill,
     "policy.preset": flags.policy,
     "policy.url": flags.policyUrl,
     ...shortcuts,
@@ -46,8 +55,8 @@ export function cellConfigFrom(flags: CellFlags, shortcuts: Readonly<Record<stri
   const given = [...(flags.set ?? []).map(parseOverride), ...Object.entries(named).filter(([, v]) => v !== undefined)];
   const warn = (text: string): void => void process.stderr.write(`warning  ${printable(text)}\n`);
   const config = loadConfig(flags.config, [...rosOverrides(process.argv, flags.config, given, warn), ...given]);
-  if (config.cell.kind !== "embedded" && (flags.scene ?? flags.seed ?? flags.disturb) !== undefined) {
-    throw new Refusal("badUsage", "--scene, --seed and --disturb are for the embedded cell. Leave them out.");
+  if (config.cell.kind !== "embedded" && (flags.scene ?? flags.seed ?? flags.disturb ?? flags.layout) !== undefined) {
+    throw new Refusal("badUsage", "--scene, --layout, --seed and --disturb are for the embedded cell. Leave them out.");
   }
   return withModelFlags(config, flags);
 }
@@ -58,9 +67,10 @@ export const watched = (config: Config): Config => ({
   embedded: { ...config.embedded, speed: config.embedded.speed ?? 1 },
 });
 
-export function describeCell({ cell, embedded: { scene, seed, disturb } }: Config): string {
+export function describeCell({ cell, embedded: { scene, layout, seed, disturb } }: Config): string {
+  const laid = layout === "any" ? "" : ` (${layout})`;
   return cell.kind === "embedded"
-    ? `embedded simulator, scene ${scene}, seed ${seed}, disturbance ${disturb}`
+    ? `embedded simulator, scene ${scene}${laid}, seed ${seed}, disturbance ${disturb}`
     : "ROS 2";
 }
 

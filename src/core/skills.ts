@@ -1,6 +1,30 @@
+import type { Effect, Subgoal } from "./effects.js";
 import type { FaultCode } from "./faults.js";
 import type { Pose } from "./geometry.js";
 import type { Trigger } from "./reflex.js";
+
+export const SKILL_NAMES = ["policy", "steered", "geometric"] as const;
+export type SkillName = (typeof SKILL_NAMES)[number];
+
+/** What the pointer's subgoal is to bring about, and the one after it. */
+export interface Assignment {
+  readonly effect: Effect;
+  readonly next: Effect | undefined;
+}
+
+export const OBSTACLE_CODES = ["notFound", "cannotLocate", "cannotMove"] as const;
+
+/** Why a skill cannot go on with this try. It is no fault: recovery may try again. */
+export class Obstacle extends Error {
+  override readonly name = "Obstacle";
+
+  constructor(
+    readonly code: (typeof OBSTACLE_CODES)[number],
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
 /** Something that moves the arm for a subgoal. It has no way to say that it succeeded. */
 export interface Skill {
@@ -12,8 +36,14 @@ export interface Skill {
   readonly state: "idle" | "running" | "waiting" | "failed";
   /** The fault that made it give up. */
   readonly failure: FaultCode | undefined;
+  /** Set until it is halted. */
+  readonly obstacle?: Obstacle | undefined;
+  /** Why it could never do these, with the next step. It is asked before the arm moves. */
+  lacks?(subgoals: readonly Subgoal[], judged: boolean): string | undefined;
   /** Gets ready without moving, and resolves when ready or failed. */
   warmUp(prompt: string): Promise<void>;
+  /** Comes before `run`, for a skill that needs more than words. */
+  assign?(assignment: Assignment): void;
   /** Starts, or goes on under this prompt and epoch. Queued actions are cleared only if the prompt changes. */
   run(prompt: string, epoch: number): void;
   /** Stops sending actions and forgets what it was doing. */

@@ -105,7 +105,14 @@ const SCENES: Record<SceneName, (random: Random) => Scene> = {
   }),
 };
 
-export const drawScene = (name: SceneName, seed: number): Scene => SCENES[name](new Random(seed, "layout"));
+/** Draws again until one `fits`. */
+export function drawScene(name: SceneName, seed: number, fits: (scene: Scene) => boolean = () => true): Scene {
+  const random = new Random(seed, "layout");
+  for (;;) {
+    const scene = SCENES[name](random);
+    if (fits(scene)) return scene;
+  }
+}
 
 function scatter(names: readonly CubeName[], area: Box, random: Random): Cube[] {
   for (;;) {

@@ -1,12 +1,14 @@
 import { Refusal } from "../core/errors.js";
 import type { ReflexSettings } from "../robot/reflex/settings.js";
 import { chooseDisturbances } from "./disturbances/names.js";
+import { checkLayout, type Layout } from "./layouts.js";
 import type { MarkerPlace } from "./render/marker.js";
 import type { SceneName } from "./scenes.js";
 
 /** The config section `embedded`, which documents each key. */
 export interface EmbeddedSettings {
   readonly scene: SceneName;
+  readonly layout: Layout;
   readonly seed: number;
   readonly disturb: string;
   readonly depth: boolean;
@@ -38,7 +40,7 @@ export interface EmbeddedSettings {
 export interface CellSettings extends ReflexSettings {
   readonly robot: ReflexSettings["robot"] & { readonly urdf?: string | undefined };
   readonly embedded: EmbeddedSettings;
-  /** The cell serves `stand-in-retrying` if that is the preset, and `stand-in` otherwise. */
+  /** The cell serves the stand-in that the preset names, and `stand-in` otherwise. */
   readonly policy: { readonly preset: string };
 }
 
@@ -60,5 +62,6 @@ export function checkSettings({ robot, limits, embedded }: CellSettings): void {
       "Every joint sample would be stale: lower embedded.latency.jointsSeconds or raise limits.sampleAgeSeconds.",
     );
   }
+  checkLayout(embedded.layout, embedded.scene);
   chooseDisturbances(embedded.disturb, embedded.seed, embedded.scene);
 }

@@ -1,12 +1,13 @@
 import { LINKS, START_JOINTS } from "./arm.js";
 import { CAMERAS, SimulatedCamera } from "./cameras.js";
 import { Disturber } from "./disturbances/disturber.js";
+import { laidOut } from "./layouts.js";
 import { STEP_SECONDS } from "./mjcf.js";
 import { drawScene, type Scene } from "./scenes.js";
 import type { Limits } from "./scoring/limits.js";
 import { Scorer } from "./scoring/scorer.js";
 import { type CellSettings, checkSettings } from "./settings.js";
-import { type Serving, type StandInServer, serveStandIn } from "./stand-in/server.js";
+import { type Serving, STAND_IN_KINDS, type StandInServer, serveStandIn } from "./stand-in/server.js";
 import { WorldSight } from "./stand-in/sight.js";
 import { World } from "./world.js";
 
@@ -36,10 +37,10 @@ export class Tabletop {
     serving: Serving = {},
   ): Promise<Tabletop> {
     checkSettings(settings);
-    const scene = drawScene(settings.embedded.scene, settings.embedded.seed);
+    const scene = drawScene(settings.embedded.scene, settings.embedded.seed, laidOut(settings.embedded.layout));
     const world = await World.create(scene.cubes, START_JOINTS, scene.fixture);
     const sight = new WorldSight(world);
-    const kind = settings.policy.preset === "stand-in-retrying" ? "stand-in-retrying" : "stand-in";
+    const kind = STAND_IN_KINDS.find((name) => name === settings.policy.preset) ?? "stand-in";
     let server: StandInServer | undefined;
     try {
       server = await serveStandIn(kind, sight, serving);

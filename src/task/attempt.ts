@@ -1,5 +1,6 @@
 import type { Rung } from "../core/progress.js";
 import type { Trigger } from "../core/reflex.js";
+import type { Obstacle } from "../core/skills.js";
 import { Deed } from "./deed.js";
 import { type Act, type Hand, said } from "./hand.js";
 import type { Judge, Question } from "./judge.js";
@@ -19,7 +20,8 @@ export interface Setback {
     | "skillFailed"
     | "stuck"
     | "seemsDone"
-    | "contradicted";
+    | "contradicted"
+    | Obstacle["code"];
   readonly why: string;
 }
 
@@ -121,6 +123,7 @@ export class Attempt {
       this.#grasp = grasp;
       this.#graspsBefore = this.hand.grasps;
     }
+    skill.assign?.({ effect: subgoal.effect, next: this.judge.subgoals[index + 1]?.effect });
     if (skill.state !== "failed") skill.run(this.#whole ? this.instruction : subgoal.text, epoch);
   }
 
@@ -205,6 +208,7 @@ export class Attempt {
     const { phase, grasps } = this.hand;
     const stillSeconds = this.#stillness.poll();
     if (skill.state === "failed") return { code: "skillFailed", why: "the policy failed" };
+    if (skill.obstacle) return { code: skill.obstacle.code, why: skill.obstacle.message };
     if (this.#triggers.has("budgetSpent"))
       return { code: "budgetSpent", why: "the policy's time for this try is spent" };
     if (intervene === "never") return undefined;

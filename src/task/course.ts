@@ -168,6 +168,8 @@ export class Course {
     if (this.#recheck) await this.#emptyFingers();
     this.#recheck = undefined;
     reflex.watch(settings.task.maxSeconds);
+    const [first, second] = judge.subgoals;
+    if (first) skill.assign?.({ effect: first.effect, next: second?.effect });
     skill.run(instruction, judge.epoch);
     await onlyGuard(this.parts, this.pace, () => this.#checkSkill());
     throw new Ending("unverified", "noWitness", gap);

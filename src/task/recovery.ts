@@ -1,4 +1,5 @@
 import type { Subgoal } from "../core/effects.js";
+import { OBSTACLE_CODES } from "../core/skills.js";
 import type { Setback } from "./attempt.js";
 import { Deed } from "./deed.js";
 import type { Hand } from "./hand.js";
@@ -147,9 +148,9 @@ export class Recovery {
     }
     const why = blocked ?? this.#noneLeft(turn.why);
     const rest = await this.replanning.propose(why);
-    return rest
-      ? { rest, why }
-      : askPerson(this.parts, this.judge, blocked ? "contradicted" : "retriesSpent", why, blocked ? "cell" : undefined);
+    if (rest) return { rest, why };
+    if (blocked) askPerson(this.parts, this.judge, "contradicted", why, "cell");
+    askPerson(this.parts, this.judge, OBSTACLE_CODES.find((code) => code === turn.code) ?? "retriesSpent", why);
   }
 
   async #startAgain(turn: Turn): Promise<void> {

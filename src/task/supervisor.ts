@@ -1,4 +1,4 @@
-import { messageOf } from "../core/errors.js";
+import { messageOf, Refusal } from "../core/errors.js";
 import type { Outcome } from "../core/progress.js";
 import type { ReflexEvent } from "../core/reflex.js";
 import type { Bookmark } from "./bookmark.js";
@@ -46,13 +46,15 @@ export class Supervisor {
   #running = false;
 
   /**
-   * Moves nothing. Throws a `Refusal` for a task that cannot be judged.
+   * Moves nothing. Throws a `Refusal` for a task that cannot be judged, or that the skill cannot do.
    * @param bookmark where the task was before a restart.
    */
   constructor(parts: SupervisorParts, task: Task, bookmark?: Bookmark) {
     this.#parts = parts;
     this.#instruction = task.instruction;
     this.#gap = gapIn(task, parts);
+    const lack = parts.skill.lacks?.(task.subgoals, this.#gap === undefined);
+    if (lack) throw new Refusal("skillCannot", lack);
     this.#pace = new Pace(parts);
     this.#hand = new Hand(this.#pace.body());
     const told = (code: string): string => this.#faults.get(code)?.message ?? code;

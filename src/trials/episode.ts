@@ -10,6 +10,10 @@ export interface Combination {
   readonly scene: string;
   readonly disturb: string;
   readonly gate: Gate;
+  readonly layout: string;
+  readonly skill: string;
+  /** The file of a graph that runs in place of the scene's task. */
+  readonly workflow?: string | undefined;
 }
 
 export interface Episode extends Combination {
@@ -21,6 +25,8 @@ export interface Ending {
   readonly outcome: Outcome;
   /** On the cell's clock. */
   readonly seconds: number;
+  /** How many things a workflow says that it placed. */
+  readonly count?: number | undefined;
 }
 
 export type EpisodeResult = (Ending & { readonly score: Score }) | { readonly error: string };

@@ -13,6 +13,10 @@ export interface Row extends Combination {
   readonly errors: number;
   readonly reportedAchieved: number;
   readonly unnoticedSlips: number;
+  /** For a workflow: the things that it reported placed, those that truly are, and the episodes where they differ. */
+  readonly reportedCount?: number;
+  readonly trueCount?: number;
+  readonly wrongCounts?: number;
   readonly meanSeconds: number | null;
   readonly meanGoalSeconds: number | null;
   readonly worstSlipLatencyMs: number | null;
@@ -20,7 +24,7 @@ export interface Row extends Combination {
     Record<
       "failed" | "unconfirmed" | "falseSuccesses" | "falseAdvances" | "falseHolds" | "limitViolations" | "errors",
       readonly number[]
-    >
+    > & { wrongCounts?: readonly number[] }
   >;
 }
 
@@ -31,12 +35,21 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
   const played = results.flatMap((result) =>
     "error" in result
       ? []
-      : [{ ...result.score, seed: result.seed, seconds: result.seconds, achieved: result.outcome === "achieved" }],
+      : [
+          {
+            ...result.score,
+            count: result.count ?? 0,
+            seed: result.seed,
+            seconds: result.seconds,
+            achieved: result.outcome === "achieved",
+          },
+        ],
   );
   type Measure = (episode: (typeof played)[number]) => number | boolean | null;
   const total = (of: Measure) => played.reduce((sum, episode) => sum + Number(of(episode)), 0);
   const seeds = (of: Measure) => played.filter(of).map(({ seed }) => seed);
   const latencies = played.flatMap(({ slipLatencySeconds }) => slipLatencySeconds ?? []);
+  const miscounted = combination.workflow === undefined ? undefined : seeds((e) => e.count !== e.placed);
   return {
     ...combination,
     episodes: results.length,
@@ -50,6 +63,11 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
     errors: results.length - played.length,
     reportedAchieved: total((e) => e.achieved),
     unnoticedSlips: total((e) => e.unnoticedSlips),
+    ...(miscounted && {
+      reportedCount: total((e) => e.count),
+      trueCount: total((e) => e.placed),
+      wrongCounts: miscounted.length,
+    }),
     meanSeconds: mean(played.map(({ seconds }) => seconds)),
     meanGoalSeconds: mean(played.flatMap(({ goalSeconds }) => goalSeconds ?? [])),
     worstSlipLatencyMs: latencies.length > 0 ? Math.round(1000 * latencies.reduce((a, b) => Math.max(a, b))) : null,
@@ -61,6 +79,7 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
       falseHolds: seeds((e) => e.falseHolds),
       limitViolations: seeds((e) => e.limitViolations),
       errors: results.filter((result) => "error" in result).map(({ seed }) => seed),
+      ...(miscounted && { wrongCounts: miscounted }),
     },
   };
 }

@@ -1,6 +1,9 @@
 import type { Row } from "./rows.js";
 
-const NAMES = ["scene", "disturb", "gate"] as const;
+const NAMES = ["scene", "layout", "disturb", "gate", "skill", "workflow"] as const;
+/** A column is left out while every row has only this in it. */
+const USUAL: Partial<Row> = { layout: "any", skill: "policy" };
+const OPTIONAL: readonly (keyof Row)[] = ["layout", "skill", "workflow", "reportedCount", "trueCount", "wrongCounts"];
 const FIGURES = {
   episodes: "episodes",
   disturbed: "disturbed",
@@ -11,6 +14,9 @@ const FIGURES = {
   falseHolds: "false holds",
   limitViolations: "violations",
   errors: "errors",
+  reportedCount: "reported",
+  trueCount: "placed",
+  wrongCounts: "wrong counts",
   meanSeconds: "mean s",
   meanGoalSeconds: "goal s",
   worstSlipLatencyMs: "slip ms",
@@ -24,22 +30,30 @@ const SEED_LABELS: Record<keyof Row["seeds"], string> = {
   falseHolds: "false holds",
   limitViolations: "limit violations",
   errors: "errors",
+  wrongCounts: "wrong counts",
 };
 
 /** The rows in aligned columns, then the seeds on which Pawl fell short. */
 export function formatTable(rows: readonly Row[]): string {
-  const keys = [...NAMES, ...Object.keys(FIGURES)] as (keyof Row)[];
-  const lines = [[...NAMES, ...Object.values(FIGURES)], ...rows.map((row) => keys.map((key) => `${row[key] ?? "-"}`))];
+  const shown = (key: keyof Row): boolean =>
+    !OPTIONAL.includes(key) || rows.some((row) => row[key] !== undefined && row[key] !== USUAL[key]);
+  const names = NAMES.filter(shown);
+  const figures = (Object.keys(FIGURES) as (keyof typeof FIGURES)[]).filter(shown);
+  const lines = [
+    [...names, ...figures.map((key) => FIGURES[key])],
+    ...rows.map((row) => [...names, ...figures].map((key) => `${row[key] ?? "-"}`)),
+  ];
   const align = (text: string, column: number) => {
     const width = Math.max(...lines.map((line) => line[column]?.length ?? 0));
-    return column < NAMES.length ? text.padEnd(width) : text.padStart(width);
+    return column < names.length ? text.padEnd(width) : text.padStart(width);
   };
   const notes = rows
     .filter(({ gate }) => gate === "evidence")
-    .flatMap(({ scene, disturb, seeds }) =>
-      (Object.keys(SEED_LABELS) as (keyof Row["seeds"])[])
-        .filter((key) => seeds[key].length > 0)
-        .map((key) => `${scene}, ${disturb}: ${SEED_LABELS[key]} on seeds ${seeds[key].join(", ")}`),
-    );
+    .flatMap((row) => {
+      const name = names.flatMap((key) => (key === "gate" ? [] : row[key])).join(", ");
+      return (Object.keys(SEED_LABELS) as (keyof Row["seeds"])[])
+        .filter((key) => row.seeds[key]?.length)
+        .map((key) => `${name}: ${SEED_LABELS[key]} on seeds ${row.seeds[key]?.join(", ")}`);
+    });
   return [...lines.map((line) => line.map(align).join("  ")), ...(notes.length > 0 ? ["", ...notes] : [])].join("\n");
 }

@@ -76,7 +76,8 @@ function checkShadow({ cell, ros, serial }: Config): Problem[] {
 
 /** What no single key can show. */
 export function crossCheck(config: Config, stated: unknown): Problem[] {
-  const problems = checkDriven(config, stated);
+  const needless = config.task.skill === "geometric" ? "policy.preset" : undefined;
+  const problems = checkDriven(config, stated).filter(({ where }) => where !== needless);
   return config.task.shadow
     ? [...problems.filter(({ where }) => !DRIVING.test(where)), ...checkShadow(config)]
     : problems;

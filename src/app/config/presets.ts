@@ -83,6 +83,8 @@ export function loadPreset(nameOrFile: string): Preset {
   throw new Refusal("badPreset", `The preset ${nameOrFile} cannot be used:${lines}`);
 }
 
+export const usesPolicy = ({ task }: Config): boolean => !task.shadow && task.skill !== "geometric";
+
 /** The cell's preset. A real cell refuses a stand-in. */
 export function presetFor({ cell, policy }: Config): Preset {
   const preset = loadPreset(policy.preset);

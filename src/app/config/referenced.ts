@@ -3,7 +3,7 @@ import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
 import { readSoArm } from "../../robot/serial/so-arm.js";
-import { checkFit, presetFor } from "./presets.js";
+import { checkFit, presetFor, usesPolicy } from "./presets.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
 
@@ -30,7 +30,7 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
   }
 
   const { urdf, tipLink, rootLink } = config.robot;
-  const preset = config.task.shadow ? undefined : await inspect("policy.preset", () => presetFor(config));
+  const preset = usesPolicy(config) ? await inspect("policy.preset", () => presetFor(config)) : undefined;
   const described = await inspect("robot.urdf", () => urdf && tipLink && readDescription(urdf, { tipLink, rootLink }));
   const arm = described && config.cell.kind === "ros" ? await inspect("cell", () => readArm(config)) : undefined;
   if (arm && config.serial.arm.driver) await inspect("serial.arm", () => readSoArm(config, arm.description));

@@ -10,7 +10,7 @@ import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { WorkerPixels } from "../../perception/pixels/index.js";
 import { Senses } from "../../perception/senses.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
-import { checkFit, presetFor } from "../config/presets.js";
+import { checkFit, presetFor, usesPolicy } from "../config/presets.js";
 import type { Config } from "../config/schema.js";
 import { createLog } from "../log.js";
 import { commandFor, policyFor, startServerFor } from "../open-policy.js";
@@ -101,7 +101,9 @@ export async function checkLive(cell: LiveCell, config: Config, training: Traini
       ...cell.cameras.flatMap(({ name, mount, pose = frames.get(name)?.pose }) =>
         tool && pose ? [checkAim(name, mount, pose, tool, config)] : [],
       ),
-      ...(drives ? await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, asking)) : []),
+      ...(usesPolicy(config)
+        ? await orRefusal("policy.preset", () => checkServer(cell, config, frames, pixels, asking))
+        : []),
       ...(sensed ? await orRefusal("effects", judged) : []),
     ];
   } finally {

@@ -1,11 +1,13 @@
 import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
-import { loadPreset } from "../../app/config/presets.js";
+import { loadPreset, usesPolicy } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
 import { createLog } from "../../app/log.js";
 import { chatSettings } from "../../app/open-chat.js";
 import { startServerForCell } from "../../app/open-policy.js";
 import { Refusal } from "../../core/errors.js";
+import { SKILL_NAMES } from "../../core/skills.js";
+import { LAYOUTS } from "../../sim/layouts.js";
 import { checkSettings } from "../../sim/settings.js";
 import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
 import { playAll } from "../../trials/pool.js";
@@ -16,6 +18,8 @@ import { type ModelFlags, withModelFlags } from "../model-flags.js";
 
 interface BenchFlags extends CommonFlags, ModelFlags {
   readonly scene?: string[];
+  readonly layout?: string[];
+  readonly skill?: string[];
   readonly disturb?: string[];
   readonly gate: Gate[];
   readonly episodes: number;
@@ -54,31 +58,42 @@ function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
     throw new Refusal("noVerifier", "--gate vlm needs a model that sees. Give --llm-url, or set models.verifier.url.");
 }
 
+function checkRow(config: Config, { gate }: BenchFlags): void {
+  if (config.cell.kind !== "embedded")
+    throw new Refusal("notEmbedded", "pawl bench scores against the simulator. Use a file with cell.kind: embedded.");
+  if (config.task.skill !== "policy" && gate.some((name) => name !== "evidence"))
+    throw new Refusal("badUsage", "The baselines run the policy alone. Use --gate evidence with another --skill.");
+  checkSettings(config);
+  checkVerifier(config, gate);
+  loadPreset(config.policy.preset);
+}
+
+/** Every way to take one value for each key. A key without values is left to the config. */
+const product = (lists: Readonly<Record<string, string[] | undefined>>): Record<string, string | undefined>[] =>
+  Object.entries(lists).reduce<Record<string, string | undefined>[]>(
+    (rows, [key, values]) => rows.flatMap((row) => (values ?? [undefined]).map((value) => ({ ...row, [key]: value }))),
+    [{}],
+  );
+
 /** Reads every row's config first, so that bad input is refused before any episode runs. */
 function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
-  return (flags.scene ?? [undefined]).flatMap((scene) =>
-    (flags.disturb ?? [undefined]).flatMap((disturb) => {
-      const stated = configFrom(flags, {
-        "embedded.scene": scene,
-        "embedded.disturb": disturb?.replaceAll("+", ","),
-        "policy.preset": flags.policy,
-        "policy.url": flags.policyUrl,
-        "task.maxSeconds": flags.maxSeconds,
-      });
-      const config = withModelFlags(stated, flags);
-      if (config.cell.kind !== "embedded") {
-        throw new Refusal(
-          "notEmbedded",
-          "pawl bench scores against the simulator. Use a file with cell.kind: embedded.",
-        );
-      }
-      checkSettings(config);
-      checkVerifier(config, flags.gate);
-      loadPreset(config.policy.preset);
-      const names = { scene: config.embedded.scene, disturb: disturb ?? config.embedded.disturb };
-      return flags.gate.map((gate) => ({ ...names, gate, config }));
-    }),
-  );
+  const lists = { scene: flags.scene, layout: flags.layout, disturb: flags.disturb, skill: flags.skill };
+  return product(lists).flatMap(({ scene, layout, disturb, skill }) => {
+    const stated = configFrom(flags, {
+      "embedded.scene": scene,
+      "embedded.layout": layout,
+      "embedded.disturb": disturb?.replaceAll("+", ","),
+      "task.skill": skill,
+      "policy.preset": flags.policy,
+      "policy.url": flags.policyUrl,
+      "task.maxSeconds": flags.maxSeconds,
+    });
+    const config = withModelFlags(stated, flags);
+    checkRow(config, flags);
+    const { embedded, task } = config;
+    const names = { scene: embedded.scene, layout: embedded.layout, disturb: disturb ?? embedded.disturb };
+    return flags.gate.map((gate) => ({ ...names, gate, skill: task.skill, config }));
+  });
 }
 
 function describe(result: EpisodeResult): string {
@@ -97,7 +112,7 @@ async function bench(flags: BenchFlags): Promise<void> {
   const grid = combinations(flags);
   const seeds = Array.from({ length: episodes }, (_, index) => firstSeed + index);
   // One server for all episodes: each would otherwise load the model again.
-  const first = grid[0]?.config;
+  const first = grid.find(({ config }) => usesPolicy(config))?.config;
   const server =
     first && (await startServerForCell(loadPreset(first.policy.preset), first, createLog(first.log.level)));
   const requests = grid.flatMap(({ config, ...combination }) => {
@@ -110,10 +125,9 @@ async function bench(flags: BenchFlags): Promise<void> {
     timeoutSeconds: EPISODE_TIMEOUT_SECONDS,
   };
   let done = 0;
-  const results = await playAll(requests, pool, ({ scene, disturb, gate, seed }, result) => {
-    process.stderr.write(
-      `[${++done}/${requests.length}] ${scene} ${disturb} ${gate} seed ${seed}: ${describe(result)}\n`,
-    );
+  const results = await playAll(requests, pool, ({ scene, layout, disturb, gate, skill, seed }, result) => {
+    const row = [scene, flags.layout && layout, disturb, gate, flags.skill && skill].filter(Boolean).join(" ");
+    process.stderr.write(`[${++done}/${requests.length}] ${row} seed ${seed}: ${describe(result)}\n`);
   }).finally(() => server?.close());
   const rows = grid.map(({ config: _, ...combination }, row) => {
     const own = results.slice(row * episodes, (row + 1) * episodes);
@@ -130,13 +144,15 @@ async function bench(flags: BenchFlags): Promise<void> {
 
 export function addBench(program: Command): void {
   addCommand(program, "bench", "play seeded episodes in the embedded cell, and score them against the simulator")
-    .option("--scene <names>", "a row for each: sort, stack, drawer, push", parseList)
+    .option("--scene <names>", "a row for each: sort, stack, clear-table, drawer, push", parseList)
+    .option("--layout <names>", `a row for each: ${LAYOUTS.join(", ")}`, parseList)
+    .option("--skill <names>", `a row for each: ${SKILL_NAMES.join(", ")}`, parseList)
     .option("--disturb <names>", "a row for each; join names with + to have them in one episode", parseList)
     .option("--gate <names>", `a row for each: ${GATES.join(", ")}`, parseGates, ["evidence"])
     .option("--episodes <n>", "episodes in each row", wholeNumber(1, 10_000), 10)
     .option("--first-seed <n>", "the first episode's seed", wholeNumber(0, 2 ** 52), 1)
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
-    .option("--policy <preset>", "such as stand-in or stand-in-retrying")
+    .option("--policy <preset>", "such as stand-in, stand-in-retrying or stand-in-near-sighted")
     .option("--policy-url <url>", "its server; without it, the preset's is started")
     .option("--llm-url <url>", "an OpenAI-compatible base URL, for the verifier")
     .option("--llm-model <name>", "its model")

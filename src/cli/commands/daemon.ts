@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { presetFor } from "../../app/config/presets.js";
+import { presetFor, usesPolicy } from "../../app/config/presets.js";
 import { DaemonNode } from "../../app/node/daemon-node.js";
 import { commandFor } from "../../app/open-policy.js";
 import type { RunFiles } from "../../app/operator/job.js";
@@ -18,7 +18,15 @@ import { mendRecording } from "../../record/mend.js";
 import { RosCell } from "../../robot/ros/ros-cell.js";
 import type { Status } from "../../robot/ros/task-server.js";
 import { narrate, openConsole, warner } from "../attend.js";
-import { addCellFlags, type CellFlags, cellConfigFrom, describeCell, screenOf, watched } from "../cell-flags.js";
+import {
+  addCellFlags,
+  type CellFlags,
+  cellConfigFrom,
+  describeCell,
+  screenOf,
+  skillOption,
+  watched,
+} from "../cell-flags.js";
 import { addCommand, finish } from "../command.js";
 import { onInterrupt } from "../signals.js";
 import { Terminal } from "../terminal.js";
@@ -161,11 +169,11 @@ async function serve(session: Session, flags: CellFlags): Promise<number> {
 export function addDaemon(program: Command): void {
   const command = addCommand(program, "daemon", "take tasks from the console, pawl ctl or ROS 2, until stopped");
   command.option("--shadow", "judge and record while something else drives; send nothing to the arm or the gripper");
-  addCellFlags(command).action(async (flags: CellFlags & { readonly shadow?: boolean }) => {
+  addCellFlags(command.addOption(skillOption())).action(async (flags: CellFlags & { readonly shadow?: boolean }) => {
     const config = watched(cellConfigFrom(flags, { "task.shadow": flags.shadow }));
     requireFolder(flags.out);
     // The policy's server is up before the session is, which may take longer than systemd would wait.
-    if (!config.task.shadow && commandFor(presetFor(config), config))
+    if (usesPolicy(config) && commandFor(presetFor(config), config))
       Notifier.fromEnvironment(() => {})?.starting(config.serving.startSeconds + START_MARGIN_SECONDS);
     const tasks = await serve(await Session.open(config), flags);
     finish(flags, { tasks }, `The daemon has stopped. Tasks run: ${tasks}.`);

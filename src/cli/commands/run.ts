@@ -1,5 +1,5 @@
-import { type Command, Option } from "commander";
-import { presetFor } from "../../app/config/presets.js";
+import type { Command } from "commander";
+import { presetFor, usesPolicy } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
 import { openChat } from "../../app/open-chat.js";
 import { commandFor } from "../../app/open-policy.js";
@@ -20,6 +20,7 @@ import {
   cellConfigFrom,
   describeCell,
   screenOf,
+  skillOption,
   stemOf,
   UNTIL_HELP,
   watched,
@@ -151,7 +152,7 @@ async function runOnce(
 
 /** The policy's server may take minutes to load, so a task that would be refused afterwards is refused first. */
 function checkTask(config: Config, instruction: string | undefined, until: string | undefined): void {
-  if (config.task.shadow || !commandFor(presetFor(config), config)) return;
+  if (!usesPolicy(config) || !commandFor(presetFor(config), config)) return;
   if (instruction === undefined) {
     if (config.cell.kind === "embedded") return;
     throw noTask();
@@ -180,7 +181,7 @@ function summarise({ outcome, seconds, cause, truth, recording }: RunResult): st
 export function addRun(program: Command): void {
   addCellFlags(addCommand(program, "run", "run one task, then exit"))
     .argument("[task]", "the instruction; the embedded cell has a default")
-    .addOption(new Option("--skill <name>", "what moves the arm").choices(["policy"]).default("policy"))
+    .addOption(skillOption())
     .option("--prompt <text>", "sent to the policy word for word, whatever the subgoal")
     .option("--until <question>", UNTIL_HELP)
     .option("--intervene <mode>", "on a failed verdict: recover, stop or never")

@@ -19,7 +19,7 @@ interface Flags extends CellFlags, Pick<Service, "output" | "gripper" | "clock" 
   readonly maxSeconds?: number;
 }
 
-const STAND_INS = ["stand-in", "stand-in-retrying"];
+const STAND_INS = ["stand-in", "stand-in-retrying", "stand-in-near-sighted"];
 
 function refuseMisfits({ cell, policy }: Config, { judge, clock, param, maxSeconds = 1 }: Flags): void {
   const flaw = [

@@ -5,10 +5,11 @@ import { messageOf, Refusal } from "../../core/errors.js";
 import { fromAxisAngle, scale } from "../../core/geometry.js";
 import { decode, encode, type Message, NdArray } from "../../models/openpi/codec.js";
 import { CHUNK_ROWS, type Hand, Motion } from "./motion.js";
+import { nearSighted } from "./near-sight.js";
 import { Script } from "./script.js";
 import type { Sight } from "./sight.js";
 
-export const STAND_IN_KINDS = ["stand-in", "stand-in-retrying"] as const;
+export const STAND_IN_KINDS = ["stand-in", "stand-in-retrying", "stand-in-near-sighted"] as const;
 export type StandInKind = (typeof STAND_IN_KINDS)[number];
 
 const METRES_PER_UNIT = 0.05;
@@ -38,12 +39,14 @@ export interface Serving {
 
 /** Each connection starts with no memory. */
 function serve(socket: WebSocket, kind: StandInKind, sight: Sight, { delay = (send) => send() }: Serving): void {
-  const script = new Script(sight, kind === "stand-in-retrying");
+  const near = kind === "stand-in-near-sighted" ? nearSighted(sight) : undefined;
+  const script = new Script(near?.sight ?? sight, kind === "stand-in-retrying");
   const motion = new Motion();
   socket.on("error", () => socket.terminate());
   socket.on("message", (bytes: Buffer) => {
     try {
       const { prompt, hand } = readObservation(decode(bytes));
+      near?.hear(prompt, hand.tool.position);
       const { move, closed } = script.decide(prompt, hand);
       const rows = motion
         .plan(hand.tool, move)

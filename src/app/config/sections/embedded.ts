@@ -1,4 +1,5 @@
 import { DISTURB_CHOICES } from "../../../sim/disturbances/names.js";
+import { LAYOUTS } from "../../../sim/layouts.js";
 import { MARKER_PLACES } from "../../../sim/render/marker.js";
 import { SCENE_NAMES } from "../../../sim/scenes.js";
 import { boolean, choice, integer, number, optional, text } from "../fields.js";
@@ -7,6 +8,11 @@ const seconds = (doc: string, fallback: number, max: number) => number({ doc, de
 
 export const embedded = {
   scene: choice({ doc: "What is on the table, and the default task.", of: SCENE_NAMES, default: "sort" }),
+  layout: choice({
+    doc: "For `sort` and `stack`: the task's cubes lie anywhere, within 12 cm of the hand's start, or beyond that.",
+    of: LAYOUTS,
+    default: "any",
+  }),
   seed: integer({ doc: "Draws the layout, the noise and every disturbance.", default: 1, min: 0, max: 2 ** 53 - 1 }),
   disturb: text({ doc: `A comma list from ${DISTURB_CHOICES.join(", ")}.`, default: "none" }),
   depth: boolean({ doc: "Whether the cameras give depth.", default: true }),

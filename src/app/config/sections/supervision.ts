@@ -1,6 +1,12 @@
+import { SKILL_NAMES } from "../../../core/skills.js";
 import { boolean, choice, integer, number } from "../fields.js";
 
 export const task = {
+  skill: choice({
+    doc: "What moves the arm: the policy, the policy once the hand is [steered](steering.md) to the thing, or geometry alone.",
+    of: SKILL_NAMES,
+    default: "policy",
+  }),
   maxSeconds: number({ doc: "The task's budget, in the cell's time.", default: 120, min: 0.1, max: 86_400 }),
   checkEmptyHand: boolean({
     doc: "Asks a person, before anything moves, if the fingers may already hold something.",

@@ -1,0 +1,48 @@
+import type { Clock } from "../core/clock.js";
+import type { Finder } from "../core/grounding.js";
+import type { Motions } from "../core/motions.js";
+import type { Reflex } from "../core/reflex.js";
+import { Catalogue } from "../evidence/catalogue.js";
+import { GeometricSkill } from "../skills/geometric-skill.js";
+import type { PolicySkill } from "../skills/policy-skill.js";
+import { SteeredSkill } from "../skills/steered-skill.js";
+import type { SupervisorParts } from "../task/run.js";
+import { loadPreset } from "./config/presets.js";
+import type { Config } from "./config/schema.js";
+import type { Things } from "./things.js";
+
+interface Cellmates {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly reflex: Reflex;
+  readonly finder: Finder;
+  readonly motions: Motions;
+  readonly things: Things;
+}
+
+/** With no policy, the start pose is only where the arm is out of the cameras' way. */
+function restingJoints({ cell, policy }: Config): readonly number[] | undefined {
+  if (policy.startJointsRad) return policy.startJointsRad;
+  const { standIn, startJointsRad } = loadPreset(policy.preset);
+  return standIn && cell.kind !== "embedded" ? undefined : startJointsRad;
+}
+
+/** The skill that `task.skill` names. Without a policy, it is the geometric one. */
+export function openSkill({ config, things, ...rest }: Cellmates, policy?: PolicySkill): SupervisorParts["skill"] {
+  if (policy && config.task.skill === "policy") return policy;
+  const catalogue = new Catalogue(things.objects, things.places);
+  const placeKind = (target: string) => {
+    const judged = catalogue.subjectOf({ kind: "in", subject: target, target });
+    if (judged.drawer) return "drawer";
+    if (judged.drawn) return "drawn";
+    return judged.target && "place" in judged.target ? "box" : undefined;
+  };
+  const parts = {
+    ...rest,
+    startJoints: policy ? policy.startJoints : restingJoints(config),
+    patienceSeconds: config.recovery.patienceSeconds,
+  };
+  if (policy === undefined) return new GeometricSkill({ ...parts, placeKind });
+  const { placements, required } = config.steering;
+  return new SteeredSkill({ ...parts, policy, placements, required, isDrawer: (name) => placeKind(name) === "drawer" });
+}
