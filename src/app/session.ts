@@ -118,11 +118,15 @@ export class Session implements NewsSource {
       things: this.things,
       tell: (news: News) => this.tell(news),
     };
+    let finder: Finder;
     let policy: Policy | undefined;
     let verifier: Verifier | undefined;
     try {
       this.chooser = openChooser(seeing);
-      this.finder = toldFinder(openFinder(seeing, this.chooser), clock, seeing.tell);
+      finder = toldFinder(openFinder(seeing, this.chooser), clock, seeing.tell);
+      // A skill must go for the thing that the witnesses take a name to mean.
+      const find: Finder["find"] = (...search) => this.witnesses.follow(...search) ?? finder.find(...search);
+      this.finder = { ...finder, find };
       this.planning = planningFor(this, pixels);
       const rateHz = mind && "actions" in mind ? mind.actions.rateHz : undefined;
       verifier = openVerifier({ config, clock, senses, pixels, rateHz, tell: (call) => this.tell(call) });
@@ -149,7 +153,7 @@ export class Session implements NewsSource {
       clock,
       senses,
       added,
-      finder: this.finder,
+      finder,
       spared,
       ...this.things.panelParts(pixels),
     });

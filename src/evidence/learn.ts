@@ -1,3 +1,4 @@
+import type { Frame } from "../core/frames.js";
 import { add, scale } from "../core/geometry.js";
 import { type Located, type OrientedBox, topOf } from "../core/grounding.js";
 import type { Blob, Pixels } from "../core/pixels.js";
@@ -14,6 +15,13 @@ const SPECK_SHARE = 0.06;
 
 const holds = ({ box }: Blob, { centroid: [x, y] }: Blob): boolean =>
   x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+
+const covers = ({ width }: Frame, { mask }: Blob, { centroid: [x, y] }: Blob): boolean =>
+  mask[Math.round(y) * width + Math.round(x)] === 1;
+
+/** Whether a blob of some colours is a part of the thing, or has the thing in it. */
+export const shows = ({ frame, blob: outline }: Located, blob: Blob): boolean =>
+  holds(outline, blob) || covers(frame, blob, outline);
 
 function standOf(view: View, blob: Blob, { halfMetres }: OrientedBox): Stand | undefined {
   const depth = medianDepth(view.frame, blob);
@@ -40,9 +48,6 @@ export async function learn(
   const blobs = (await pixels.segment(view.frame, appearance)).filter(
     ({ areaPixels }) => areaPixels >= SPECK_SHARE * outline.areaPixels,
   );
-  const shows = (located: Located, blob: Blob): boolean => holds(located.blob, blob) || covers(blob, located.blob);
-  const covers = ({ mask }: Blob, { centroid: [x, y] }: Blob): boolean =>
-    mask[Math.round(y) * view.frame.width + Math.round(x)] === 1;
   const own = blobs.find((blob) => shows(thing, blob));
   if (own === undefined || own.areaPixels > LOST_SHARE * outline.areaPixels)
     return "Its colours do not set it apart from what is around it, so it could not be followed. Put it on a surface of another colour.";
@@ -62,6 +67,7 @@ export async function learn(
     .filter(({ position }) => position[2] < ceiling)
     // One that was partly hidden may show whole from elsewhere.
     .map(({ position, widthMetres }) => ({ position, widthMetres: Math.max(widthMetres, stand.widthMetres) }));
+  const twins = equals.filter((equal) => blobs.some((blob) => shows(equal, blob)));
   const alone = lookalikes.length === 0 && !touching;
-  return { box, appearance, stands: [stand, ...equals.map(whole)], lookalikes, alone };
+  return { box, appearance, stands: [stand, ...twins.map(whole)], lookalikes, alone };
 }

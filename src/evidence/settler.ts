@@ -2,12 +2,13 @@ import type { Clock } from "../core/clock.js";
 import { type Effect, isPlacement, type Subgoal } from "../core/effects.js";
 import { messageOf } from "../core/errors.js";
 import { distance } from "../core/geometry.js";
-import type { Finder, Located } from "../core/grounding.js";
+import type { Finder, Grounding, Located, Search } from "../core/grounding.js";
 import { numbered } from "../core/names.js";
 import { isSpatial } from "../perception/relations.js";
 import type { Senses } from "../perception/senses.js";
 import { type View, viewFrom } from "../perception/view.js";
-import { learn } from "./learn.js";
+import { learn, shows } from "./learn.js";
+import { stillStands } from "./lookalikes.js";
 import type { Meaning, Meanings } from "./meaning.js";
 import type { PanelParts } from "./panel.js";
 
@@ -74,12 +75,13 @@ export class Settler {
     };
     const now = this.#namesAt(subgoals, index);
     for (const name of now) {
-      await begun.get(name);
-      const moves = !begun.has(name) && isSpatial(this.parts.catalogue.phraseOf(name));
-      const search = moves || typeof settled.get(name) !== "object" ? seek(name, index) : Promise.resolve();
+      const anew = !begun.has(name) && isSpatial(this.parts.catalogue.phraseOf(name));
+      const due = (): boolean => anew || typeof settled.get(name) !== "object";
+      // One search at a time, since a model is slow.
+      const search = Promise.all(begun.values()).then(() => (due() ? seek(name, index) : undefined));
       begun.set(name, search);
-      await search;
     }
+    await Promise.all(begun.values());
     const why = now.map((name) => settled.get(name)).find((meaning) => typeof meaning === "string");
     if (why !== undefined) return why;
     // A policy may run ahead, and the arm may be in the way when their turn comes.
@@ -106,6 +108,37 @@ export class Settler {
     this.#bound.set(name, { ...meaning, noun });
     for (const old of [...this.#bound.keys()].slice(0, -MAX_BOUND)) this.#bound.delete(old);
     return name;
+  }
+
+  /** Where "the left cube" is now, whether or not it is still on the left. Undefined for a name that has no such past. */
+  follow(search: Search, signal?: AbortSignal): Promise<Grounding> | undefined {
+    const { name = "" } = search;
+    const { catalogue, finder } = this.parts;
+    const phrase = catalogue.phraseOf(name);
+    if (!(finder && this.#begun.has(name) && isSpatial(phrase))) return undefined;
+    const following = async (): Promise<Grounding> => {
+      await this.#begun.get(name);
+      const meaning = this.meaningOf(name);
+      const grounding = await finder.find(meaning ? { ...search, name: phrase.noun } : search, signal);
+      if (meaning === undefined || grounding.answer !== "found") return grounding;
+      const [thing, another] = await this.#mayBe(meaning, [grounding.thing, ...grounding.others]);
+      if (thing && !another) return { ...grounding, thing: { ...thing, name }, others: [] };
+      return thing
+        ? { answer: "error", code: "ambiguous", why: `The ${name} and a lookalike have both moved.` }
+        : { answer: "error", code: "hidden", why: `What was the ${name} is not in view.` };
+    };
+    return following().catch((error) => ({ answer: "error", code: "blind", why: messageOf(error) }));
+  }
+
+  async #mayBe({ box, appearance, lookalikes }: Meaning, things: readonly Located[]): Promise<Located[]> {
+    const [first] = things;
+    const view = first && this.#viewOf(first);
+    if (view === undefined) return [];
+    const blobs = await this.parts.pixels.segment(view.frame, appearance);
+    const moved = blobs.filter((blob) => !lookalikes.some((stand) => stillStands(view, blob, stand)));
+    const alike = things.filter((thing) => moved.some((blob) => shows(thing, blob)));
+    const unmoved = alike.filter((thing) => distance(thing.box.centre, box.centre) < SAME_METRES);
+    return unmoved.length > 0 ? unmoved : alike;
   }
 
   #uncovered(effect: Effect): string[] {
@@ -158,7 +191,7 @@ export class Settler {
       : { ...meaning, noun: catalogue.phraseOf(name).noun };
   }
 
-  viewOf({ frame }: Located): View | undefined {
+  #viewOf({ frame }: Located): View | undefined {
     const { senses } = this.parts;
     const [feed, body] = [senses.feed(frame.camera), senses.body()];
     // A slow model outlasts the memory of where the tool was, which only a wrist camera needs.
@@ -167,7 +200,7 @@ export class Settler {
   }
 
   async #learn(thing: Located, equals: readonly Located[]): Promise<Meaning | string> {
-    const view = this.viewOf(thing);
+    const view = this.#viewOf(thing);
     if (view === undefined)
       return `It is not known where camera "${thing.frame.camera}" was. Use a calibrated scene camera.`;
     const inView = equals.filter(({ frame }) => frame.camera === thing.frame.camera);

@@ -3,7 +3,7 @@ import { sleep, withDeadline } from "../core/clock.js";
 import type { Effect, Subgoal } from "../core/effects.js";
 import type { Evidence, LookRequest, LostWitness, Testimony } from "../core/evidence.js";
 import { distance } from "../core/geometry.js";
-import type { Located } from "../core/grounding.js";
+import type { Grounding, Located, Search } from "../core/grounding.js";
 import { Listeners } from "../core/listeners.js";
 import type { Recogniser } from "../core/things.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
@@ -68,6 +68,11 @@ export class Witnesses implements Evidence {
 
   bind(thing: Located): Promise<string> {
     return this.#settler.bind(thing);
+  }
+
+  /** See `Settler.follow`. */
+  follow(search: Search, signal?: AbortSignal): Promise<Grounding> | undefined {
+    return this.#settler.follow(search, signal);
   }
 
   lost(): LostWitness[] {

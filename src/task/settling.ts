@@ -1,5 +1,6 @@
 import { sleep } from "../core/clock.js";
 import { isPlacement } from "../core/effects.js";
+import { speakersFor } from "./consultant.js";
 import type { Judge } from "./judge.js";
 import { Doubt, type Pace, type SupervisorParts } from "./run.js";
 
@@ -13,7 +14,7 @@ export async function settleNames(parts: SupervisorParts, pace: Pace, judge: Jud
   const goesOn =
     settings.recovery.intervene === "never" ||
     isPlacement(subgoals, pointer) ||
-    judge.consultant.confirms(judge.subgoal(pointer).effect);
+    speakersFor(parts, judge.subgoal(pointer).effect).some(({ grant }) => grant === "confirms");
   for (;;) {
     const settling = evidence.settle?.(subgoals, pointer);
     const why = settling && (await pace.during(settling));
