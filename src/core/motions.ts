@@ -32,6 +32,10 @@ export interface ArmModel {
 export interface Motions {
   /** Joint values near the present ones that put the tool there. Moves nothing. */
   solve(pose: Pose): readonly number[] | undefined;
+  /** Why the arm could not go through these joint values in turn, from where it is. Moves nothing. */
+  problem(route: readonly (readonly number[])[]): string | undefined;
+  /** Why the cell's height for an approach or a placement does not suit this arm, with the next step. Moves nothing. */
+  misfit(height: "hoverMetres" | "travelMetres", from: readonly number[] | undefined): string | undefined;
   /** Along a line in joint space. */
   toPose(pose: Pose, order: MoveOrder, tolerance?: Tolerance): Promise<Arrival>;
   toJoints(joints: readonly number[], order: MoveOrder, tolerance?: Tolerance): Promise<Arrival>;

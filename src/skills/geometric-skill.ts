@@ -53,7 +53,13 @@ export class GeometricSkill implements Skill {
   lacks(subgoals: readonly Subgoal[], judged: boolean): string | undefined {
     if (!judged)
       return `--skill geometric goes on only as far as the gate confirms, so it needs witnesses. ${USE_A_POLICY}`;
-    return subgoals.map((_, index) => this.#lacks(subgoals, index)).find(Boolean);
+    const { motions } = this.#parts;
+    const places = subgoals.some(({ effect }) => effect.target !== undefined);
+    return (
+      subgoals.map((_, index) => this.#lacks(subgoals, index)).find(Boolean) ??
+      motions.misfit("hoverMetres", this.startJoints) ??
+      (places ? motions.misfit("travelMetres", this.startJoints) : undefined)
+    );
   }
 
   async warmUp(): Promise<void> {}

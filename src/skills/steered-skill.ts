@@ -60,9 +60,12 @@ export class SteeredSkill implements Skill {
   }
 
   lacks(subgoals: readonly Subgoal[]): string | undefined {
-    const { finder, required } = this.#parts;
+    const { finder, motions, required } = this.#parts;
     const grasps = required ? subgoals.filter(({ effect }) => effect.kind === "held") : [];
-    const why = grasps.map(({ effect }) => finder.lacks(effect.subject)).find(Boolean);
+    if (grasps.length === 0) return undefined;
+    const why =
+      grasps.map(({ effect }) => finder.lacks(effect.subject)).find(Boolean) ??
+      motions.misfit("hoverMetres", this.startJoints);
     return why && `The policy cannot be steered. ${why} To run it unsteered, use --skill policy.`;
   }
 

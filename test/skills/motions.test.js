@@ -74,6 +74,8 @@ t.test("what cannot be done is refused before anything is sent", async (t) => {
     [motions.grasp({ ...BIN, centre: [0.5, 0, 0.025] }, order), /0.160 m wide/],
   ];
   for (const [arrival, why] of refusals) t.match(await arrival, { status: "refused", why });
+  t.equal(motions.problem([joints.with(0, 0.1), joints]), undefined);
+  t.match(motions.problem([joints.with(0, 0.1), joints.with(0, -0.8)]), /keep-out/);
   t.equal(seen.chunks, 0);
 });
 

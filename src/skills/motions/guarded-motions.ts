@@ -1,5 +1,5 @@
 import { type Clock, sleep } from "../../core/clock.js";
-import { distance, norm, type Pose, turnBetween } from "../../core/geometry.js";
+import { distance, norm, type Pose, scale, turnBetween } from "../../core/geometry.js";
 import { type OrientedBox, topOf } from "../../core/grounding.js";
 import type { Arrival, Motions, Tolerance } from "../../core/motions.js";
 import { type Body, type Reflex, type Trigger, WIDE_OPEN_SHARE } from "../../core/reflex.js";
@@ -23,6 +23,9 @@ const TURNED_RADIANS = 0.05;
 /** Contact this near to where a thing is set down means that it has touched down. */
 const TOUCH_DOWN_METRES = 0.015;
 const REMEMBERED_RELEASES = 8;
+/** Of the start pose's distance from the base. */
+const RADIUS_SHARES = [1, 0.75, 1.25, 0.5, 1.5];
+const NO_BODY = "no joint sample has arrived yet";
 const HEIGHTS = "Move the thing, or set this cell's heights under steering";
 
 const refused = (why: string): Arrival => ({ status: "refused", why });
@@ -63,6 +66,26 @@ export class GuardedMotions implements Motions {
     return body && this.reach.solve(pose, body.joints);
   }
 
+  problem(route: readonly (readonly number[])[]): string | undefined {
+    let from = this.reflex.body()?.joints;
+    if (from === undefined) return NO_BODY;
+    for (const to of route) {
+      const problem = this.reach.jointProblem(from, to);
+      if (problem) return problem;
+      from = to;
+    }
+    return undefined;
+  }
+
+  /** Where things will lie is not known yet, so one spot that the hand can reach at that height is enough. */
+  misfit(height: "hoverMetres" | "travelMetres", from = this.#body.joints): string | undefined {
+    const { position, rotation } = this.reflex.toolAt(from);
+    const z = this.settings.tableHeightMetres + this.settings[height];
+    const routes = RADIUS_SHARES.map((share) => [atHeight({ position: scale(position, share), rotation }, z)]);
+    const { problem } = this.#firstOpen(from, routes);
+    return problem && `steering.${height} is ${this.settings[height]} m above the table, but ${problem}. Lower it.`;
+  }
+
   toPose(pose: Pose, order: MoveOrder, tolerance?: Tolerance): Promise<Arrival> {
     return this.#from(order, async () => {
       const joints = this.solve(pose);
@@ -101,7 +124,7 @@ export class GuardedMotions implements Motions {
     const { settings, moves } = this;
     return this.#from(order, async (body) => {
       if (this.#mayHold(body)) return refused("the fingers may hold something. Put it down first");
-      const { route, problem } = this.#firstOpen(body, graspRoutes(body.tool, box, others, settings));
+      const { route, problem } = this.#firstOpen(body.joints, graspRoutes(body.tool, box, others, settings));
       if (route === undefined) {
         const [width, gap] = [2 * box.halfMetres[0], settings.maxOpeningMetres].map((metres) => metres.toFixed(3));
         return refused(problem ? `${problem}. ${HEIGHTS}` : `it is ${width} m wide, and the fingers open to ${gap} m`);
@@ -160,7 +183,7 @@ export class GuardedMotions implements Motions {
     return grip !== "moving" && gap > emptyBelowMetres && gap < WIDE_OPEN_SHARE * maxOpeningMetres;
   }
 
-  #firstOpen({ joints }: Body, routes: readonly Pose[][]): { route?: Pose[]; problem?: string | undefined } {
+  #firstOpen(joints: readonly number[], routes: readonly Pose[][]): { route?: Pose[]; problem?: string | undefined } {
     let problem: string | undefined;
     for (const route of routes) {
       const found = this.reach.lineProblem(joints, route);
@@ -178,7 +201,7 @@ export class GuardedMotions implements Motions {
 
   /** A move is planned from an arm at rest, which may first have to finish braking. */
   async #from(order: MoveOrder, move: (body: Body) => Promise<Arrival>): Promise<Arrival> {
-    if (this.reflex.body() === undefined) return refused("no joint sample has arrived yet");
+    if (this.reflex.body() === undefined) return refused(NO_BODY);
     const still = await this.#until(order, this.settings.settleSeconds, ({ atRest }) => atRest);
     return this.#interruption(order) ?? (still ? move(this.#body) : refused("something else is moving the arm"));
   }
