@@ -232,7 +232,7 @@ export class Session implements NewsSource {
       listener(progress);
     };
     const { clock } = this.cell;
-    this.tell({ type: "task", at: clock.now(), ...task });
+    this.tell({ type: "task", at: clock.now(), instruction: task.instruction, subgoals: task.subgoals });
     const result = await new Supervisor({ ...this.parts, report }, task).run();
     const { outcome, pointer, cause } = result;
     this.tell({ type: "result", at: clock.now(), outcome, pointer, cause });

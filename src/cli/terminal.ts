@@ -3,6 +3,7 @@ import type { Ruling } from "../core/claims.js";
 import { formatEffect } from "../core/effects.js";
 import type { Progress } from "../core/progress.js";
 import { printable, RUNG_WORDS, STANCE_WORDS, TRIGGER_WORDS } from "../core/words.js";
+import type { WorkflowNews } from "../core/workflow.js";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -24,13 +25,22 @@ export class Terminal {
     this.stream.write(`${printable(text)}\n`);
   }
 
+  /** A workflow's nodes as they start, and as they fail. */
+  showNode({ at, scope, node, state, error }: Extract<WorkflowNews, { type: "node" }>): void {
+    const name = scope === "" ? node : `${scope}.${node}`;
+    if (state === "started") this.#line(at, "node", name, "blue");
+    else if (state === "failed") this.#line(at, "node", `${name} failed: ${error}`, "red");
+  }
+
+  #line(at: number, label: string, text: string, style: Style): void {
+    this.#origin ??= at;
+    const time = `${(at - this.#origin).toFixed(2).padStart(7)} s`;
+    const body = `${label.padEnd(9)}${printable(text)}`;
+    this.stream.write(`${time}  ${this.stream.hasColors?.() ? styleText(style, body) : body}\n`);
+  }
+
   show(progress: Progress): void {
-    this.#origin ??= progress.at;
-    const time = `${(progress.at - this.#origin).toFixed(2).padStart(7)} s`;
-    const line = (label: string, text: string, style: Style = "reset"): void => {
-      const body = `${label.padEnd(9)}${printable(text)}`;
-      this.stream.write(`${time}  ${this.stream.hasColors?.() ? styleText(style, body) : body}\n`);
-    };
+    const line = (label: string, text: string, style: Style): void => this.#line(progress.at, label, text, style);
     if (progress.type === "subgoal") line("subgoal", `${progress.index + 1}. ${progress.subgoal.text}`, "bold");
     else if (progress.type === "trigger") line("trigger", TRIGGER_WORDS[progress.trigger], "cyan");
     else if (progress.type === "fault") line("fault", `${progress.fault.code}: ${progress.fault.message}`, "red");

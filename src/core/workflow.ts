@@ -66,3 +66,14 @@ export type WorkflowNews = { readonly at: number } & (
       readonly error?: string | undefined;
     }
 );
+
+/** A workflow to run, as a flag, an operator or a program gives it. */
+export interface WorkflowOrder {
+  /** A `workflow.json` or its folder, or the name of one that is shipped. */
+  readonly file: string;
+  readonly inputs?: Inputs | undefined;
+  /** A task, which names the effects that must hold at the end. */
+  readonly instruction?: string | undefined;
+  /** With `instruction`: a question that takes the place of its effects. */
+  readonly until?: string | undefined;
+}

@@ -25,6 +25,18 @@ export interface Bookmark {
   readonly letGoAt: Pose | undefined;
 }
 
+/** Where a graph was does not outlive the process. */
+export const FROM_THE_START: Bookmark = {
+  pointer: 0,
+  begun: false,
+  placements: [],
+  retries: [],
+  fingersClosed: false,
+  gripMetres: undefined,
+  graspedAt: undefined,
+  letGoAt: undefined,
+};
+
 /** Regains after a restart, by new looks, what a bookmark says was earned. */
 export class Recheck {
   #bookmark: Bookmark;

@@ -2,7 +2,8 @@ import { sleep } from "../core/clock.js";
 import type { FaultCode } from "../core/faults.js";
 import type { Answer } from "../core/operator.js";
 import { Attempt } from "./attempt.js";
-import { type Bookmark, Recheck } from "./bookmark.js";
+import { type Bookmark, FROM_THE_START, Recheck } from "./bookmark.js";
+import { GraphCourse } from "./graph/graph-course.js";
 import { gapOf, type Hand } from "./hand.js";
 import { Judge } from "./judge.js";
 import { LastCheck } from "./last-check.js";
@@ -26,6 +27,7 @@ const BRAKE_SECONDS = 3;
 export class Course {
   readonly judge: Judge;
   readonly replanning: Replanning;
+  readonly workflow: GraphCourse | undefined;
   readonly #recovery: Recovery;
   readonly #outages: Outages;
   readonly #lastCheck: LastCheck;
@@ -45,17 +47,21 @@ export class Course {
     private readonly messageOf: (code: FaultCode) => string,
     bookmark: Bookmark | undefined,
   ) {
-    this.judge = new Judge(parts, pace, hand, task.subgoals);
+    this.judge = new Judge(parts, pace, hand, task.graph ? [] : task.subgoals);
     this.replanning = new Replanning(parts, pace, hand, this.judge, task.instruction);
     this.#recovery = new Recovery(parts, pace, hand, this.judge, this.replanning);
     this.#lastCheck = new LastCheck(parts, pace, hand, this.judge, this.#recovery, () => this.brake());
     this.#outages = new Outages(parts, pace);
+    const { graph } = task;
+    const shared = { parts, pace, hand, judge: this.judge, recovery: this.#recovery, brake: () => this.brake() };
+    this.workflow = graph && new GraphCourse({ ...shared, graph }, task);
     if (bookmark?.begun) this.#recheck = new Recheck(parts, pace, hand, this.judge, this.#recovery, bookmark);
     this.#begun = bookmark?.begun ?? false;
   }
 
   bookmark(): Bookmark {
     const { judge, hand } = this;
+    if (this.workflow) return FROM_THE_START;
     return (
       this.#recheck?.bookmark ?? {
         pointer: judge.pointer,
@@ -76,7 +82,7 @@ export class Course {
     if (this.#planned) return this.judge.newEpoch();
     this.pace.check();
     this.parts.evidence.forget?.();
-    this.judge.enter(await this.parts.reflex.plan(this.task.subgoals.map(({ effect }) => effect)));
+    this.judge.enter(await this.parts.reflex.plan(this.judge.subgoals.map(({ effect }) => effect)));
     this.#planned = true;
   }
 
@@ -94,7 +100,7 @@ export class Course {
       this.#toOpen = true;
     }
     this.pace.renewBudget();
-    if (this.#begun) this.#recovery.grant(pointer);
+    if (this.#begun && !this.workflow) this.#recovery.grant(pointer);
     if (this.#recheck) this.#recheck.mayMove = answer === "retry";
     return true;
   }
@@ -152,6 +158,9 @@ export class Course {
     const { judge } = this;
     const { instruction } = this.task;
     this.pace.check();
+    if (this.workflow) {
+      return this.workflow.play(() => (this.task.graph?.prompt === undefined ? this.#emptyFingers() : this.#begin()));
+    }
     if (gap === undefined) await this.regain();
     // After an outage the policy has just answered. To ask again would put the start off, past the wait's bounds.
     if (!this.#served && (gap !== undefined || !judge.done)) {

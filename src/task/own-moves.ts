@@ -34,7 +34,7 @@ export class OwnMoves {
   }
 
   #order(...stopOn: Trigger[]): MoveOrder {
-    return { epoch: this.judge.epoch, signal: this.pace.ended, stopOn };
+    return { epoch: this.judge.epoch, signal: this.pace.cutShort, stopOn };
   }
 
   /** Fingers that never come to rest are left to the verdicts, which then cannot tell. */

@@ -176,8 +176,8 @@ export class Recovery {
     judge.beginTry();
   }
 
-  /** Looks again, and then from better poses. Pawl does not redo what it merely cannot see. */
-  async decide(question: Question): Promise<void> {
+  /** Looks again, and then from better poses. */
+  async lookAround(question: Question): Promise<void> {
     const { index, act } = question;
     const moves = this.#mayMove ? this.moves.viewpoints(question) : [];
     // Fingers that closed and never lifted have not been judged at all, and a look without a lift has only the grip.
@@ -189,6 +189,12 @@ export class Recovery {
       await move();
       await this.judge.lookUntilSure(question);
     }
+  }
+
+  /** Pawl does not redo what it merely cannot see. */
+  async decide(question: Question): Promise<void> {
+    const { index, act } = question;
+    await this.lookAround(question);
     if (act.verdict !== "unknown") return;
     const blind = act.testimony?.blind[0] ?? (act.unanswered ? "the verifier gives no answer" : undefined);
     if (blind !== undefined)

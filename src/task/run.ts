@@ -7,6 +7,7 @@ import type { Replanner } from "../core/replanner.js";
 import type { Mover, Skill } from "../core/skills.js";
 import type { Verifier } from "../core/verifier.js";
 import type { FormerGrip } from "./former-grip.js";
+import type { Graph } from "./graph/graph.js";
 
 export interface RecoverySettings {
   readonly intervene: "recover" | "stop" | "never";
@@ -57,6 +58,8 @@ export interface SupervisorParts {
 export interface Task {
   readonly instruction: string;
   readonly subgoals: readonly Subgoal[];
+  /** It runs in the place of a plan, and adds its subgoals as it goes. */
+  readonly graph?: Graph | undefined;
 }
 
 /** Why a task ended short of `achieved`. */
@@ -99,6 +102,7 @@ const TICK_SECONDS = 0.02;
 /** One task's time. Every wait goes through here, so that nothing outlives a stop, a pause or the budget. */
 export class Pace {
   #ending = new AbortController();
+  #caller: AbortSignal | undefined;
   #paused = false;
   #since: number | undefined;
   #spentBefore = 0;
@@ -109,6 +113,11 @@ export class Pace {
   /** Aborted once the run is paused or over. */
   get ended(): AbortSignal {
     return this.#ending.signal;
+  }
+
+  /** For Pawl's own moves. */
+  get cutShort(): AbortSignal {
+    return this.#caller ? AbortSignal.any([this.ended, this.#caller]) : this.ended;
   }
 
   /** The time that the task has run for, less its warm-ups and its waits for a person. */
@@ -130,8 +139,18 @@ export class Pace {
     this.#since = undefined;
   }
 
-  renewBudget(): void {
-    this.#budgetFrom = this.seconds;
+  renewBudget(leastSeconds = 0): void {
+    this.#budgetFrom = this.seconds + Math.max(0, leastSeconds - this.parts.settings.task.maxSeconds);
+  }
+
+  /** While the work lasts, this signal too cuts every wait and move short. */
+  async within<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    this.#caller = signal;
+    try {
+      return await work();
+    } finally {
+      if (this.#caller === signal) this.#caller = undefined;
+    }
   }
 
   pause(): void {
@@ -157,6 +176,7 @@ export class Pace {
   async tick(): Promise<void> {
     await sleep(this.parts.clock, TICK_SECONDS);
     this.check();
+    this.#caller?.throwIfAborted();
   }
 
   /** Waits for work that takes no notice of a stop or the budget by itself. */
@@ -169,6 +189,7 @@ export class Pace {
     try {
       const result = await Promise.race([work, watch()]);
       this.check();
+      this.#caller?.throwIfAborted();
       return result;
     } finally {
       pending = false;

@@ -1,4 +1,5 @@
 import type { Rung } from "../core/progress.js";
+import { RUNG_WORDS } from "../core/words.js";
 import type { Ledger } from "./ledger.js";
 import { Doubt, type SupervisorParts, type Topic } from "./run.js";
 
@@ -9,7 +10,11 @@ export function tellRung(
   why: string,
   index = ledger.pointer,
 ): void {
-  parts.report({ type: "recovery", at: parts.clock.now(), rung, subgoal: ledger.subgoal(index), why });
+  const at = parts.clock.now();
+  const subgoal = ledger.subgoals[index];
+  // A workflow may have no subgoal open.
+  if (subgoal === undefined) parts.report({ type: "note", at, text: `${RUNG_WORDS[rung]}: ${why}` });
+  else parts.report({ type: "recovery", at, rung, subgoal, why });
 }
 
 /** The last rung. Without a topic, the question is about the pointer's subgoal. */

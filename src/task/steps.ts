@@ -1,5 +1,5 @@
 // How the subgoals of a plan bear on one another.
-import { type EffectKind, formatEffect, isPlacement, ORIGIN, type Subgoal } from "../core/effects.js";
+import { type Effect, type EffectKind, formatEffect, isPlacement, ORIGIN, type Subgoal } from "../core/effects.js";
 
 /** Two effects on one thing in the same respect cannot both stand. */
 const RESPECTS: Record<EffectKind, string | undefined> = {
@@ -14,6 +14,9 @@ const RESPECTS: Record<EffectKind, string | undefined> = {
   until: undefined,
 };
 
+export const excludes = (a: Effect, b: Effect): boolean =>
+  a.subject === b.subject && RESPECTS[a.kind] !== undefined && RESPECTS[a.kind] === RESPECTS[b.kind];
+
 /** A subgoal that carries nothing: a push, a drawer, a switch or a question. */
 export const isDeed = (subgoals: readonly Subgoal[], index: number): boolean =>
   index in subgoals && subgoals[index]?.effect.kind !== "held" && !isPlacement(subgoals, index);
@@ -21,10 +24,7 @@ export const isDeed = (subgoals: readonly Subgoal[], index: number): boolean =>
 /** False once the pointer has reached a subgoal whose work is to change this one's effect. */
 export function stillNeeded(subgoals: readonly Subgoal[], index: number, pointer: number): boolean {
   const earlier = subgoals[index]?.effect;
-  const respect = earlier && RESPECTS[earlier.kind];
-  return !subgoals
-    .slice(index + 1, pointer + 1)
-    .some(({ effect }) => respect && effect.subject === earlier.subject && RESPECTS[effect.kind] === respect);
+  return !subgoals.slice(index + 1, pointer + 1).some(({ effect }) => earlier && excludes(effect, earlier));
 }
 
 /** The thing may lie there without having been lifted, so this placement proves nothing of its grasp. */

@@ -3,6 +3,7 @@ import type { Outcome } from "../core/progress.js";
 import type { ReflexEvent } from "../core/reflex.js";
 import type { Bookmark } from "./bookmark.js";
 import { Course, type Reply } from "./course.js";
+import type { WorkflowResult } from "./graph/graph.js";
 import { Hand } from "./hand.js";
 import { type Inquiry, inquiryOf } from "./inquiry.js";
 import type { Advance, Tally } from "./ledger.js";
@@ -23,6 +24,7 @@ export interface TaskResult {
   readonly advances: readonly Advance[];
   /** On the cell's clock, from the end of the warm-up until the arm was at rest; summed over the task's runs. */
   readonly seconds: number;
+  readonly workflow?: WorkflowResult;
 }
 
 const SAMPLE_SECONDS = 0.02;
@@ -97,12 +99,14 @@ export class Supervisor {
 
   close(): void {
     this.#cancelSampling();
+    this.#course.workflow?.close();
     for (const end of this.#subscriptions) end?.();
   }
 
   /** With its plan as it stands, which a replan changes. */
   get task(): Task {
-    return { instruction: this.#instruction, subgoals: this.#course.judge.subgoals };
+    const { workflow, judge } = this.#course;
+    return { instruction: this.#instruction, subgoals: (workflow?.accounts ?? judge).subgoals };
   }
 
   bookmark(): Bookmark {
@@ -111,17 +115,18 @@ export class Supervisor {
 
   /** The task as it stands, had it ended so. */
   result(ending?: Ending): TaskResult {
-    const { judge, replanning } = this.#course;
+    const { judge, replanning, workflow } = this.#course;
     const { pointer, advances } = judge;
     return {
       outcome: ending?.outcome ?? "achieved",
       pointer,
-      subgoals: judge.tallies(),
+      subgoals: (workflow?.accounts ?? judge).tallies(),
       ...(replanning.made.length > 0 && { replans: [...replanning.made] }),
       faults: [...this.#faults.values()],
       ...(ending && { cause: { code: ending.code, message: ending.message } }),
       advances: [...advances],
       seconds: Math.round(1000 * this.#pace.seconds) / 1000,
+      ...(workflow && { workflow: workflow.result() }),
     };
   }
 

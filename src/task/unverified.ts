@@ -8,8 +8,10 @@ const UNTIL_ADVICE =
   "Give a VLM with --llm-url and --llm-model, and keep until in verifier.confirms; or add --console and judge it yourself.";
 
 /** What no witness can judge. Throws a `Refusal` unless the user has agreed to run without. */
-export function gapIn({ subgoals }: Task, parts: SupervisorParts): string | undefined {
-  const { evidence, reflex, settings, attended } = parts;
+export function gapIn({ subgoals: planned, graph }: Task, parts: SupervisorParts): string | undefined {
+  const { evidence, reflex, settings } = parts;
+  const subgoals = graph ? [...graph.goal, ...graph.stated] : planned;
+  const attended = parts.attended && !graph;
   const gaps = subgoals.flatMap(({ effect }) => {
     const question = effect.kind === "until";
     if (reflex.canConfirm(effect.kind, speakersFor(parts, effect))) return [];
@@ -17,7 +19,7 @@ export function gapIn({ subgoals }: Task, parts: SupervisorParts): string | unde
     const advice = question ? UNTIL_ADVICE : evidence.witnessesFor(effect).advice;
     return [`No witness can judge ${formatEffect(effect)}. ${advice}`];
   });
-  const gap = subgoals.length === 0 ? "The task has no subgoals that Pawl can judge." : gaps[0];
+  const gap = subgoals.length === 0 && !graph ? "The task has no subgoals that Pawl can judge." : gaps[0];
   if (gap !== undefined && settings.task.shadow) throw new Refusal("noWitness", `${gap} A shadow only judges.`);
   if (gap !== undefined && !settings.task.allowUnverified) {
     throw new Refusal("noWitness", `${gap} To run it under the guard alone, add --unverified.`);

@@ -3,6 +3,7 @@ import { presetFor, usesPolicy } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
 import { openChat } from "../../app/open-chat.js";
 import { commandFor } from "../../app/open-policy.js";
+import { readWorkflow, workflowTask } from "../../app/open-workflow.js";
 import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
 import { Planning } from "../../app/planning.js";
@@ -10,6 +11,7 @@ import { Session } from "../../app/session.js";
 import { countTokens } from "../../app/tokens.js";
 import { Refusal } from "../../core/errors.js";
 import type { Outcome } from "../../core/progress.js";
+import type { WorkflowOrder } from "../../core/workflow.js";
 import type { Score } from "../../sim/scoring/scorer.js";
 import type { Task } from "../../task/run.js";
 import type { TaskResult } from "../../task/supervisor.js";
@@ -28,8 +30,9 @@ import {
 import { addCommand, EXIT, finish, parseNumber } from "../command.js";
 import { onInterrupt } from "../signals.js";
 import { printable, Terminal } from "../terminal.js";
+import { addWorkflowFlags, type WorkflowFlags, workflowOrderFrom } from "../workflow-flags.js";
 
-interface Flags extends CellFlags {
+interface Flags extends CellFlags, WorkflowFlags {
   readonly prompt?: string;
   readonly until?: string;
   readonly intervene?: string;
@@ -115,19 +118,22 @@ async function runOnce(
   text: string | undefined,
   terminal: Terminal,
   flags: Flags,
+  workflow: WorkflowOrder | undefined,
 ): Promise<RunResult> {
   const { simulator, config } = session;
-  const instruction = text ?? simulator?.instruction;
+  const graphed = workflow && (await workflowTask(session, workflow));
+  const instruction = graphed?.instruction ?? text ?? simulator?.instruction;
   if (instruction === undefined) throw noTask();
-  const ready = session.planning.atOnce(instruction, flags.until);
+  const ready = graphed ?? session.planning.atOnce(instruction, flags.until);
   const task = ready ?? instruction;
   const policy = session.parts.skill.label;
   terminal.say(`task    ${instruction}`);
   terminal.say(`cell    ${describeCell(config)}`);
   terminal.say(`policy  ${policy}`);
   if (ready === undefined) terminal.say(`planner ${session.planning.modelLabel}`);
-  let subgoals = ready?.subgoals;
+  let subgoals = graphed?.graph?.goal ?? ready?.subgoals;
   session.onNews((news) => {
+    if (news.type === "node") terminal.showNode(news);
     if (news.type !== "task" || subgoals !== undefined) return;
     subgoals = news.subgoals;
     if (subgoals.length > 0) terminal.say(`plan    ${subgoals.map(({ text }) => text).join("; ")}`);
@@ -165,8 +171,9 @@ function checkTask(config: Config, instruction: string | undefined, until: strin
   );
 }
 
-function summarise({ outcome, seconds, cause, truth, recording }: RunResult): string {
+function summarise({ outcome, seconds, cause, truth, recording, workflow }: RunResult): string {
   const lines = [`${outcome} after ${seconds.toFixed(1)} s${cause ? `: ${printable(cause.message)}` : ""}`];
+  if (workflow) lines.push(`Things confirmed in their place: ${workflow.count}.`);
   if (truth) {
     const { success, falseAdvances, falseHolds, limitViolations } = truth;
     const counts = `${falseAdvances} false advances, ${falseHolds} false holds, ${limitViolations} limit violations`;
@@ -179,7 +186,7 @@ function summarise({ outcome, seconds, cause, truth, recording }: RunResult): st
 }
 
 export function addRun(program: Command): void {
-  addCellFlags(addCommand(program, "run", "run one task, then exit"))
+  addWorkflowFlags(addCellFlags(addCommand(program, "run", "run one task, then exit")))
     .argument("[task]", "the instruction; the embedded cell has a default")
     .addOption(skillOption())
     .option("--prompt <text>", "sent to the policy word for word, whatever the subgoal")
@@ -197,7 +204,9 @@ export function addRun(program: Command): void {
         "task.allowUnverified": flags.unverified,
         "task.shadow": flags.shadow,
       });
-      checkTask(config, instruction, flags.until);
+      const workflow = workflowOrderFrom(flags, instruction);
+      if (workflow) await readWorkflow(workflow, config);
+      else checkTask(config, instruction, flags.until);
       const session = await Session.open(flags.console ? watched(config) : config);
       const tokens = countTokens(session);
       let pictures: Pictures | undefined;
@@ -206,7 +215,7 @@ export function addRun(program: Command): void {
       try {
         pictures = new Pictures(flags.out, (text) => session.log.warn(text), stemOf(config));
         const terminal = new Terminal(screenOf(flags), (verdict) => pictures?.keep(verdict));
-        result = await runOnce(session, instruction, terminal, flags);
+        result = await runOnce(session, instruction, terminal, flags, workflow);
       } finally {
         await session.close();
         saved = await pictures?.close();
