@@ -1,6 +1,6 @@
 // The package's API. docs/api.md describes it, and nothing else in dist/ is promised.
 export type { Opinion, Skill, SkillInput, Witness, WitnessLook } from "./app/additions.js";
-export { Pawl, type PawlOptions, type RunOptions, type RunResult } from "./app/pawl.js";
+export { Pawl, type PawlOptions, type RunOptions, type RunResult, type WorkflowOptions } from "./app/pawl.js";
 export type { Claim, Grant, Stance, Verdict } from "./core/claims.js";
 export type { Effect, Subgoal } from "./core/effects.js";
 export { Refusal } from "./core/errors.js";
@@ -15,3 +15,4 @@ export { backProject, project, type View } from "./perception/view.js";
 export type { Driver, DriverLink, Reading } from "./robot/driver/driver.js";
 export type { Command } from "./robot/reflex/buffers.js";
 export type { OutputSettings } from "./robot/reflex/settings.js";
+export type { WorkflowResult } from "./task/graph/graph.js";

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Subgoal } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
-import { resolveName } from "../core/names.js";
+import { resolveName, unbound } from "../core/names.js";
 import { suggest } from "../core/suggest.js";
 import type { Inputs, WorkflowOrder } from "../core/workflow.js";
 import { lasting } from "../task/graph/accounts.js";
@@ -33,7 +34,8 @@ function pathOf(file: string): string {
 
 /** Needs no open cell, so that a broken graph is refused before a policy's server is waited for. */
 export function readWorkflow({ file, inputs }: WorkflowOrder, config: Config, lacks?: Lacks): Promise<Workflow> {
-  if (config.task.shadow) throw new Refusal("badUsage", "A shadow moves nothing, so it runs no workflow. Give it a task.");
+  if (config.task.shadow)
+    throw new Refusal("badUsage", "A shadow moves nothing, so it runs no workflow. Give it a task.");
   const tools = new Map([...toolSignatures(parse(config.policy.preset).name), ...Object.entries(GATE_TOOLS)]);
   return loadWorkflow(pathOf(file), {
     tools,
@@ -46,8 +48,13 @@ export function readWorkflow({ file, inputs }: WorkflowOrder, config: Config, la
 /**
  * A task that runs the graph. Moves nothing, and rejects with a `Refusal` if the graph is broken or the cell cannot
  * serve it.
+ * @param before its subgoals before a restart.
  */
-export async function workflowTask(session: Session, order: WorkflowOrder): Promise<Task> {
+export async function workflowTask(
+  session: Session,
+  order: WorkflowOrder,
+  before: readonly Subgoal[] = [],
+): Promise<Task> {
   const { config, things, planning } = session;
   const { instruction, until } = order;
   if (until !== undefined && instruction === undefined)
@@ -55,7 +62,7 @@ export async function workflowTask(session: Session, order: WorkflowOrder): Prom
   const nameOf = (word: string): string | undefined =>
     resolveName([...Object.keys(things.objects), ...Object.keys(things.places)], word, things.objects);
   const { lacks } = openTools(session, NO_GATE);
-  const stated: Graph["stated"][number][] = [];
+  const stated: Subgoal[] = [];
   let prompt: string | undefined;
   const workflow = await readWorkflow(order, config, (tool, literals) => {
     const effect = tool === "gate.verify" ? statedEffect(literals) : undefined;
@@ -64,7 +71,8 @@ export async function workflowTask(session: Session, order: WorkflowOrder): Prom
     return tool in GATE_TOOLS ? undefined : lacks(tool, literals);
   });
 
-  const planned = instruction === undefined ? undefined : (planning.atOnce(instruction, until) ?? session.plan(instruction));
+  const planned =
+    instruction === undefined ? undefined : (planning.atOnce(instruction, until) ?? session.plan(instruction));
   if (planned?.subgoals.length === 0)
     throw new Refusal("unclearTask", "The task names no effect that Pawl can judge. Leave it out, or give --until.");
   const graph: Graph = {
@@ -78,7 +86,11 @@ export async function workflowTask(session: Session, order: WorkflowOrder): Prom
     nameOf,
     tell: (news) => session.tell(news),
   };
-  return { instruction: instruction ?? `workflow ${workflow.name}`, subgoals: [], graph };
+  // A numbered name meant something only to the process that gave it.
+  const subgoals = lasting(before).filter(
+    ({ effect: { kind, subject } }) => kind !== "held" && unbound(subject) === subject,
+  );
+  return { instruction: instruction ?? `workflow ${workflow.name}`, subgoals, graph };
 }
 
 const isTurn = (tool: string): boolean => describeTool(tool) === describeTool(`${OWN_POLICY}.run`);

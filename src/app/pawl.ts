@@ -2,10 +2,12 @@ import { sleep } from "../core/clock.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import type { Fault } from "../core/faults.js";
 import type { ProgressListener } from "../core/progress.js";
+import type { Inputs, WorkflowOrder } from "../core/workflow.js";
 import type { Task } from "../task/run.js";
 import type { TaskResult } from "../task/supervisor.js";
 import type { Additions } from "./additions.js";
 import { loadConfig, type Override } from "./config/load.js";
+import { workflowTask } from "./open-workflow.js";
 import { Latch } from "./operator/latch.js";
 import { Session } from "./session.js";
 
@@ -26,6 +28,15 @@ export interface RunOptions {
   /** Aborting it is a `stop`. */
   readonly signal?: AbortSignal | undefined;
 }
+
+export interface WorkflowOptions extends RunOptions {
+  /** The graph's inputs and placeholders, as plain JSON. */
+  readonly inputs?: Inputs | undefined;
+  /** It names the effects that must hold at the end. */
+  readonly task?: string | undefined;
+}
+
+type Given = Task | string | WorkflowOrder;
 
 export interface RunResult extends TaskResult {
   /** Absent if recording is off, or the disk was full. */
@@ -61,14 +72,23 @@ export class Pawl {
   }
 
   /** Resolves with the arm at rest, whatever the outcome. Rejects with a `Refusal`, before any motion, for bad input. */
-  async run(instruction: string, options: RunOptions = {}): Promise<RunResult> {
+  run(instruction: string, options: RunOptions = {}): Promise<RunResult> {
+    return this.#alone(() => this.#session.planning.atOnce(instruction, options.until) ?? instruction, options);
+  }
+
+  /** As `run`, with a graph in the place of a plan: a `workflow.json`, its folder, or a shipped one's name. */
+  runWorkflow(file: string, options: WorkflowOptions = {}): Promise<RunResult> {
+    const { inputs, task: instruction, until } = options;
+    return this.#alone(() => ({ file, inputs, instruction, until }), options);
+  }
+
+  async #alone(given: () => Given, { signal, onProgress }: RunOptions): Promise<RunResult> {
     if (this.#closing) throw new Refusal("closing", "This cell is closed. Open another.");
     if (this.#running) throw new Refusal("busy", "A task is running. Wait for its result, or call stop().");
     if (this.stopped) throw new Refusal("stopped", `A stop is latched (${this.stopped.code}). Call clearStop() first.`);
-    const { signal, onProgress, until } = options;
     signal?.throwIfAborted();
     const stop = (): void => this.stop();
-    this.#running = this.#run(this.#session.planning.atOnce(instruction, until) ?? instruction, onProgress);
+    this.#running = this.#run(given(), onProgress);
     signal?.addEventListener("abort", stop);
     try {
       return await this.#running;
@@ -107,7 +127,7 @@ export class Pawl {
   }
 
   /** An instruction is planned by the model first. */
-  async #run(given: Task | string, onProgress: ProgressListener | undefined): Promise<RunResult> {
+  async #run(given: Given, onProgress: ProgressListener | undefined): Promise<RunResult> {
     const session = this.#session;
     this.#planning = new AbortController();
     const { signal } = this.#planning;
@@ -123,7 +143,8 @@ export class Pawl {
     try {
       this.#started ??= session.start();
       await this.#started;
-      const task = typeof given === "string" ? await session.planning.ask(given, signal) : given;
+      const read = typeof given === "string" ? await session.planning.ask(given, signal) : given;
+      const task = "file" in read ? await workflowTask(session, read) : read;
       const result = await session.runTask(task, listener);
       await recorder?.close();
       return { ...result, recording: recorder?.file };

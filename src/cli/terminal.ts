@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import type { Ruling } from "../core/claims.js";
+import { nodeName } from "../core/drawing.js";
 import { formatEffect } from "../core/effects.js";
 import type { Progress } from "../core/progress.js";
 import { printable, RUNG_WORDS, STANCE_WORDS, TRIGGER_WORDS } from "../core/words.js";
@@ -26,8 +27,9 @@ export class Terminal {
   }
 
   /** A workflow's nodes as they start, and as they fail. */
-  showNode({ at, scope, node, state, error }: Extract<WorkflowNews, { type: "node" }>): void {
-    const name = scope === "" ? node : `${scope}.${node}`;
+  showNode(news: Extract<WorkflowNews, { type: "node" }>): void {
+    const { at, state, error } = news;
+    const name = nodeName(news);
     if (state === "started") this.#line(at, "node", name, "blue");
     else if (state === "failed") this.#line(at, "node", `${name} failed: ${error}`, "red");
   }

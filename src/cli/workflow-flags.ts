@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { Refusal } from "../core/errors.js";
 import type { WorkflowOrder } from "../core/workflow.js";
-import { parseInputs } from "../task/workflow/load.js";
 
 export interface WorkflowFlags {
   readonly workflow?: string;
@@ -15,9 +14,14 @@ export function addWorkflowFlags(command: Command): Command {
     .option("--inputs <json>", "the graph's inputs and placeholders");
 }
 
-export function workflowOrderFrom(flags: WorkflowFlags, instruction: string | undefined): WorkflowOrder | undefined {
+export async function workflowOrderFrom(
+  flags: WorkflowFlags,
+  instruction: string | undefined,
+): Promise<WorkflowOrder | undefined> {
   const { workflow: file, inputs, until } = flags;
-  if (file !== undefined) return { file, inputs: inputs === undefined ? undefined : parseInputs(inputs), instruction, until };
-  if (inputs !== undefined) throw new Refusal("badUsage", "--inputs is for a graph. Give one with --workflow.");
-  return undefined;
+  if (inputs === undefined) return file === undefined ? undefined : { file, instruction, until };
+  if (file === undefined) throw new Refusal("badUsage", "--inputs is for a graph. Give one with --workflow.");
+  // Loaded only here, since `pawl ctl stop` must start fast.
+  const { parseInputs } = await import("../task/workflow/load.js");
+  return { file, inputs: parseInputs(inputs), instruction, until };
 }

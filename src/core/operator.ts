@@ -1,6 +1,7 @@
 import type { Verdict } from "./claims.js";
 import type { Fault } from "./faults.js";
 import type { Outcome } from "./progress.js";
+import type { Inputs } from "./workflow.js";
 
 export const ANSWERS = ["confirm", "reject", "retry"] as const;
 export type Answer = (typeof ANSWERS)[number];
@@ -22,7 +23,20 @@ export interface Drawing {
 /** What an operator can tell a cell to do. */
 export type Order =
   /** With `until`, the task is not planned: it is done when that question's answer is yes. */
-  | { readonly order: "task"; readonly task: string; readonly until?: string | undefined }
+  | {
+      readonly order: "task";
+      readonly task: string;
+      readonly until?: string | undefined;
+      readonly workflow?: undefined;
+    }
+  /** A graph on the daemon's own disk runs in the place of a plan. A task then names what must hold at the end. */
+  | {
+      readonly order: "task";
+      readonly workflow: string;
+      readonly inputs?: Inputs | undefined;
+      readonly task?: string | undefined;
+      readonly until?: string | undefined;
+    }
   /**
    * `pause` brakes and keeps the grip, and `stop` latches too. `resume` clears a latched stop and goes on with the
    * unfinished task. `clear` only unlatches, and `cancel` only gives the task up: neither moves anything.
@@ -54,6 +68,8 @@ export interface TaskStatus {
   readonly cause?: { readonly code: string; readonly message: string } | undefined;
   /** After a restart: where the journal left the pointer. `pointer` counts only what has been seen again since. */
   readonly journalPointer?: number | undefined;
+  /** For a workflow: how many things are confirmed in their place, and whether the fingers may hold something. */
+  readonly workflow?: { readonly name: string; readonly count: number; readonly holding: boolean } | undefined;
   /** The file of its latest run. */
   readonly recording?: string | undefined;
 }

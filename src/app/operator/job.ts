@@ -2,6 +2,7 @@ import type { Fault } from "../../core/faults.js";
 import type { News } from "../../core/news.js";
 import type { TaskStatus } from "../../core/operator.js";
 import type { Progress } from "../../core/progress.js";
+import type { WorkflowOrder } from "../../core/workflow.js";
 import type { Bookmark } from "../../task/bookmark.js";
 import type { Reply } from "../../task/course.js";
 import type { FormerGrip } from "../../task/former-grip.js";
@@ -50,6 +51,7 @@ export class Job {
   /** Of the latest run, until the next begins. */
   result: RunResult | undefined;
   readonly supervisor: Supervisor;
+  readonly workflow: WorkflowOrder | undefined;
   #files: RunFiles | undefined;
   #recording: string | undefined;
   #journalPointer: number | undefined;
@@ -72,7 +74,8 @@ export class Job {
     };
     const { formerGrip, attended } = host;
     this.supervisor = new Supervisor({ ...session.parts, report, formerGrip, attended }, task, bookmark);
-    this.#journalPointer = bookmark?.pointer;
+    this.workflow = task.graph?.order;
+    this.#journalPointer = task.graph ? undefined : bookmark?.pointer;
   }
 
   /** With its plan as it stands. */
@@ -86,7 +89,7 @@ export class Job {
   }
 
   status(): TaskStatus {
-    const { pointer, subgoals } = this.supervisor.result();
+    const { pointer, subgoals, workflow } = this.supervisor.result();
     return {
       instruction: this.task.instruction,
       pointer,
@@ -95,6 +98,7 @@ export class Job {
       cause: this.result?.cause,
       journalPointer: this.#journalPointer,
       recording: this.#recording,
+      ...(workflow && { workflow: { name: workflow.name, count: workflow.count, holding: workflow.holding } }),
     };
   }
 

@@ -2,6 +2,7 @@ import { EFFECT_KINDS, type Subgoal } from "../../core/effects.js";
 import { FAULT_CODES, type Fault } from "../../core/faults.js";
 import type { Pose } from "../../core/geometry.js";
 import { MAX_SUBGOALS } from "../../core/reflex.js";
+import type { Inputs, WorkflowOrder } from "../../core/workflow.js";
 import type { Bookmark } from "../../task/bookmark.js";
 import type { KeptGrip } from "../../task/former-grip.js";
 import {
@@ -29,6 +30,7 @@ export interface KeptTask {
   readonly instruction: string;
   /** Absent for a task from version 1, which the grammar plans again. */
   readonly subgoals?: readonly Subgoal[] | undefined;
+  readonly workflow?: WorkflowOrder | undefined;
   readonly bookmark: Bookmark;
 }
 
@@ -61,6 +63,12 @@ const PLAN = {
     effect: { kind: choice({ doc: "What must be so.", of: EFFECT_KINDS }), subject: words, target: optional(words) },
   }),
 };
+const WORKFLOW = {
+  file: words,
+  inputs: optional(new Leaf<Inputs>({ doc: "As they were given.", expects: "a map", accepts: isMap })),
+  instruction: optional(words),
+  until: optional(words),
+};
 const TASK = {
   instruction: text({ doc: "As it was given." }),
   pointer: index,
@@ -78,7 +86,7 @@ export function formatEntry(cell: string, { stop, grip, recording, task }: Entry
     stop: stop && { code: stop.code, message: stop.message.slice(0, MAX_MESSAGE_LENGTH) },
     grip,
     recording,
-    task: task && { instruction: task.instruction, subgoals: task.subgoals, ...task.bookmark },
+    task: task && { instruction: task.instruction, subgoals: task.subgoals, workflow: task.workflow, ...task.bookmark },
   };
   return `${JSON.stringify(entry)}\n`;
 }
@@ -104,12 +112,13 @@ export function parseEntry(cell: string, content: string): Entry {
       effect: { ...effect, ...(target !== undefined && { target }) },
     }));
   const readTask = (value: unknown): KeptTask => {
-    const { graspedAt, letGoAt, subgoals, ...rest } = isMap(value) ? value : {};
+    const { graspedAt, letGoAt, subgoals, workflow, ...rest } = isMap(value) ? value : {};
     const { instruction, ...bookmark } = readSection(TASK, rest, "task", problems);
     const poses = { graspedAt: pose(graspedAt, "task.graspedAt"), letGoAt: pose(letGoAt, "task.letGoAt") };
     return {
       instruction,
       ...(subgoals != null && { subgoals: readPlan(subgoals) }),
+      ...(workflow != null && { workflow: readSection(WORKFLOW, workflow, "task.workflow", problems) }),
       bookmark: { ...bookmark, ...poses },
     };
   };

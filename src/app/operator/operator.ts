@@ -4,9 +4,11 @@ import { Listeners } from "../../core/listeners.js";
 import type { News } from "../../core/news.js";
 import { type CellStatus, type Controls, ORDER_NAMES, type Order } from "../../core/operator.js";
 import type { Body } from "../../core/reflex.js";
+import type { WorkflowOrder } from "../../core/workflow.js";
 import { FormerGrip } from "../../task/former-grip.js";
 import type { Inquiry } from "../../task/inquiry.js";
 import type { Task } from "../../task/run.js";
+import { workflowTask } from "../open-workflow.js";
 import type { Session } from "../session.js";
 import { Job, type JobHost, type RunEvent, type RunFiles, type RunResult } from "./job.js";
 import type { Journal } from "./journal.js";
@@ -165,6 +167,11 @@ export class Operator implements Controls {
     switch (order.order) {
       case "task": {
         cell.refuseRivals?.();
+        if (order.workflow !== undefined) {
+          const { workflow: file, inputs, task: instruction, until } = order;
+          await this.#planAndBegin({ file, inputs, instruction, until }, news);
+          return "The workflow has begun.";
+        }
         const task = this.#session.planning.atOnce(order.task, order.until);
         if (task) this.#begin(task, news);
         else await this.#planAndBegin(order.task, news);
@@ -250,13 +257,15 @@ export class Operator implements Controls {
   }
 
   /** Any task in hand stays until there is a plan. */
-  async #planAndBegin(instruction: string, news: News | undefined): Promise<void> {
+  async #planAndBegin(given: string | WorkflowOrder, news: News | undefined): Promise<void> {
     const { planning, cell } = this.#session;
     const asking = new AbortController();
     this.#planning = asking;
     this.#refresh();
     try {
-      const task = await planning.ask(instruction, asking.signal, this.#host.attended);
+      const task = await (typeof given === "string"
+        ? planning.ask(given, asking.signal, this.#host.attended)
+        : workflowTask(this.#session, given));
       this.#refresh();
       asking.signal.throwIfAborted();
       cell.refuseRivals?.();
@@ -282,9 +291,10 @@ export class Operator implements Controls {
 
   async #restore(): Promise<Job | undefined> {
     if (this.#kept === undefined) return undefined;
-    const { instruction, subgoals, bookmark } = this.#kept;
+    const { instruction, subgoals, workflow, bookmark } = this.#kept;
     try {
-      const task = subgoals ? { instruction, subgoals } : this.#session.plan(instruction);
+      let task: Task = subgoals ? { instruction, subgoals } : this.#session.plan(instruction);
+      if (workflow) task = await workflowTask(this.#session, workflow, task.subgoals);
       const fits = bookmark.placements.every(
         ({ subgoal }) => (task.subgoals[subgoal]?.effect.kind ?? "held") !== "held",
       );
@@ -345,7 +355,7 @@ export class Operator implements Controls {
       stop: this.#latch.lasting,
       grip: this.#host.formerGrip.toKeep(this.#session.cell.reflex.body()),
       recording: job?.openRecording,
-      task: job?.stage ? { ...job.task, bookmark: job.supervisor.bookmark() } : this.#kept,
+      task: job?.stage ? { ...job.task, workflow: job.workflow, bookmark: job.supervisor.bookmark() } : this.#kept,
     });
     const status = this.status();
     const shown = JSON.stringify(status);

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { displacedConsoles } from "../../console/displaced.js";
 import type { Entry } from "../../console/protocol.js";
@@ -8,14 +10,14 @@ import { messageOf, Refusal } from "../../core/errors.js";
 import { ANSWER_WARNING, ANSWERS, type CellStatus, type Drawing, type Order } from "../../core/operator.js";
 import { addCommand, type CommonFlags, EXIT, finish, parseNumber } from "../common.js";
 import { printable, Terminal } from "../terminal.js";
+import { addWorkflowFlags, type WorkflowFlags, workflowOrderFrom } from "../workflow-flags.js";
 
-interface Flags extends CommonFlags {
+interface Flags extends CommonFlags, WorkflowFlags {
   readonly url?: URL;
   readonly tokenFile?: string;
   readonly timeoutSeconds: number;
   readonly wait?: boolean;
   readonly question?: number;
-  readonly until?: string;
 }
 
 const PLAIN_ORDERS = {
@@ -99,6 +101,7 @@ function describe({ cell, state, task, question, stop, allowed }: CellStatus): s
     ["state", state],
     ["task", task?.instruction],
     ...(task?.subgoals ?? []).map(({ text }, i) => [`  ${mark(i, task?.pointer ?? 0)}`, `${i + 1}. ${text}`] as const),
+    ["count", task?.workflow && String(task.workflow.count)],
     ["outcome", task?.outcome && [task.outcome, task.cause?.message].filter(Boolean).join(": ")],
     ["recording", task?.recording],
     ["question", question && `${question.id}. ${question.why} ${question.text} ${ANSWER_WARNING}`],
@@ -144,6 +147,16 @@ function give(flags: Flags, order: Order): Promise<void> {
   return talk(flags, async (remote) => print(flags, await remote.give(order, flags.wait ? follow : undefined)));
 }
 
+async function taskOf(flags: Flags, task: string | undefined): Promise<Order> {
+  const { until } = flags;
+  const { file, inputs } = (await workflowOrderFrom(flags, task)) ?? {};
+  // The daemon has another working folder, or is on another computer.
+  if (file !== undefined)
+    return { order: "task", workflow: existsSync(file) ? resolve(file) : file, inputs, task, until };
+  if (task === undefined) throw new Refusal("badUsage", "Give a task, or a graph with --workflow.");
+  return { order: "task", task, until };
+}
+
 export function addCtl(program: Command): void {
   // The flags are the parent's, so that they may stand before the order or after it.
   const ctl = addCommand(program, "ctl", "talk to a running daemon")
@@ -164,8 +177,8 @@ export function addCtl(program: Command): void {
       finish(flags, { ...status, problems }, lines.map(printable).join("\n"));
     }),
   );
-  add("task <task>", "start a task", (flags, { args: [task = ""] }) =>
-    give(flags, { order: "task", task, until: flags.until }),
+  addWorkflowFlags(
+    add("task [task]", "start a task", async (flags, { args }) => give(flags, await taskOf(flags, args[0]))),
   )
     .option("--until <question>", "do not plan: the task is done when this is answered yes")
     .addOption(wait());

@@ -204,7 +204,7 @@ export function addRun(program: Command): void {
         "task.allowUnverified": flags.unverified,
         "task.shadow": flags.shadow,
       });
-      const workflow = workflowOrderFrom(flags, instruction);
+      const workflow = await workflowOrderFrom(flags, instruction);
       if (workflow) await readWorkflow(workflow, config);
       else checkTask(config, instruction, flags.until);
       const session = await Session.open(flags.console ? watched(config) : config);

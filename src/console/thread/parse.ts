@@ -40,15 +40,21 @@ function boxOf({ box }: Fields): Drawing["box"] {
   throw bad('"box" has no inside: left must be below right, and top below bottom.');
 }
 
+function taskOf(fields: Fields): Order {
+  const { inputs } = fields;
+  const words = (key: string): string => text(fields, key, MAX_TASK_LENGTH);
+  const task = fields.workflow === undefined || fields.task !== undefined ? words("task") : undefined;
+  const given = { order: "task", ...(fields.until !== undefined && { until: words("until") }) } as const;
+  if (task !== undefined && fields.workflow === undefined) return { ...given, task };
+  if (inputs !== undefined && (!isFields(inputs) || Array.isArray(inputs))) throw bad('"inputs" must be an object.');
+  return { ...given, task, workflow: words("workflow"), inputs };
+}
+
 function orderOf(fields: Fields): Order {
   const order = oneOf(fields, "order", ORDER_NAMES);
   switch (order) {
     case "task":
-      return {
-        order,
-        task: text(fields, "task", MAX_TASK_LENGTH),
-        ...(fields.until !== undefined && { until: text(fields, "until", MAX_TASK_LENGTH) }),
-      };
+      return taskOf(fields);
     case "confirm":
     case "reject":
     case "retry":

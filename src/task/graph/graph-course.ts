@@ -131,7 +131,11 @@ export class GraphCourse {
     }
     if (steward.unverified !== undefined) {
       const why = `The graph reached success, but verified nothing after ${steward.unverified}.`;
-      throw new Ending("unverified", "nothingVerified", `${why} Add a gate.verify node, or give a task with --workflow.`);
+      throw new Ending(
+        "unverified",
+        "nothingVerified",
+        `${why} Add a gate.verify node, or give a task with --workflow.`,
+      );
     }
   }
 

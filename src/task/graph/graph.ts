@@ -1,18 +1,18 @@
 import type { Subgoal } from "../../core/effects.js";
 import type { News } from "../../core/news.js";
-import type { Tools, WorkflowOrder } from "../../core/workflow.js";
 import type { Turns } from "../../core/turns.js";
+import type { Tools, WorkflowOrder } from "../../core/workflow.js";
 import type { Hand } from "../hand.js";
 import type { Judge } from "../judge.js";
 import type { Recovery } from "../recovery.js";
 import type { Pace, SupervisorParts } from "../run.js";
+import type { Workflow } from "../workflow/load.js";
+import type { WorkflowSettings } from "../workflow/run.js";
+import type { Gate } from "../workflow/tools/parts.js";
 import type { Accounts } from "./accounts.js";
 import type { Sightings } from "./sightings.js";
 import type { Trail } from "./trail.js";
 import type { Verifying } from "./verifying.js";
-import type { Workflow } from "../workflow/load.js";
-import type { WorkflowSettings } from "../workflow/run.js";
-import type { Gate } from "../workflow/tools/parts.js";
 
 /** A workflow that this cell can serve, in the place of a plan. */
 export interface Graph {

@@ -115,7 +115,11 @@ export class Steward implements Gate {
       }
       if (effect.target !== undefined) this.placement = effect;
       if (verdict === "failed" && !request.optional && parts.settings.recovery.intervene === "stop")
-        throw new Doubt("failedVerdict", `${text} failed, and --intervene is stop.`, "Check the cell before it goes on.");
+        throw new Doubt(
+          "failedVerdict",
+          `${text} failed, and --intervene is stop.`,
+          "Check the cell before it goes on.",
+        );
       return { verdict, effect: text, why, count: accounts.count };
     });
   }

@@ -1,3 +1,4 @@
+import { nodeName } from "../../core/drawing.js";
 import { messageOf } from "../../core/errors.js";
 import type { Tool, WorkflowNews } from "../../core/workflow.js";
 import type { Cause } from "../run.js";
@@ -24,7 +25,7 @@ export class Trail {
 
   hear(news: WorkflowNews): void {
     if (news.type !== "node") return;
-    const node = news.scope === "" ? news.node : `${news.scope}.${news.node}`;
+    const node = nodeName(news);
     if (news.state === "started" && this.#path.push(node) > 2 * MAX_PATH) this.#path.splice(0, MAX_PATH);
     else if (news.state === "finished") this.#lapses.delete(`node ${node}`);
     else if (news.state === "failed") this.#failed(`node ${node}`, node, news.error ?? "");
