@@ -88,6 +88,7 @@ export class GraphCourse {
       await this.#lookAtGrasps();
     }
     await begin();
+    for (const { effect } of [...graph.goal, ...graph.stated]) await on.verifying.learnNames(effect);
 
     steward.unverified = this.#current?.steward.unverified;
     steward.placement = this.#current?.steward.placement;

@@ -61,12 +61,13 @@ export class Steward implements Gate {
 
   drive<T>(intent: Intent, call: ToolCall, work: (order: MoveOrder) => Promise<T>): Promise<T> {
     return this.#own(call, async (order) => {
-      const { parts, hand, graph, recovery } = this.on;
+      const { parts, hand, graph, recovery, verifying } = this.on;
       const { kind } = intent;
       const object = "object" in intent ? intent.object : undefined;
       const thing = object && (graph.nameOf(object) ?? object);
       if (thing && kind !== "place") {
         this.#checkRetries(thing);
+        await verifying.learnNames({ kind: "held", subject: thing });
         parts.reflex.carry(parts.evidence.radiusOf(thing));
       }
       // Whatever has failed, the hand is not where the graph meant to let go.

@@ -6,7 +6,7 @@ import type { Judge, Question } from "../judge.js";
 import type { Recovery } from "../recovery.js";
 import type { Pace, SupervisorParts } from "../run.js";
 import type { Accounts } from "./accounts.js";
-import type { Request } from "./specs.js";
+import { type Request, subgoalOf } from "./specs.js";
 
 export interface Ruled {
   readonly verdict: Verdict;
@@ -42,10 +42,17 @@ export class Verifying {
       return { verdict: "unknown", why };
     }
     await this.recovery.moves.settle();
+    await this.learnNames(effect);
     const mayMove = lookAround && settings.recovery.intervene === "recover";
     const act = await (effect.kind === "held" ? this.#grasp(effect, mayMove) : this.#state(effect, mayMove));
     if (act.verdict === "achieved") this.accounts.settle(effect);
     return ruled(act);
+  }
+
+  /** Plain words are best settled while the thing still stands where they say. What is not found cannot be told. */
+  async learnNames(effect: Effect): Promise<void> {
+    const settling = this.parts.evidence.settle?.([subgoalOf(effect)], 0);
+    if (settling) await this.pace.during(settling);
   }
 
   async #stage(effect: Effect, carried: boolean): Promise<number> {
