@@ -16,6 +16,8 @@ export interface Question {
   readonly earned?: boolean;
   /** The skill is still at it, so only an advance or a disagreement is news. */
   readonly early?: boolean;
+  /** A workflow has asked, so the answer is news wherever the pointer is. */
+  readonly asked?: boolean;
   /** In place of the verifier's latest claim. */
   readonly heard?: Claim;
 }
@@ -230,8 +232,8 @@ export class Judge extends Ledger {
     }
     // Looks ahead of the pointer and behind it are news only when they move it or the witnesses disagree.
     const news = JSON.stringify([index, verdict, basis, verdict === "unknown" && testimony.blind.length]);
-    const fresh =
-      ((index === pointer && !question.early) || basis === "disagreement") && news !== this.#lastNews.get(act);
+    const due = question.asked || (index === pointer && !question.early);
+    const fresh = (due || basis === "disagreement") && news !== this.#lastNews.get(act);
     if (personal || change !== "none" || fresh) {
       this.#lastNews.set(act, news);
       this.verdicts[index]?.push(verdict);

@@ -62,7 +62,8 @@ export class Verifying {
     return index;
   }
 
-  async #look(question: Question, mayMove: boolean): Promise<Act> {
+  async #look(about: Question, mayMove: boolean): Promise<Act> {
+    const question = { ...about, asked: true };
     await (mayMove ? this.recovery.lookAround(question) : this.judge.lookUntilSure(question));
     return question.act;
   }
@@ -109,11 +110,10 @@ export class Verifying {
   async #anywhere(index: number, mayMove: boolean): Promise<Act> {
     const { hand, judge, pace, recovery } = this;
     const act = unjudged(judge.placed.get(index) ?? pace.body());
-    await judge.lookUntilSure({ index, act, earned: true });
+    await this.#look({ index, act, earned: true }, false);
     if (act.verdict !== "unknown" || !mayMove || hand.mayHold(pace.body())) return act;
     await recovery.moves.liftClear();
     await recovery.moves.toStart();
-    await judge.lookUntilSure({ index, act, earned: true });
-    return act;
+    return this.#look({ index, act, earned: true }, false);
   }
 }
