@@ -47,6 +47,19 @@ t.test("a script moves the arm on the embedded clock, and has the tools and noth
   });
 });
 
+t.test("a script can count its own tries", async (t) => {
+  const files = {
+    "tries.js": body("const tries = (ctx.previous?.tries ?? 0) + 1; return { tries, again: tries < 3 };"),
+  };
+  const graph = chain({ a: script("tries.js") }, { edges: edges("START a") });
+  const run = await play(
+    t,
+    { ...graph, conditional_edges: { a: on("again", { true: "a", false: "done" }) } },
+    { files },
+  );
+  t.same(run.path, ["a", "a", "a", "done"]);
+});
+
 t.test("a script's mistakes are its node's errors", async (t) => {
   const { end, log } = await inTurn(t, {
     thrown: "const x = undefined;\nx.y;",

@@ -81,7 +81,8 @@ function checkConditions(graph: Graph, scope: Scope, findings: Findings): void {
     if (node === undefined || node.type === "router") continue;
     const { field, mapping } = condition;
     const subgraph = calledBy(graph, node);
-    if (field === undefined) {
+    if (node.type === "noop") findings.problem(where, "starts from a noop, which has no output to route on.");
+    else if (field === undefined) {
       const advice = node.type === "subgraph" ? 'Give it "exit".' : "Name the field of the output to route on.";
       findings.problem(where, `has no router_field, which only a router may leave out. ${advice}`);
     } else if (subgraph && routesOnExit(condition)) {

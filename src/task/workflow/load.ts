@@ -53,7 +53,8 @@ export function isWorkflow(path: string): boolean {
   const file = fileIn(path);
   if (basename(file) === "workflow.json") return true;
   const text = readUserText(file, MAX_WORKFLOW_BYTES);
-  return /"(nodes|edges|subgraphs)"\s*:|"version"\s*:\s*3\b/.test(text) && !/^\s*"?cell"?\s*:/m.test(text);
+  if (/"version"\s*:\s*3\b/.test(text)) return true;
+  return /"(nodes|edges|subgraphs)"\s*:/.test(text) && !/\bcell"?\s*:/.test(text);
 }
 
 /** Reads a `workflow.json`, or the one in a folder, with its scripts. It runs nothing. */

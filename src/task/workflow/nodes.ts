@@ -47,6 +47,7 @@ export class Nodes {
   latest: { readonly id?: string; readonly top?: string } = {};
   /** Each subgraph's newest outputs, in the order of their first runs. */
   readonly #produced = new Map<string, Inputs>();
+  readonly #returned = new Map<Node, Inputs>();
   #calls = 0;
 
   constructor(private readonly parts: NodeParts) {}
@@ -103,9 +104,19 @@ export class Nodes {
     };
     if (node.type === "tool") return call(node.detail, inputs, signal);
 
-    const doing = { node: node.id, visit: count, signal, call, publish, log: (text: string) => log(node.id, text) };
+    const previous = this.#returned.get(node);
+    const doing = {
+      node: node.id,
+      visit: count,
+      previous,
+      signal,
+      call,
+      publish,
+      log: (text: string) => log(node.id, text),
+    };
     const output = (await scripts.run(node.detail, inputs, doing)) ?? {};
     if (!isRecord(output)) throw new NodeError("nodeFailed", `${node.detail} must return an object of named outputs.`);
+    this.#returned.set(node, output);
     if (node.type === "script") return output;
     if (typeof output.route === "string") return output.route;
     if (Array.isArray(output.route)) return this.#send(output.route, visit);

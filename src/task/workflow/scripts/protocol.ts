@@ -10,6 +10,14 @@ export interface Program {
   readonly sources: Readonly<Record<string, string>>;
 }
 
+/** What a script is told of its node. */
+export interface Standing {
+  readonly node: string;
+  readonly visit: number;
+  /** What it returned on its last visit. */
+  readonly previous: Inputs | undefined;
+}
+
 export interface Failure {
   readonly code: string;
   readonly message: string;
@@ -20,7 +28,7 @@ export type Answer = { readonly id: number } & ({ readonly value: unknown } | { 
 export type Request =
   | { readonly type: "ping" }
   | ({ readonly type: "link" } & Program)
-  | ({ readonly type: "start"; now: number; node: string; visit: number; inputs: Inputs } & Program)
+  | ({ readonly type: "start"; readonly now: number; readonly inputs: Inputs } & Program & Standing)
   | ({ readonly type: "answer"; readonly now: number } & Answer);
 
 export type Ask = { readonly id: number } & (

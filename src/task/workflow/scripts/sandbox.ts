@@ -56,7 +56,7 @@ export class Sandbox {
     return this.#module !== undefined;
   }
 
-  start({ now, node, visit, inputs }: Extract<Request, { type: "start" }>): void {
+  start({ now, node, visit, previous, inputs }: Extract<Request, { type: "start" }>): void {
     const module = this.#module as vm.SourceTextModule;
     const random = new Random(visit, node);
     vm.runInContext("Math", this.#context).random = () => random.next();
@@ -64,6 +64,7 @@ export class Sandbox {
     const context = {
       node,
       visit,
+      previous,
       now: () => this.#now,
       sleep: (seconds: unknown) => {
         if (typeof seconds !== "number" || !(seconds >= 0 && seconds <= 86_400))

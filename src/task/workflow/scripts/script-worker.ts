@@ -33,6 +33,9 @@ export class ScriptWorker {
     this.#child.on("error", (error) =>
       this.end(new NodeError("nodeFailed", `The script worker failed: ${error.message}`)),
     );
+    // Between turns it must not keep Pawl from exiting.
+    this.#child.unref();
+    this.#child.channel?.unref();
     this.#exited = new Promise((resolve) => this.#child.on("close", resolve));
     this.#child.on("exit", (status, signal) => {
       const advice = `The script was ended for using over ${scriptMegabytes} MB. Mend it, or raise workflow.scriptMegabytes.`;
@@ -65,6 +68,7 @@ export class ScriptWorker {
   }
 
   async close(): Promise<void> {
+    this.#child.ref();
     this.end();
     await this.#exited;
   }

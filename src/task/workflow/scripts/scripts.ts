@@ -3,15 +3,13 @@ import type { Inputs } from "../../../core/workflow.js";
 import { NodeError } from "../values.js";
 import { asNodeError, childOf, wait } from "../waiting.js";
 import { portOf, scriptPath } from "./paths.js";
-import type { Answer, Ask, Reply, Request } from "./protocol.js";
+import type { Answer, Ask, Reply, Request, Standing } from "./protocol.js";
 import { type ScriptLimits, ScriptWorker } from "./script-worker.js";
 
 const MAX_WORKERS = 16;
 
 /** What one visit of a script may do. */
-export interface ScriptVisit {
-  readonly node: string;
-  readonly visit: number;
+export interface ScriptVisit extends Standing {
   readonly signal: AbortSignal;
   call(tool: string, inputs: Inputs, signal: AbortSignal): Promise<Inputs>;
   publish(value: unknown): void;
@@ -71,6 +69,7 @@ export class Scripts {
         inputs,
         node: visit.node,
         visit: visit.visit,
+        previous: visit.previous,
         now: clock.now(),
       };
       for (;;) {
