@@ -1,5 +1,4 @@
 import { parse } from "node:path";
-import type { Motions } from "../core/motions.js";
 import type { Turns } from "../core/turns.js";
 import { PolicyTurns } from "../skills/policy-turn.js";
 import type { Gate } from "../task/workflow/tools/parts.js";
@@ -14,7 +13,7 @@ export interface OpenTools extends CellTools {
 }
 
 /** The tools of one run of a workflow. Moves nothing and calls no server. It may throw a `Refusal`. */
-export function openTools(session: Session & { readonly motions: Motions }, gate: Gate): OpenTools {
+export function openTools(session: Session, gate: Gate): OpenTools {
   const { config, reflex, senses, pixels, vision, finder, motions, policySkill } = session;
   const { clock, skill, mover } = session.parts;
   const turns = policySkill && new PolicyTurns({ clock, reflex, skill: policySkill, mover });
