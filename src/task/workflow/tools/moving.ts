@@ -36,7 +36,7 @@ export function travel({ gate }: ToolParts, intent: Intent, call: ToolCall, legs
     for (const leg of legs.slice(done)) {
       const arrival = await leg(order);
       order.signal?.throwIfAborted();
-      if ("why" in arrival) throw new ToolError(arrival.status, `The move did not arrive: ${arrival.why}`);
+      if ("why" in arrival) throw new ToolError(arrival.status, `The move did not arrive: ${arrival.why}.`);
       status = arrival.status;
       done += 1;
     }
