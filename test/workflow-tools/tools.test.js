@@ -20,7 +20,9 @@ function seeRed({ pixels, vision, things }) {
   vision.segmenter = {
     label: "red",
     segment: async (image, wanted) =>
-      (await red(image)).filter(({ box }) => `${Object.values(box)}` === `${Object.values(wanted)}`).map(({ mask }) => ({ mask, score: 1 })),
+      (await red(image))
+        .filter(({ box }) => `${Object.values(box)}` === `${Object.values(wanted)}`)
+        .map(({ mask }) => ({ mask, score: 1 })),
   };
 }
 
@@ -65,7 +67,10 @@ t.test("on a cell with a detector, a segmenter and a VLM", async (t) => {
     const few = { points: points.points.slice(0, 9) };
     await t.rejects(call("geometry.filter_and_compute_obb", { points: few }), { code: "tooFewPoints" });
     const small = { width: 1, height: 1, data: Uint8Array.of(1) };
-    await t.rejects(call("geometry.mask_to_world_points", { mask: small, depth, intrinsics, camera_pose }), /input mask/);
+    await t.rejects(
+      call("geometry.mask_to_world_points", { mask: small, depth, intrinsics, camera_pose }),
+      /input mask/,
+    );
     await t.rejects(call("grounding-dino.detect", { image: black, query: "object." }), { code: "blind" });
 
     answer = { text: "A" };
@@ -100,12 +105,18 @@ t.test("on a cell with a detector, a segmenter and a VLM", async (t) => {
     t.ok(distance(rotate(quat, [1, 0, 0]), [0, 1, 0]) < 1e-9);
     t.same(await call("geometry.iou", { box_a: [0, 0, 2, 2], box_b: [1, 0, 3, 2] }), { iou: 1 / 3 });
     t.same(await call("geometry.pose_distance", { a: [0, 0, 0], b: [0, 3, 4] }), { distance: 5 });
-    const [point_a, point_b] = [{ x: 0, y: 0, z: 9 }, { x: 3, y: 4, z: 0 }];
+    const [point_a, point_b] = [
+      { x: 0, y: 0, z: 9 },
+      { x: 3, y: 4, z: 0 },
+    ];
     t.same(await call("geometry.compute_xy_distance", { point_a, point_b }), { distance: 5 });
   });
 
   const start = arms[0].ee_pose;
-  const shifted = (x, z) => ({ ...start, position: { ...start.position, x: start.position.x + x, z: start.position.z + z } });
+  const shifted = (x, z) => ({
+    ...start,
+    position: { ...start.position, x: start.position.x + x, z: start.position.z + z },
+  });
 
   t.test("a move that is bad anywhere along it moves nothing", async (t) => {
     const joints = arms[0].joint_state;
@@ -128,7 +139,10 @@ t.test("on a cell with a detector, a segmenter and a VLM", async (t) => {
     await call("robot.go_to_pose_cartesian", { pose: shifted(0, -0.02) });
     near(t, await here(), shifted(0, -0.02).position, 0.008);
     // A tool that is 2 cm longer puts the cell's tool point that much higher.
-    const { joint_config } = await call("robot.solve_ik", { pose: shifted(0, -0.04), tcp_offset: { x: 0, y: 0, z: -0.12 } });
+    const { joint_config } = await call("robot.solve_ik", {
+      pose: shifted(0, -0.04),
+      tcp_offset: { x: 0, y: 0, z: -0.12 },
+    });
     t.ok(distance(reflex.toolAt(joint_config.positions).position, listOf(shifted(0, -0.02).position)) < 0.002);
     await call("robot.execute_trajectory", { trajectory: { waypoints: [joint_config, arms[0].joint_state] } });
     near(t, await here(), start.position, 0.008);
@@ -163,7 +177,10 @@ t.test("on a cell with no models", async (t) => {
     t.match(lacks("pawl.find", { name: "soup can" }), "soup can");
     t.equal(lacks("policy.run", { termination_prompt: "" }), undefined);
     t.equal(lacks("pawl.find", { outside: ["bin"] }), undefined);
-    await t.rejects(call("policy.run", { prompt: "go", termination_prompt: "Done?" }), /termination_prompt needs a VLM/);
+    await t.rejects(
+      call("policy.run", { prompt: "go", termination_prompt: "Done?" }),
+      /termination_prompt needs a VLM/,
+    );
     t.same(chunks, []);
   });
 

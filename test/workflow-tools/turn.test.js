@@ -15,7 +15,10 @@ function drifting({ rows = 10, closes = () => undefined } = {}) {
     stepsPerChunk: 8,
     act({ prompt, body }) {
       const closed = closes(skill.calls.push(prompt));
-      const row = { values: [0, STEP_METRES, 0, 0, 0, 0], openingMetres: closed === undefined ? closed : closed ? 0 : 0.08 };
+      const row = {
+        values: [0, STEP_METRES, 0, 0, 0, 0],
+        openingMetres: closed === undefined ? closed : closed ? 0 : 0.08,
+      };
       return { space: "cartesian", stepSeconds: 0.05, relativeTo: body, rows: Array(rows).fill(row) };
     },
   };
@@ -54,7 +57,11 @@ for (const mode of ["blocking", "overlap", "ensemble"]) {
     const metres = reflex.body().tool.position[1] - from;
     t.ok(metres > 2 * STEP_METRES && metres < 13 * STEP_METRES, `it went ${metres.toFixed(4)} m`);
     t.ok(reflex.body().atRest);
-    if (mode === "blocking") t.same(chunks.map(({ rows }) => rows.length), [3, 3, 3, 3]);
+    if (mode === "blocking")
+      t.same(
+        chunks.map(({ rows }) => rows.length),
+        [3, 3, 3, 3],
+      );
   });
 }
 

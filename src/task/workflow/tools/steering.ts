@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { sleep } from "../../../core/clock.js";
 import type { Grounding } from "../../../core/grounding.js";
+import { resolveName } from "../../../core/names.js";
 import { type Definitions, define, ToolError } from "./define.js";
 import { travel } from "./moving.js";
 import type { ToolParts } from "./parts.js";
@@ -37,7 +38,7 @@ function notFound(result: Exclude<Grounding, { answer: "found" }>) {
 }
 
 const unlocatable = ({ finder, places }: ToolParts, thing: string): string | undefined =>
-  places.includes(thing) ? undefined : finder.lacks(thing);
+  resolveName(places, thing) === undefined ? finder.lacks(thing) : undefined;
 
 const names = v.pipe(
   v.unknown(),

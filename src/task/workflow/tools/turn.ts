@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { unbound } from "../../../core/names.js";
 import type { Turn, TurnQuestion, Turns } from "../../../core/turns.js";
 import { badInput, define } from "./define.js";
 import type { Aim, ToolParts } from "./parts.js";
@@ -10,14 +11,12 @@ const MAX_WINDOWS = 100_000;
 const MAX_ROWS = 128;
 const MAX_SETTLE_STEPS = 6000;
 
-/** What the witnesses add to tell twins apart means nothing to a policy. */
-const plain = (thing: string): string => thing.replace(/ #\d+$/, "");
-
 function filled(prompt: string, aim: Aim, input: string): string {
   return prompt.replace(/\{(object|target|relation)\}/g, (_, key: keyof Aim) => {
     const value = key === "relation" ? (aim.relation ?? "in") : aim[key];
     if (value === undefined) throw badInput(`The input ${input} holds {${key}}, so the input ${key} is needed too.`);
-    return plain(value);
+    // The number that tells twins apart means nothing to a policy.
+    return unbound(value);
   });
 }
 
