@@ -3,8 +3,8 @@ import { Refusal } from "../core/errors.js";
 import type { WorkflowOrder } from "../core/workflow.js";
 
 export interface WorkflowFlags {
-  readonly workflow?: string;
-  readonly inputs?: string;
+  readonly workflow?: string | undefined;
+  readonly inputs?: string | undefined;
   readonly until?: string;
 }
 

@@ -73,7 +73,10 @@ const BROKEN = {
   ],
   "an output of no node": [sub({ outputs: { x: ref("b.value") } }), /^subgraphs.sub.outputs.x refers to "b.value"/],
   "an exit with no edge": [sub({ on_error: "fault" }), 'conditional_edges.call has no target for "fault"'],
-  "an exit that is no noop": [around(subgraph({ a: echo }, { nodes: { a: echo, ok: echo } })), /lists "ok", which must be a noop/],
+  "an exit that is no noop": [
+    around(subgraph({ a: echo }, { nodes: { a: echo, ok: echo } })),
+    /lists "ok", which must be a noop/,
+  ],
   "on_error as a node": [around(subgraph({ failed: NOOP })), /^subgraphs.sub.on_error /],
   "a subgraph in a subgraph": [
     around(subgraph({ a: { type: "subgraph", ref: "sub" } })),

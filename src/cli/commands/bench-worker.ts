@@ -1,17 +1,19 @@
+import { workflowTask } from "../../app/open-workflow.js";
 import { Session } from "../../app/session.js";
+import type { TaskResult } from "../../task/supervisor.js";
 import { runBaseline } from "../../trials/baselines.js";
-import type { EpisodeResult } from "../../trials/episode.js";
+import type { Ending, EpisodeResult } from "../../trials/episode.js";
 import { serveEpisodes } from "../../trials/pool.js";
 import type { EpisodeRequest } from "./bench.js";
 
-async function play({ config, gate, seed }: EpisodeRequest): Promise<EpisodeResult> {
+async function play({ config, gate, seed, order }: EpisodeRequest): Promise<EpisodeResult> {
   const session = await Session.open({ ...config, embedded: { ...config.embedded, seed } });
   try {
     const { cell, simulator, parts } = session;
     if (!simulator) throw new Error("only the embedded cell can be scored");
-    const task = session.plan(simulator.instruction);
+    const task = order ? await workflowTask(session, order) : session.plan(simulator.instruction);
     await session.start();
-    const { outcome, seconds } = await (gate === "evidence"
+    const { outcome, seconds, workflow }: Ending & Pick<TaskResult, "workflow"> = await (gate === "evidence"
       ? session.runTask(task)
       : runBaseline(gate, {
           ...task,
@@ -26,7 +28,7 @@ async function play({ config, gate, seed }: EpisodeRequest): Promise<EpisodeResu
           report: (progress) => simulator.scorer.observe(progress),
         }));
     await cell.close();
-    return { outcome, seconds, score: simulator.scorer.score() };
+    return { outcome, seconds, count: workflow?.count, score: simulator.scorer.score() };
   } finally {
     await session.close();
   }

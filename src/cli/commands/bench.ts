@@ -5,8 +5,10 @@ import type { Config } from "../../app/config/schema.js";
 import { createLog } from "../../app/log.js";
 import { chatSettings } from "../../app/open-chat.js";
 import { startServerForCell } from "../../app/open-policy.js";
+import { readWorkflow } from "../../app/open-workflow.js";
 import { Refusal } from "../../core/errors.js";
 import { SKILL_NAMES } from "../../core/skills.js";
+import type { WorkflowOrder } from "../../core/workflow.js";
 import { LAYOUTS } from "../../sim/layouts.js";
 import { checkSettings } from "../../sim/settings.js";
 import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
@@ -15,11 +17,14 @@ import { type Row, summarise } from "../../trials/rows.js";
 import { formatTable } from "../../trials/table.js";
 import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
 import { type ModelFlags, withModelFlags } from "../model-flags.js";
+import { workflowOrderFrom } from "../workflow-flags.js";
 
 interface BenchFlags extends CommonFlags, ModelFlags {
   readonly scene?: string[];
   readonly layout?: string[];
   readonly skill?: string[];
+  readonly workflow?: string[];
+  readonly inputs?: string;
   readonly disturb?: string[];
   readonly gate: Gate[];
   readonly episodes: number;
@@ -32,6 +37,7 @@ interface BenchFlags extends CommonFlags, ModelFlags {
 
 export interface EpisodeRequest extends Episode {
   readonly config: Config;
+  readonly order: WorkflowOrder | undefined;
 }
 
 const WORKER = new URL("./bench-worker.js", import.meta.url);
@@ -58,11 +64,14 @@ function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
     throw new Refusal("noVerifier", "--gate vlm needs a model that sees. Give --llm-url, or set models.verifier.url.");
 }
 
-function checkRow(config: Config, { gate }: BenchFlags): void {
+function checkRow(config: Config, { gate, workflow }: BenchFlags): void {
   if (config.cell.kind !== "embedded")
     throw new Refusal("notEmbedded", "pawl bench scores against the simulator. Use a file with cell.kind: embedded.");
-  if (config.task.skill !== "policy" && gate.some((name) => name !== "evidence"))
-    throw new Refusal("badUsage", "The baselines run the policy alone. Use --gate evidence with another --skill.");
+  if ((workflow || config.task.skill !== "policy") && gate.some((name) => name !== "evidence"))
+    throw new Refusal(
+      "badUsage",
+      "The baselines run the policy alone. Give --skill or --workflow only with --gate evidence.",
+    );
   checkSettings(config);
   checkVerifier(config, gate);
   loadPreset(config.policy.preset);
@@ -76,24 +85,27 @@ const product = (lists: Readonly<Record<string, string[] | undefined>>): Record<
   );
 
 /** Reads every row's config first, so that bad input is refused before any episode runs. */
-function combinations(flags: BenchFlags): Omit<EpisodeRequest, "seed">[] {
-  const lists = { scene: flags.scene, layout: flags.layout, disturb: flags.disturb, skill: flags.skill };
-  return product(lists).flatMap(({ scene, layout, disturb, skill }) => {
+async function combinations(flags: BenchFlags): Promise<Omit<EpisodeRequest, "seed">[]> {
+  const { scene, layout, disturb, skill, workflow } = flags;
+  const rows = product({ scene, layout, disturb, skill, workflow }).map(async (row) => {
     const stated = configFrom(flags, {
-      "embedded.scene": scene,
-      "embedded.layout": layout,
-      "embedded.disturb": disturb?.replaceAll("+", ","),
-      "task.skill": skill,
+      "embedded.scene": row.scene,
+      "embedded.layout": row.layout,
+      "embedded.disturb": row.disturb?.replaceAll("+", ","),
+      "task.skill": row.skill,
       "policy.preset": flags.policy,
       "policy.url": flags.policyUrl,
       "task.maxSeconds": flags.maxSeconds,
     });
     const config = withModelFlags(stated, flags);
     checkRow(config, flags);
+    const order = await workflowOrderFrom({ workflow: row.workflow, inputs: flags.inputs }, undefined);
+    if (order) await readWorkflow(order, config);
     const { embedded, task } = config;
-    const names = { scene: embedded.scene, layout: embedded.layout, disturb: disturb ?? embedded.disturb };
-    return flags.gate.map((gate) => ({ ...names, gate, skill: task.skill, config }));
+    const names = { scene: embedded.scene, layout: embedded.layout, disturb: row.disturb ?? embedded.disturb };
+    return flags.gate.map((gate) => ({ ...names, gate, skill: task.skill, workflow: row.workflow, config, order }));
   });
+  return (await Promise.all(rows)).flat();
 }
 
 function describe(result: EpisodeResult): string {
@@ -109,7 +121,7 @@ const brokePromise = (row: Row): boolean =>
 
 async function bench(flags: BenchFlags): Promise<void> {
   const { episodes, firstSeed } = flags;
-  const grid = combinations(flags);
+  const grid = await combinations(flags);
   const seeds = Array.from({ length: episodes }, (_, index) => firstSeed + index);
   // One server for all episodes: each would otherwise load the model again.
   const first = grid.find(({ config }) => usesPolicy(config))?.config;
@@ -125,11 +137,13 @@ async function bench(flags: BenchFlags): Promise<void> {
     timeoutSeconds: EPISODE_TIMEOUT_SECONDS,
   };
   let done = 0;
-  const results = await playAll(requests, pool, ({ scene, layout, disturb, gate, skill, seed }, result) => {
-    const row = [scene, flags.layout && layout, disturb, gate, flags.skill && skill].filter(Boolean).join(" ");
+  const results = await playAll(requests, pool, ({ scene, layout, disturb, gate, skill, workflow, seed }, result) => {
+    const row = [scene, flags.layout && layout, disturb, gate, flags.skill && skill, workflow]
+      .filter(Boolean)
+      .join(" ");
     process.stderr.write(`[${++done}/${requests.length}] ${row} seed ${seed}: ${describe(result)}\n`);
   }).finally(() => server?.close());
-  const rows = grid.map(({ config: _, ...combination }, row) => {
+  const rows = grid.map(({ config: _, order: __, ...combination }, row) => {
     const own = results.slice(row * episodes, (row + 1) * episodes);
     return summarise(
       combination,
@@ -147,6 +161,8 @@ export function addBench(program: Command): void {
     .option("--scene <names>", "a row for each: sort, stack, clear-table, drawer, push", parseList)
     .option("--layout <names>", `a row for each: ${LAYOUTS.join(", ")}`, parseList)
     .option("--skill <names>", `a row for each: ${SKILL_NAMES.join(", ")}`, parseList)
+    .option("--workflow <files>", "a row for each graph, which runs in place of the scene's task", parseList)
+    .option("--inputs <json>", "the graphs' inputs and placeholders")
     .option("--disturb <names>", "a row for each; join names with + to have them in one episode", parseList)
     .option("--gate <names>", `a row for each: ${GATES.join(", ")}`, parseGates, ["evidence"])
     .option("--episodes <n>", "episodes in each row", wholeNumber(1, 10_000), 10)
