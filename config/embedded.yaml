@@ -12,6 +12,12 @@ workspace:
   maxMetres: [0.8, 0.5, 1.0]
   tableHeightMetres: 0
 
+perception:
+  # The table that the scene camera sees whole while the arm is at its start pose.
+  minMetres: [0.3, -0.24, 0]
+  maxMetres: [0.66, 0.26, 0]
+  marginMetres: 0.15
+
 objects:
   # It is the one that every scene's task is about, so "the cube" means this one.
   red cube: { colour: red, sizeMetres: 0.04, massKg: 0.06, aliases: [cube] }

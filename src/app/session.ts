@@ -123,7 +123,7 @@ export class Session implements NewsSource {
     let verifier: Verifier | undefined;
     try {
       this.chooser = openChooser(seeing);
-      finder = toldFinder(openFinder(seeing, this.chooser), clock, seeing.tell);
+      finder = toldFinder(openFinder(seeing, this.chooser, reflex.description), clock, seeing.tell);
       // A skill must go for the thing that the witnesses take a name to mean.
       const find: Finder["find"] = (...search) => this.witnesses.follow(...search) ?? finder.find(...search);
       this.finder = { ...finder, find };

@@ -1,4 +1,6 @@
 import type { Frame, Image, PlainFrame } from "./frames.js";
+import type { OrientedBox } from "./grounding.js";
+import type { BoxOptions, DepthView, InlierOptions, Outline, Surroundings, Survey } from "./solids.js";
 
 /** Hues from red (bin 0 starts at 0°), and saturations from grey to pure. */
 export const HUE_BINS = 72;
@@ -92,6 +94,16 @@ export interface Pixels {
   png(image: Image): Promise<Uint8Array>;
   /** The picture or a part of it, for a language model. It is shrunk, if need be, to no more than this a side. */
   jpeg(image: Image, sidePixels: number, part?: Blob["box"]): Promise<Uint8Array>;
+  /** What stands on the table, or why this depth is of no use. `earlier` is the `room` of another camera's survey. */
+  survey(image: Image, view: DepthView, around: Surroundings, earlier?: Uint8Array): Promise<Survey | string>;
+  /** A mask within a box, less a survey's foreign pixels. Undefined if those are half of it or more. */
+  outline(view: DepthView, mask: Uint8Array, box: Blob["box"], foreign: Uint8Array): Promise<Outline | undefined>;
+  /** The masked pixels that have a depth, as x, y, z triples in the base frame; thinned evenly to 20,000. */
+  points(view: DepthView, mask: Uint8Array): Promise<Float32Array>;
+  /** Of such triples, those that are neither noise to DBSCAN nor unusually far from their 20 nearest neighbours. */
+  inliers(points: Float32Array, options: InlierOptions): Promise<Float32Array>;
+  /** The same triples give the same box. It rejects for fewer than four. */
+  box(points: Float32Array, options?: BoxOptions): Promise<OrientedBox>;
   /** Ends the worker; pending and later calls reject. */
   close(): Promise<void>;
 }

@@ -35,6 +35,11 @@ export class Senses {
     return body;
   }
 
+  /** The last sample up to that time. */
+  bodyAt(time: number): Body | undefined {
+    return this.#bodies.findLast((body) => body.observedAt <= time);
+  }
+
   /** Undefined for a frame with no calibration, or from before the oldest joint sample. */
   view({ camera }: CameraFeed, frame: Frame): View<Frame> | undefined {
     const shot = this.shot(frame);

@@ -7,6 +7,7 @@ import { isMap } from "./fields.js";
 import { policyUrlProblems } from "./preset-file.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
+import { perceptionProblems } from "./sections/perception.js";
 import { skillProblems } from "./sections/planner.js";
 import { drawerProblems, placeProblems } from "./sections/things.js";
 
@@ -94,6 +95,7 @@ function checkDriven(config: Config, stated: unknown): Problem[] {
           },
         ]
       : []),
+    ...perceptionProblems(config.perception),
     ...skillProblems(config.planner.skills),
     ...policyUrlProblems(config.policy),
     ...workspaceProblems(config.workspace),

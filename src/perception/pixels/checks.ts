@@ -1,9 +1,13 @@
 import { BYTES_PER_PIXEL, isFile } from "../../core/encodings.js";
 import type { Image } from "../../core/frames.js";
+import type { DepthView } from "../../core/solids.js";
+import type { Size } from "./regions.js";
 
 export const MAX_SIDE_PIXELS = 8192;
 export const MAX_POINTS = 4096;
 export const MAX_IMAGES = 512;
+/** One for each pixel of a 1920 by 1080 frame. */
+const MAX_CLOUD = 1920 * 1080;
 
 export function checkWhole(name: string, value: number, low: number, high: number): void {
   if (!Number.isInteger(value) || value < low || value > high) {
@@ -33,4 +37,22 @@ export function checked<I extends Image>(image: I): Image & Pick<I, "encoding"> 
 export function copyOf<I extends Image>(image: I): Image & Pick<I, "encoding"> & { data: Uint8Array<ArrayBuffer> } {
   const pixels = checked(image);
   return { ...pixels, data: new Uint8Array(pixels.data) };
+}
+
+export function checkMask(mask: Uint8Array, { width, height }: Size): Uint8Array {
+  if (mask.length === width * height) return mask;
+  throw new RangeError(`A mask needs one byte for each of ${width} by ${height} pixels, not ${mask.length}.`);
+}
+
+/** Without whatever else the view holds, which would be copied too. */
+export function checkDepth({ width, height, depth, intrinsics, pose }: DepthView): DepthView {
+  if (depth.data.length !== width * height)
+    throw new RangeError(`Depth needs a value for each of ${width} by ${height} pixels, not ${depth.data.length}.`);
+  if (!(intrinsics.fx > 0 && intrinsics.fy > 0)) throw new RangeError("A camera's fx and fy must be above zero.");
+  return { width, height, depth, intrinsics, pose };
+}
+
+export function checkCloud(points: Float32Array): Float32Array {
+  checkWhole("The number of x, y, z triples", points.length / 3, 0, MAX_CLOUD);
+  return points;
 }

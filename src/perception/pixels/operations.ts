@@ -1,6 +1,12 @@
 import type { Image } from "../../core/frames.js";
 import type { Appearance } from "../../core/pixels.js";
+import type { DepthView, Surroundings } from "../../core/solids.js";
 import { findMarker } from "../calibration/find-marker.js";
+import { boxAround } from "../finding/box.js";
+import { inliersOf } from "../finding/outliers.js";
+import { outlineOf } from "../finding/outline.js";
+import { pointsOf } from "../finding/points.js";
+import { survey } from "../finding/survey.js";
 import { decodeDepth, decodeImage } from "./decode.js";
 import { type Framing, native } from "./native.js";
 import { type Rectification, rectify } from "./rectify.js";
@@ -24,6 +30,12 @@ export const operations = {
   },
   segment: async (image: Image, appearance: Appearance) => segment(await rgb(image), image, appearance),
   marker: async (image: Image) => findMarker(await rgb(image), image),
+  survey: async (image: Image, view: DepthView, around: Surroundings, earlier: Uint8Array | undefined) =>
+    survey(view, await rgb(image), around, earlier),
+  outlineOf,
+  pointsOf,
+  inliersOf,
+  boxAround,
 };
 
 export type Operations = typeof operations;

@@ -22,7 +22,7 @@ export function segment(rgb: Uint8Array, size: Size, appearance: Appearance): Bl
     .map((region) => blobOf(region, size));
 }
 
-function blobOf(region: Int32Array, size: Size): Blob {
+export function blobOf(region: Int32Array, size: Size): Blob {
   const { width, height } = size;
   const mask = new Uint8Array(width * height);
   const box = boxOf(region, size);

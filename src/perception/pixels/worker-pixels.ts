@@ -3,6 +3,7 @@ import type { Sharp } from "sharp";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { type Frame, type Image, isDecoded, isPlain, type PlainFrame, type PlainImage } from "../../core/frames.js";
+import type { OrientedBox } from "../../core/grounding.js";
 import type {
   Appearance,
   Blob,
@@ -13,8 +14,19 @@ import type {
   TrackOptions,
   Tracks,
 } from "../../core/pixels.js";
+import type { BoxOptions, DepthView, InlierOptions, Outline, Surroundings, Survey } from "../../core/solids.js";
 import type { Pixel } from "../view.js";
-import { checked, checkWhole, copyOf, MAX_IMAGES, MAX_POINTS, MAX_SIDE_PIXELS } from "./checks.js";
+import {
+  checkCloud,
+  checkDepth,
+  checked,
+  checkMask,
+  checkWhole,
+  copyOf,
+  MAX_IMAGES,
+  MAX_POINTS,
+  MAX_SIDE_PIXELS,
+} from "./checks.js";
 import type { Operations, Reply, Request } from "./operations.js";
 import { Scratch } from "./scratch.js";
 
@@ -76,11 +88,7 @@ export class WorkerPixels implements Pixels {
       checkWhole("maxPoints", maxPoints, 0, MAX_POINTS);
       if (!(minDistancePixels >= 0))
         throw new RangeError(`minDistancePixels must be 0 or more, not ${minDistancePixels}.`);
-      if (mask && mask.length !== image.width * image.height) {
-        throw new RangeError(
-          `A mask needs one byte for each of ${image.width} by ${image.height} pixels, not ${mask.length}.`,
-        );
-      }
+      if (mask) checkMask(mask, image);
       const copy = copyOf(image);
       return this.#call("corners", [copy, mask, maxPoints, minDistancePixels], [copy]);
     });
@@ -140,6 +148,34 @@ export class WorkerPixels implements Pixels {
         .jpeg({ quality: 85 })
         .toBuffer(),
     );
+  }
+
+  survey(image: Image, view: DepthView, around: Surroundings, earlier?: Uint8Array): Promise<Survey | string> {
+    return this.#job(async () => {
+      const copy = copyOf(image);
+      return this.#call("survey", [copy, checkDepth(view), around, earlier], [copy]);
+    });
+  }
+
+  outline(view: DepthView, mask: Uint8Array, box: Blob["box"], foreign: Uint8Array): Promise<Outline | undefined> {
+    return this.#job(async () => this.#call("outlineOf", [checkDepth(view), checkMask(mask, view), box, foreign], []));
+  }
+
+  points(view: DepthView, mask: Uint8Array): Promise<Float32Array> {
+    return this.#job(async () => this.#call("pointsOf", [checkDepth(view), checkMask(mask, view)], []));
+  }
+
+  inliers(points: Float32Array, { epsMetres, minSamples }: InlierOptions): Promise<Float32Array> {
+    return this.#job(async () => {
+      if (!(epsMetres > 0 && epsMetres <= 1))
+        throw new RangeError(`eps must be above 0 and up to 1 m, not ${epsMetres}.`);
+      checkWhole("minSamples", minSamples, 1, 1000);
+      return this.#call("inliersOf", [checkCloud(points), { epsMetres, minSamples }], []);
+    });
+  }
+
+  box(points: Float32Array, options: BoxOptions = {}): Promise<OrientedBox> {
+    return this.#job(async () => this.#call("boxAround", [checkCloud(points), options], []));
   }
 
   async close(): Promise<void> {
