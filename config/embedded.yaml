@@ -14,8 +14,8 @@ workspace:
 
 perception:
   # The table that the scene camera sees whole while the arm is at its start pose.
-  minMetres: [0.3, -0.24, 0]
-  maxMetres: [0.66, 0.26, 0]
+  minMetres: [0.3, -0.23, 0]
+  maxMetres: [0.64, 0.26, 0]
   marginMetres: 0.15
 
 objects:
