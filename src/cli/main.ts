@@ -12,6 +12,7 @@ const COMMANDS = {
   ctl: async () => (await import("./commands/ctl.js")).addCtl,
   plan: async () => (await import("./commands/plan.js")).addPlan,
   policy: async () => (await import("./commands/policy.js")).addPolicy,
+  models: async () => (await import("./commands/models.js")).addModels,
   check: async () => (await import("./commands/check.js")).addCheck,
   gripper: async () => (await import("./commands/gripper.js")).addGripper,
   park: async () => (await import("./commands/park.js")).addPark,

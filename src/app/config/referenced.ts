@@ -1,8 +1,10 @@
 import { Refusal } from "../../core/errors.js";
+import { ROLES } from "../../models/vision/protocol.js";
 import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
 import { readSoArm } from "../../robot/serial/so-arm.js";
+import { hostSettings } from "../open-vision.js";
 import { checkFit, presetFor, usesPolicy } from "./presets.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
@@ -16,7 +18,7 @@ export const uncheckedIn = ({ cell, robot, ros }: Config): string[] =>
       ]
     : [];
 
-/** Opens what a sound config refers to: the preset, the URDF, and each colour and picture. */
+/** Opens what a sound config refers to: the preset, the URDF, each colour and picture, and each model's manifest. */
 export async function inspectReferenced(config: Config): Promise<Problem[]> {
   const problems: Problem[] = [];
   async function inspect<T>(where: string, read: () => T | Promise<T>): Promise<T | undefined> {
@@ -41,5 +43,6 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
   for (const [name, looks] of Object.entries(config.objects)) {
     await inspect(`objects.${name}`, () => ColourRecogniser.appearances({ [name]: looks }));
   }
+  for (const role of ROLES) await inspect(`vision.${role}`, () => hostSettings(role, config));
   return problems;
 }

@@ -1,4 +1,6 @@
 // Examines a live cell. Its ROS node has no publisher to the arm or the gripper, so it cannot move either.
+
+import { ROLES } from "../../models/vision/protocol.js";
 import type { Description } from "../../robot/description/description.js";
 import { hearUrdf, readArm } from "../../robot/ros/arm.js";
 import type { PartReport } from "../../robot/ros/examine.js";
@@ -14,6 +16,7 @@ import { checkGraph } from "./graph.js";
 import { checkLive, orRefusal } from "./live.js";
 import { checkModel } from "./models.js";
 import type { Training } from "./pictures.js";
+import { checkVision } from "./vision.js";
 
 export interface Examination {
   /** How long to listen to each topic. */
@@ -111,5 +114,6 @@ export async function examine(config: Config, examination: Examination): Promise
   const checks = await examineCell(config, examination);
   for (const role of ["planner", "verifier"] as const)
     checks.push(...(await orRefusal(`models.${role}`, () => checkModel(role, config))));
+  for (const role of ROLES) checks.push(...(await orRefusal(`vision.${role}`, () => checkVision(role, config))));
   return checks;
 }

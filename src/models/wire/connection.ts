@@ -10,12 +10,14 @@ export abstract class Connection {
   readonly #secrets: readonly string[];
   /** The URL's other parts may hold secrets. */
   readonly #host: string;
+  readonly #section: string;
   #waiter: { resolve(bytes: Buffer): void; reject(reason: unknown): void } | undefined;
   #ended: { readonly reason: unknown } | undefined;
 
   constructor(endpoint: Endpoint) {
     this.#secrets = secretsOf(endpoint);
     this.#host = new URL(endpoint.url).host;
+    this.#section = endpoint.section ?? "policy";
   }
 
   get isEnded(): boolean {
@@ -62,7 +64,10 @@ export abstract class Connection {
 
   protected failToConnect({ message, code = "" }: NodeJS.ErrnoException): void {
     if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code)) {
-      this.fail("policyUnreachable", "has a certificate that is not trusted (name its authority in policy.caFile)");
+      this.fail(
+        "policyUnreachable",
+        `has a certificate that is not trusted (name its authority in ${this.#section}.caFile)`,
+      );
     } else {
       this.fail("policyUnreachable", "does not connect", message || code);
     }
@@ -70,7 +75,8 @@ export abstract class Connection {
 
   /** For an HTTP status that turns the client away. */
   protected failAtDoor(status: number): void {
-    const advice = status === 401 || status === 403 ? "policy.apiKey" : "policy.url and the preset's protocol";
+    const url = this.#section === "policy" ? "url and the preset's protocol" : "url";
+    const advice = `${this.#section}.${status === 401 || status === 403 ? "apiKey" : url}`;
     this.fail("policyUnreachable", `answered with status ${status} (check ${advice})`);
   }
 }

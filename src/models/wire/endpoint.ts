@@ -22,6 +22,8 @@ export interface EndpointSettings {
 
 export interface Endpoint extends Omit<EndpointSettings, "caFile"> {
   readonly ca: string | undefined;
+  /** The config's section that names it, for advice. Without this, `policy`. */
+  readonly section?: string;
 }
 
 export function isServerUrl(text: string, schemes: readonly string[] = Object.values(SCHEMES).flat()): boolean {
@@ -34,13 +36,13 @@ export function isServerUrl(text: string, schemes: readonly string[] = Object.va
 export const isApiKey = (text: string): boolean => /^[!-~]{1,2000}$/.test(text);
 
 /** TLS passes over a file that holds no certificate, and would then blame the server. */
-function certificatesIn(file: string): string {
+export function certificatesIn(file: string, section = "policy"): string {
   const text = readUserText(file, MAX_CA_BYTES);
   try {
     new X509Certificate(text);
     return text;
   } catch {
-    throw new Refusal("badCaFile", `${file} holds no certificate. Set policy.caFile to one in PEM form.`);
+    throw new Refusal("badCaFile", `${file} holds no certificate. Set ${section}.caFile to one in PEM form.`);
   }
 }
 

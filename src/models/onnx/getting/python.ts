@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { messageOf, Refusal } from "../../../core/errors.js";
+import { serverText } from "../../server-text.js";
+import { quoted } from "../store.js";
+
+const KEPT_CHARACTERS = 4000;
+const FIND_MISSING =
+  "import importlib.util as u, sys; print(*(name for name in sys.argv[1:] if not u.find_spec(name)), end='')";
+
+/** What each script imports. Each is installed under the same name. */
+const PACKAGES = {
+  fetch: ["huggingface_hub"],
+  export: ["torch", "torchvision", "transformers", "onnx", "timm", "sentencepiece"],
+} as const;
+
+type Job = keyof typeof PACKAGES;
+
+/** The user's Python, which only `pawl models` needs. */
+export class Python {
+  /** @param show is given its progress as it comes. */
+  constructor(
+    private readonly program: string,
+    readonly show: (text: string) => void,
+  ) {}
+
+  /** So that a missing package is not found out after a long download. Throws a `Refusal`. */
+  async require(...jobs: Job[]): Promise<void> {
+    const names = jobs.flatMap((job) => PACKAGES[job]);
+    const missing = await this.#run(["-c", FIND_MISSING, ...names], "pythonMissing", "Name a Python 3 with --python.");
+    if (missing === "") return;
+    const step = `Name another with --python, or run: ${quoted(this.program)} -m pip install ${missing}`;
+    throw new Refusal("pythonMissing", `${this.program} lacks packages that this needs. ${step}`);
+  }
+
+  /** Gives what the script printed. Throws a `Refusal` that ends with `step`. */
+  run(job: Job, args: readonly string[], step: string): Promise<string> {
+    const script = fileURLToPath(new URL(`../../../../python/vision_${job}.py`, import.meta.url));
+    return this.#run([script, "--", ...args], `${job}Failed`, step);
+  }
+
+  async #run(args: readonly string[], code: string, step: string): Promise<string> {
+    const env = { HF_HUB_DISABLE_TELEMETRY: "1", ...process.env };
+    const child = spawn(this.program, args, { env, stdio: ["ignore", "pipe", "pipe"] });
+    let said = "";
+    child.stderr.setEncoding("utf8").on("data", (part: string) => {
+      said = (said + part).slice(-KEPT_CHARACTERS);
+      this.show(part);
+    });
+    const [printed, [status, signal]] = await Promise.all([text(child.stdout), once(child, "close")]).catch((error) => {
+      throw new Refusal("pythonMissing", `Cannot run ${this.program} (${messageOf(error)}). Name one with --python.`);
+    });
+    if (status === 0) return printed;
+    const last = serverText(said.trimEnd().split("\n").at(-1) ?? "", []);
+    const why = signal ? `was ended by ${signal}, perhaps for want of memory` : `failed: ${last.replace(/\.$/, "")}`;
+    throw new Refusal(code, `${this.program} ${why}. ${step}`);
+  }
+}
