@@ -1,5 +1,6 @@
 import type { Inputs, Tool, Tools } from "../../../core/workflow.js";
 import type { Definition, ToolSpec } from "./define.js";
+import { GEOMETRY } from "./geometry.js";
 import { MOVING } from "./moving.js";
 import type { ToolParts } from "./parts.js";
 import { SEEING } from "./seeing.js";
@@ -14,7 +15,7 @@ export type { ToolSpec };
 export const OWN_POLICY = "policy";
 
 const DEFINITIONS: ReadonlyMap<string, Definition> = new Map(
-  Object.entries({ [`${OWN_POLICY}.run`]: TURN, ...SENSING, ...MOVING, ...VLM, ...SEEING, ...STEERING }),
+  Object.entries({ [`${OWN_POLICY}.run`]: TURN, ...SENSING, ...MOVING, ...VLM, ...SEEING, ...GEOMETRY, ...STEERING }),
 );
 
 export const TOOL_TABLE: ReadonlyMap<string, ToolSpec> = DEFINITIONS;
