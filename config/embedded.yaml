@@ -17,6 +17,7 @@ perception:
   minMetres: [0.3, -0.23, 0]
   maxMetres: [0.64, 0.26, 0]
   marginMetres: 0.15
+  smallestMetres: 0.035
 
 objects:
   # It is the one that every scene's task is about, so "the cube" means this one.

@@ -7,6 +7,7 @@ import type { Pixels } from "../core/pixels.js";
 import type { Actions, Policy } from "../core/policy.js";
 import type { Body } from "../core/reflex.js";
 import type { AddedWitness, Look, Subject } from "../evidence/look.js";
+import type { Stages } from "../perception/finding/parts.js";
 import type { Senses } from "../perception/senses.js";
 import { type View, viewFrom } from "../perception/view.js";
 import type { Driver } from "../robot/driver/driver.js";
@@ -62,6 +63,8 @@ export interface Skill {
 export interface Additions {
   readonly witnesses?: readonly Witness[] | undefined;
   readonly skill?: Skill | undefined;
+  /** In place of the finder's own. */
+  readonly stages?: Stages | undefined;
   /** For a cell file with `cell.kind: driver`. */
   readonly driver?: Driver | undefined;
 }

@@ -67,7 +67,7 @@ function newest({ senses, cell }: Session, camera: string): { camera: Camera; sh
   return { camera: feed.camera, shot };
 }
 
-function cropped(image: Image, { left, top, right, bottom }: Blob["box"]): Image {
+export function cropped(image: Image, { left, top, right, bottom }: Blob["box"]): Image {
   const data = image.data.subarray(top * image.stride + left * BYTES_PER_PIXEL[image.encoding]);
   return { ...image, width: right - left + 1, height: bottom - top + 1, data };
 }

@@ -1,6 +1,7 @@
 import { sleep } from "../core/clock.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import type { Fault } from "../core/faults.js";
+import type { Grounding } from "../core/grounding.js";
 import type { ProgressListener } from "../core/progress.js";
 import type { Inputs, WorkflowOrder } from "../core/workflow.js";
 import type { Task } from "../task/run.js";
@@ -36,6 +37,13 @@ export interface WorkflowOptions extends RunOptions {
   readonly task?: string | undefined;
 }
 
+export interface FindOptions {
+  /** Things in or on these, by name, do not count. */
+  readonly outside?: readonly string[] | undefined;
+  /** Aborting it makes the answer an error. */
+  readonly signal?: AbortSignal | undefined;
+}
+
 type Given = Task | string | WorkflowOrder;
 
 export interface RunResult extends TaskResult {
@@ -48,6 +56,7 @@ export class Pawl {
   readonly #session: Session;
   readonly #out: string;
   readonly #latch: Latch;
+  readonly #closed = new AbortController();
   #started: Promise<void> | undefined;
   #running: Promise<RunResult> | undefined;
   #planning: AbortController | undefined;
@@ -80,6 +89,18 @@ export class Pawl {
   runWorkflow(file: string, options: WorkflowOptions = {}): Promise<RunResult> {
     const { inputs, task: instruction, until } = options;
     return this.#alone(() => ({ file, inputs, instruction, until }), options);
+  }
+
+  /** Looks for a thing in new frames, or without a name for any thing. Moves nothing, and may be called during a task. */
+  async find(name?: string, { outside, signal }: FindOptions = {}): Promise<Grounding> {
+    if (this.#closing) throw new Refusal("closing", "This cell is closed. Open another.");
+    if (!(Array.isArray(outside ?? []) && [name ?? "", ...(outside ?? [])].every((each) => typeof each === "string")))
+      throw new Refusal("badUsage", "Give find() a name as text, and outside as a list of names.");
+    const { cameraFinder, cell } = this.#session;
+    const signals = AbortSignal.any([this.#closed.signal, ...(signal ? [signal] : [])]);
+    this.#started ??= this.#session.start();
+    await this.#started;
+    return cameraFinder.find({ name, outside, notBefore: cell.clock.now() }, signals);
   }
 
   async #alone(given: () => Given, { signal, onProgress }: RunOptions): Promise<RunResult> {
@@ -121,6 +142,7 @@ export class Pawl {
   }
 
   async #close(): Promise<void> {
+    this.#closed.abort();
     if (this.#running) this.stop();
     await Promise.allSettled([this.#running]);
     await this.#session.close();

@@ -15,6 +15,7 @@ import type { Vision } from "../core/vision.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import type { Preset } from "../models/preset.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
+import type { CameraFinder } from "../perception/finding/camera-finder.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
 import { Senses } from "../perception/senses.js";
 import { eager, NO_MOVES } from "../record/audit/judging.js";
@@ -24,7 +25,7 @@ import type { EmbeddedCell } from "../sim/embedded-cell.js";
 import { PolicySkill } from "../skills/policy-skill.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
-import { type Additions, adoptSkill, adoptWitness, checkWitnesses, type Skill, type Witness } from "./additions.js";
+import { type Additions, adoptSkill, adoptWitness, checkWitnesses, type Skill } from "./additions.js";
 import { presetFor, usesPolicy } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
@@ -42,6 +43,7 @@ import { startRecording } from "./record.js";
 import { planningFor } from "./session-planning.js";
 import { ShadowSkill, shadowed } from "./shadow.js";
 import { watchSignals } from "./signals.js";
+import { adoptStages } from "./stages.js";
 import { Things } from "./things.js";
 import { toldFinder } from "./told-finder.js";
 import { openVerifier } from "./verifying.js";
@@ -60,6 +62,8 @@ export class Session implements NewsSource {
   readonly witnesses: Witnesses;
   readonly chooser: Chooser;
   readonly finder: Finder;
+  /** Under `finder`: it tells nobody, and knows nothing of a task. */
+  readonly cameraFinder: CameraFinder;
   readonly motions: Motions;
   /** The policy by itself, whatever `task.skill` makes of it. */
   readonly policySkill: PolicySkill | undefined;
@@ -67,7 +71,8 @@ export class Session implements NewsSource {
   readonly #endSignals: () => void;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
-  static async open(stated: Config, { witnesses = [], skill, driver }: Additions = {}): Promise<Session> {
+  static async open(stated: Config, additions: Additions = {}): Promise<Session> {
+    const { witnesses = [], skill, driver } = additions;
     const config = stated.task.shadow ? shadowed(stated) : stated;
     const log = createLog(config.log.level);
     const mind = usesPolicy(config) ? (skill ?? presetFor(config)) : undefined;
@@ -82,7 +87,7 @@ export class Session implements NewsSource {
     let vision: Vision | undefined;
     try {
       vision = await openVision(config, opened.cell.clock);
-      return new Session(config, log, opened, pixels, vision, mind, appearances, witnesses, server);
+      return new Session(config, log, opened, pixels, vision, mind, appearances, additions, server);
     } catch (error) {
       await Promise.all([opened.cell.close(), pixels.close(), vision?.close(), server?.close()]);
       throw error;
@@ -97,7 +102,7 @@ export class Session implements NewsSource {
     readonly vision: Vision,
     mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
-    witnesses: readonly Witness[],
+    { witnesses = [], stages }: Additions,
     private readonly server: PolicyServer | undefined,
   ) {
     const { clock, reflex } = cell;
@@ -122,8 +127,10 @@ export class Session implements NewsSource {
     let policy: Policy | undefined;
     let verifier: Verifier | undefined;
     try {
-      this.chooser = openChooser(seeing);
-      finder = toldFinder(openFinder(seeing, this.chooser, reflex.description), clock, seeing.tell);
+      const own = adoptStages(stages, clock, config.perception.stageSeconds);
+      this.chooser = own.chooser ?? openChooser(seeing);
+      this.cameraFinder = openFinder(seeing, this.chooser, reflex.description, own);
+      finder = toldFinder(this.cameraFinder, clock, seeing.tell);
       // A skill must go for the thing that the witnesses take a name to mean.
       const find: Finder["find"] = (...search) => this.witnesses.follow(...search) ?? finder.find(...search);
       this.finder = { ...finder, find };

@@ -11,6 +11,7 @@ const COMMANDS = {
   daemon: async () => (await import("./commands/daemon.js")).addDaemon,
   ctl: async () => (await import("./commands/ctl.js")).addCtl,
   plan: async () => (await import("./commands/plan.js")).addPlan,
+  find: async () => (await import("./commands/find.js")).addFind,
   policy: async () => (await import("./commands/policy.js")).addPolicy,
   models: async () => (await import("./commands/models.js")).addModels,
   check: async () => (await import("./commands/check.js")).addCheck,

@@ -57,11 +57,13 @@ export interface Surroundings {
   readonly gapMetres: number;
   /** The side of the smallest thing that must not be overlooked. */
   readonly soughtMetres: number;
+  /** Whether the room behind things counts as hidden, and that behind places and fixtures. */
   readonly thingsHide: boolean;
+  readonly placesHide: boolean;
 }
 
 /** What keeps a spot of the table from being seen. */
-export type Cover = "thing" | "arm" | "stranger" | "noDepth" | "outOfView";
+export type Cover = "thing" | "place" | "arm" | "stranger" | "noDepth" | "outOfView";
 
 /** A thing that stands within the bounds. */
 export interface Cluster {

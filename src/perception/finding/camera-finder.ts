@@ -5,7 +5,7 @@ import type { Finder, Grounding, OrientedBox, Search } from "../../core/groundin
 import type { CameraFeed } from "../camera-feed.js";
 import { boxOfPlace } from "../relations.js";
 import type { Senses } from "../senses.js";
-import { failure, type Grounder } from "./grounder.js";
+import { failure, type Grounder, type OnSight } from "./grounder.js";
 import { type Failure, SearchError, type Shown } from "./parts.js";
 import { boxOf } from "./surroundings.js";
 
@@ -59,13 +59,13 @@ export class CameraFinder implements Finder {
     return typeof cameras === "string" ? cameras : name === undefined ? undefined : words.lacks(name);
   }
 
-  find(search: Search, signal?: AbortSignal): Promise<Grounding> {
+  find(search: Search, signal?: AbortSignal, onSight?: OnSight): Promise<Grounding> {
     return this.#abortable(signal, async () => {
       const cameras = this.watching.cameras();
       if (typeof cameras === "string") throw new SearchError("blind", cameras);
       const looks = await Promise.allSettled(cameras.map((feed) => this.look(feed, search.notBefore, true, signal)));
       const views = looks.flatMap((look) => (look.status === "fulfilled" ? [look.value] : []));
-      const grounding = await this.grounder.ground(views, search);
+      const grounding = await this.grounder.ground(views, search, onSight);
       const lost = looks.find((look) => look.status === "rejected");
       // The others may find a thing, but what the lost camera would have shown is not known.
       if (lost && grounding.answer !== "found" && !(grounding.answer === "error" && grounding.code === "unknownName"))

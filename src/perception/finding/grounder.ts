@@ -12,6 +12,7 @@ import { MAX_CLUSTERS } from "./survey.js";
 import { Words } from "./words.js";
 
 type Query = Omit<Search, "notBefore">;
+export type OnSight = (sighting: Sighting) => void;
 type Seen = Pick<Located, "box" | "blob"> & { readonly candidate: Candidate };
 
 const MAX_NAMED_OBJECTS = 32;
@@ -22,6 +23,7 @@ const COVER_WORDS: Record<Cover, string> = {
   arm: "The arm hides room for a thing near %. Move it out of the camera's way",
   stranger: "Something large, in the air or at the picture's edge hides room for a thing near %. Take it away",
   thing: "Another thing hides room for a thing near %. Add a camera on the other side",
+  place: "A place or a fixture hides room for a thing near %. Add a camera on the other side",
   noDepth: "There is no depth near %, where a thing could be. Look for glass, glare or a cover on the lens",
   outOfView: "No camera faces the table near %. Aim one there",
 };
@@ -55,7 +57,7 @@ export class Grounder {
   }
 
   /** The first view that shows the thing answers. For `none`, the views must show the area between them. Never rejects. */
-  async ground(shown: Shown | readonly Shown[], query: Query): Promise<Grounding> {
+  async ground(shown: Shown | readonly Shown[], query: Query, onSight?: OnSight): Promise<Grounding> {
     const { name, outside = [] } = query;
     const lack = [name ?? [], outside]
       .flat()
@@ -73,6 +75,7 @@ export class Grounder {
     for (const view of [shown].flat()) {
       try {
         const sighting = await this.#sight(view, query, sightings.at(-1));
+        onSight?.(sighting);
         const [thing, ...others] = await this.#locate(sighting, query);
         if (thing) return { answer: "found", observedAt: view.frame.observedAt, thing, others };
         sightings.push(sighting);
@@ -87,8 +90,11 @@ export class Grounder {
     const { parts, words } = this;
     const { tableHeightMetres } = parts.settings.workspace;
     const skipped = outside.flatMap((each) => boxOf(words.place(each) ?? {}, view, tableHeightMetres) ?? []);
-    const soughtMetres = words.smallest(name && words.parse(name).noun);
-    return Sighting.of(parts, view, surroundingsOf(parts, view, { skipped, soughtMetres }), earlier?.survey.room);
+    const noun = name && words.parse(name).noun;
+    // "None left" ends a job, so a tall bin must not hide the last thing.
+    const placesHide = parts.settings.thingsHide || noun === undefined || words.isAnything(noun);
+    const around = surroundingsOf(parts, view, { skipped, soughtMetres: words.smallest(noun), placesHide });
+    return Sighting.of(parts, view, around, earlier?.survey.room);
   }
 
   async #locate(sighting: Sighting, { name, outside = [] }: Query): Promise<Located[]> {

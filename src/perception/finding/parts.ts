@@ -2,7 +2,7 @@ import type { PlainFrame } from "../../core/frames.js";
 import type { Box, Pose, Vec3 } from "../../core/geometry.js";
 import type { Chooser, Grounding, OrientedBox } from "../../core/grounding.js";
 import type { Appearance, Pixels } from "../../core/pixels.js";
-import type { BoxOptions } from "../../core/solids.js";
+import type { BoxOptions, DepthView } from "../../core/solids.js";
 import type { DrawnPlace } from "../../core/things.js";
 import type { Detector, Segmenter } from "../../core/vision.js";
 import type { RelationSettings } from "../relations.js";
@@ -34,6 +34,8 @@ export interface Stages {
   readonly chooser?: Chooser | undefined;
   /** Masks what was chosen, in place of depth. */
   readonly segmenter?: Segmenter | undefined;
+  /** Turns the masked pixels into points. */
+  readonly points?: ((view: DepthView, mask: Uint8Array) => Float32Array | Promise<Float32Array>) | undefined;
   /** Removes outliers. */
   readonly inliers?: ((points: Float32Array) => Float32Array | Promise<Float32Array>) | undefined;
   readonly box?: ((points: Float32Array, options: BoxOptions) => OrientedBox | Promise<OrientedBox>) | undefined;

@@ -11,16 +11,17 @@ const MAX_SIDE_SPOTS = 300;
 const SEEN_SHARE = 0.7;
 
 /** A spot's byte is an index into this. Of two cameras, the lower counts. */
-const COVERS: readonly (Cover | undefined)[] = [undefined, "thing", "arm", "stranger", "noDepth", "outOfView"];
+const COVERS: readonly (Cover | undefined)[] = [undefined, "thing", "place", "arm", "stranger", "noDepth", "outOfView"];
 
-function coverOf(grid: Grid, point: Vec3, thingsHide: boolean): Cover | undefined {
+function coverOf(grid: Grid, point: Vec3, { thingsHide, placesHide }: Surroundings): Cover | undefined {
   const sample = grid.towards(point);
   if (sample === undefined) return "outOfView";
   const kind = grid.kinds[sample.at];
   if (kind === KIND.unknown) return "noDepth";
   if (kind === KIND.table || sample.beyondMetres > 0) return undefined;
   if (kind === KIND.arm) return "arm";
-  if (kind === KIND.thing || kind === KIND.place) return thingsHide ? "thing" : undefined;
+  if (kind === KIND.thing) return thingsHide ? "thing" : undefined;
+  if (kind === KIND.place) return placesHide ? "place" : undefined;
   return "stranger";
 }
 
@@ -28,10 +29,11 @@ function coverOf(grid: Grid, point: Vec3, thingsHide: boolean): Cover | undefine
 export function roomLeft(
   grid: Grid,
   table: Table,
-  { area, wholeArea, skipped, soughtMetres, thingsHide }: Surroundings,
+  around: Surroundings,
   taken: (point: Vec3) => boolean,
   earlier: Uint8Array | undefined,
 ): Pick<Survey, "room" | "hidden"> {
+  const { area, wholeArea, skipped, soughtMetres } = around;
   const [left, near] = area.minMetres;
   const [width, depth] = [area.maxMetres[0] - left, area.maxMetres[1] - near];
   const step = Math.max(SPOT_METRES, Math.max(width, depth) / MAX_SIDE_SPOTS);
@@ -42,7 +44,7 @@ export function roomLeft(
   };
   const room = new Uint8Array(columns * Math.ceil(depth / step)).map((_, index) => {
     const point = spot(index, SEEN_SHARE * soughtMetres);
-    const cover = coverOf(grid, point, thingsHide);
+    const cover = coverOf(grid, point, around);
     const counts = cover !== undefined && !skipped.some((box) => isOver(box, point)) && !taken(point);
     return Math.min(counts ? COVERS.indexOf(cover) : 0, earlier?.[index] ?? COVERS.length);
   });

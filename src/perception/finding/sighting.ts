@@ -1,9 +1,10 @@
 // The stages, on one frame: proposals, the choice, a mask, points, outlier removal and a box.
 import { messageOf } from "../../core/errors.js";
+import { clamp } from "../../core/geometry.js";
 import { type Match, type OrientedBox, type Proposal, topOf } from "../../core/grounding.js";
 import type { Blob } from "../../core/pixels.js";
 import type { Cluster, DepthView, Surroundings, Survey } from "../../core/solids.js";
-import type { Detection, PixelBox } from "../../core/vision.js";
+import type { PixelBox } from "../../core/vision.js";
 import { isOver, longestSide } from "./footprints.js";
 import { type FindingParts, SearchError, type Shown } from "./parts.js";
 
@@ -41,9 +42,21 @@ async function staged<T>(stage: string, work: () => T | Promise<T>): Promise<T> 
   }
 }
 
-function candidatesOf(detections: readonly Detection[], { clusters }: Survey, flatToo: boolean): Candidate[] {
+/** In whole pixels and within the picture, as a chooser expects it. */
+function clipped({ left, top, right, bottom }: PixelBox, { width, height }: DepthView): PixelBox {
+  const within = (value: number, size: number): number => clamp(Math.round(value), 0, size - 1);
+  if (!(left <= right && top <= bottom)) throw new RangeError("a box needs left ≤ right and top ≤ bottom, in pixels.");
+  return {
+    left: within(left, width),
+    top: within(top, height),
+    right: within(right, width),
+    bottom: within(bottom, height),
+  };
+}
+
+function candidatesOf(boxes: readonly PixelBox[], { clusters }: Survey, flatToo: boolean): Candidate[] {
   const candidates: Candidate[] = [];
-  for (const { box } of detections.slice(0, MAX_DETECTIONS)) {
+  for (const box of boxes) {
     const fit = ({ blob }: Cluster): number => overlap(blob.box, box);
     const [cluster] = clusters.filter((each) => fit(each) >= SAME_THING).sort((a, b) => fit(b) - fit(a));
     const whole = cluster !== undefined && fit(cluster) >= SAME_BOX;
@@ -71,9 +84,11 @@ export class Sighting {
     const { detector, segmenter } = parts.stages;
     const { query, boxThreshold, textThreshold } = parts.settings;
     const candidates = detector
-      ? await staged("detector", async () =>
-          candidatesOf(await detector.detect(frame, { query, boxThreshold, textThreshold }), survey, !!segmenter),
-        )
+      ? await staged("detector", async () => {
+          const detections = await detector.detect(frame, { query, boxThreshold, textThreshold });
+          const boxes = detections.slice(0, MAX_DETECTIONS).map(({ box }) => clipped(box, deep));
+          return candidatesOf(boxes, survey, !!segmenter);
+        })
       : survey.clusters.map((cluster) => ({
           box: cluster.blob.box,
           mask: cluster.blob.mask,
@@ -95,6 +110,12 @@ export class Sighting {
   /** Things that depth shows and that the detector passed over, so that nobody has said what they are. */
   get missed(): Cluster[] {
     return this.survey.clusters.filter((cluster) => !this.candidates.some((each) => each.cluster === cluster));
+  }
+
+  /** Which of the candidates was measured as this outline; -1 if none was. */
+  async indexOf(blob: Blob): Promise<number> {
+    const measured = await Promise.all(this.candidates.map((each) => this.#measured.get(each)?.catch(() => undefined)));
+    return measured.findIndex((each) => each?.blob === blob);
   }
 
   /** Likeliest first. */
@@ -126,7 +147,7 @@ export class Sighting {
     const { pixels, stages, settings } = this.parts;
     const { cluster, solid } = candidate;
     // The survey has taken a whole cluster through Pawl's own stages already.
-    if (cluster && solid && !(stages.segmenter ?? stages.inliers ?? stages.box))
+    if (cluster && solid && !(stages.segmenter ?? stages.points ?? stages.inliers ?? stages.box))
       return { box: solid, blob: cluster.blob };
     const outline = await pixels.outline(this.deep, await this.#maskOf(candidate), candidate.box, this.survey.foreign);
     const { camera } = this.view.frame;
@@ -134,12 +155,12 @@ export class Sighting {
       if (cluster === undefined) return undefined;
       throw new SearchError("modelFailed", `The mask misses a thing that the depth of camera "${camera}" shows.`);
     }
-    if (outline.points.length < 3 * MIN_POINTS)
-      throw new SearchError("hidden", `Camera "${camera}" has no depth on the thing.`);
+    const all = await staged("step to points", () => stages.points?.(this.deep, outline.blob.mask) ?? outline.points);
+    if (all.length < 3 * MIN_POINTS) throw new SearchError("hidden", `Camera "${camera}" has no depth on the thing.`);
     const points = await staged("outlier removal", () =>
       stages.inliers
-        ? stages.inliers(outline.points)
-        : pixels.inliers(outline.points, { epsMetres: settings.gapMetres, minSamples: MIN_SAMPLES }),
+        ? stages.inliers(all)
+        : pixels.inliers(all, { epsMetres: settings.gapMetres, minSamples: MIN_SAMPLES }),
     );
     const floorMetres = cluster ? topOf(cluster.solid) - 2 * cluster.solid.halfMetres[2] : this.survey.floorMetres;
     const options = { floorMetres, seenFrom: this.view.pose.position };

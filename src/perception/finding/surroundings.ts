@@ -42,7 +42,7 @@ function rodsOf({ arm = [], tool }: Shown, { armRadiusMetres, maxOpeningMetres }
 export function surroundingsOf(
   { settings, things }: FindingParts,
   view: Shown,
-  sought: Pick<Surroundings, "soughtMetres" | "skipped">,
+  sought: Pick<Surroundings, "soughtMetres" | "skipped" | "placesHide">,
 ): Surroundings {
   const { minMetres, maxMetres, workspace, flattestMetres, largestMetres, gapMetres, thingsHide } = settings;
   const { tableHeightMetres } = workspace;

@@ -6,7 +6,7 @@ const corner = { min: -10, max: 10 };
 export const perceptionSection = {
   minMetres: optional(
     vector({
-      doc: "The low corner of the [search area](perception.md#none); z is not used. Without it, what the cameras face of the workspace.",
+      doc: "The low corner of the [search area](finding.md#none); z is not used. Without it, what the cameras face of the workspace.",
       ...corner,
     }),
   ),
@@ -37,7 +37,7 @@ export const perceptionSection = {
   largestMetres: number({ doc: "Anything with a longer side is no thing.", default: 0.3, min: 0.02, max: 1 }),
   gapMetres: number({ doc: "Surfaces that are nearer together are one thing.", default: 0.008, min: 0.001, max: 0.1 }),
   thingsHide: boolean({
-    doc: "Whether the room behind other things and behind a place's walls must be seen too, for `none`.",
+    doc: "Whether `none` needs the room behind other things seen too, and for a name that behind a place's walls.",
     default: false,
   }),
   armRadiusMetres: number({
@@ -47,7 +47,7 @@ export const perceptionSection = {
     max: 0.3,
   }),
   stageSeconds: number({
-    doc: "How long, by the wall clock, a stage that [a program adds](perception.md#your-own-stages) may take.",
+    doc: "How long, by the wall clock, a stage that [a program adds](finding.md#your-own-stages) may take.",
     default: 30,
     min: 0.05,
     max: 600,
