@@ -59,7 +59,14 @@ class Surveyor {
       grid.kinds[at] = fixed ? KIND.place : KIND.raised;
     }
     for (const place of around.places) this.#floors.push({ place, metres: markPlace(grid, place, noise) });
-    return groupsOf(grid, grid.of(KIND.raised), around.gapMetres).flatMap((group) => this.#thingsIn(group));
+    const groups: Standing[] = [];
+    for (const group of groupsOf(grid, grid.of(KIND.raised), around.gapMetres)) {
+      // All that touches the arm goes with it, so its rods can be thin, and cables and a camera need none.
+      const onArm = thinned(group, MAX_FIT_POINTS).filter((at) => this.#isArm(grid.point(at)));
+      if (onArm.length >= Math.min(3, group.length)) grid.mark(group, KIND.arm);
+      else if (!isSpeck(grid, group)) groups.push({ group, solid: this.#fitted(group, true) });
+    }
+    return this.#mended(groups).flatMap((each) => this.#thingsIn(each));
   }
 
   isCut(group: Group): boolean {
@@ -83,18 +90,30 @@ class Surveyor {
     return this.around.arm.some((rod) => isInRod(rod, point));
   }
 
-  #thingsIn(group: Group): Standing[] {
+  /** A side that is seen nearly edge on breaks into slivers. Each goes back to the thing in whose box it lies. */
+  #mended(groups: readonly Standing[]): Standing[] {
+    const { gapMetres, largestMetres } = this.around;
+    const mended: Standing[] = [];
+    for (const piece of groups.toSorted((a, b) => b.group.length - a.group.length)) {
+      const holds = ({ solid }: Standing): boolean =>
+        longestSide(solid) <= largestMetres &&
+        isOverSolid(solid, piece.solid.centre, gapMetres) &&
+        topOf(piece.solid) <= topOf(solid) + gapMetres;
+      const at = 2 * piece.solid.halfMetres[0] < gapMetres ? mended.findIndex(holds) : -1;
+      const host = mended[at];
+      if (host) mended[at] = { solid: host.solid, group: [...host.group, ...piece.group] };
+      else mended.push(piece);
+    }
+    return mended;
+  }
+
+  #thingsIn({ group, solid: whole }: Standing): Standing[] {
     const { grid, around } = this;
     const markAs = (kind: number, samples = group): Standing[] => {
       grid.mark(samples, kind);
       return [];
     };
-    // All that touches the arm goes with it, so its rods can be thin, and cables and a camera need none.
-    if (thinned(group, MAX_FIT_POINTS).filter((at) => this.#isArm(grid.point(at))).length >= Math.min(3, group.length))
-      return markAs(KIND.arm);
-    if (isSpeck(grid, group)) return [];
-    const whole = this.#standing(group);
-    if (whole === undefined) return markAs(KIND.stranger);
+    if (this.#isAloft(group, whole)) return markAs(KIND.stranger);
     const large = longestSide(whole) > around.largestMetres;
     if (large && !this.#isPlace(whole)) return markAs(KIND.stranger);
     grid.mark(group, KIND.thing);
@@ -129,20 +148,19 @@ class Surveyor {
     return { centre: [centre[0], centre[1], floor + half], yaw, halfMetres: [halfMetres[0], halfMetres[1], half] };
   }
 
-  /** Undefined if the camera sees through under it. */
-  #standing(group: Group): OrientedBox | undefined {
+  /** Whether the camera sees through under it. */
+  #isAloft(group: Group, solid: OrientedBox): boolean {
     const { grid } = this;
-    const solid = this.#fitted(group, true);
     const floor = this.#floorAt(solid.centre);
     const points = thinned(group, MAX_FIT_POINTS).map((at) => grid.point(at));
     const lowest = quantile(sorted(points.map((point) => point[2])), 0.02);
     const gap = lowest - floor;
-    if (gap <= RESTING_METRES + this.table.noiseMetres) return solid;
+    if (gap <= RESTING_METRES + this.table.noiseMetres) return false;
     const isFreeUnder = ([x, y]: Vec3): boolean =>
       (grid.towards([x, y, floor + gap / 3])?.beyondMetres ?? Number.POSITIVE_INFINITY) > gap / 6;
     const low = points.filter((point) => point[2] <= lowest + RESTING_METRES);
     const overhangs = gap > ALOFT_METRES && low.filter(isFreeUnder).length > low.length / 4;
-    return overhangs || isFreeUnder(solid.centre) ? undefined : solid;
+    return overhangs || isFreeUnder(solid.centre);
   }
 }
 
