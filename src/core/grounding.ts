@@ -47,6 +47,8 @@ export interface Search {
   readonly name?: string | undefined;
   /** Things in or on these, by name, do not count. */
   readonly outside?: readonly string[] | undefined;
+  /** An alias does not narrow the name, just as it never does one with spatial words: "cube" is every cube. */
+  readonly wholeKind?: boolean | undefined;
   /** Only pictures at least this new are used. */
   readonly notBefore: number;
 }

@@ -119,7 +119,7 @@ export class Settler {
     const following = async (): Promise<Grounding> => {
       await this.#begun.get(name);
       const meaning = this.meaningOf(name);
-      const grounding = await finder.find(meaning ? { ...search, name: phrase.noun } : search, signal);
+      const grounding = await finder.find(meaning ? { ...search, name: phrase.noun, wholeKind: true } : search, signal);
       if (meaning === undefined || grounding.answer !== "found") return grounding;
       const [thing, another] = await this.#mayBe(meaning, [grounding.thing, ...grounding.others]);
       if (thing && !another) return { ...grounding, thing: { ...thing, name }, others: [] };

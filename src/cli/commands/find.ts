@@ -1,10 +1,12 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
+import type { Config } from "../../app/config/schema.js";
 import { Session } from "../../app/session.js";
 import { type ShownSearch, searchAndShow } from "../../app/shown-search.js";
 import { Refusal } from "../../core/errors.js";
 import type { OrientedBox } from "../../core/grounding.js";
 import { counted, printable } from "../../core/words.js";
+import { withoutParking } from "../../robot/serial/settings.js";
 import { addModelFlags, type CellFlags, cellConfigFrom } from "../cell-flags.js";
 import { addCommand, EXIT, finish, parseNumber } from "../command.js";
 import { onInterrupt } from "../signals.js";
@@ -14,6 +16,16 @@ interface Flags extends CellFlags {
 }
 
 const STATUS = { found: EXIT.done, none: EXIT.notAchieved, error: EXIT.stopped } as const;
+
+/** A shadow cannot command the arm. A cell that can have none, such as a serial one, is given no policy and no task. */
+function stillConfig(flags: Flags): Config {
+  try {
+    return cellConfigFrom(flags, { "task.shadow": true });
+  } catch (error) {
+    if (!(error instanceof Refusal && error.message.includes("task.shadow"))) throw error;
+    return withoutParking(cellConfigFrom(flags, { "task.shadow": false, "task.skill": "geometric" }));
+  }
+}
 
 function describeBox({ centre, yaw, halfMetres }: OrientedBox): string {
   const sides = halfMetres.map((half) => Math.round(2000 * half)).join(" by ");
@@ -47,8 +59,7 @@ export function addFind(program: Command): void {
     .option("--seed <n>", "embedded cell only", parseNumber)
     .action(async (name: string | undefined, flags: Flags) => {
       const { outside = [] } = flags;
-      // A shadow has no way to command the arm, and starts no policy.
-      const session = await Session.open(cellConfigFrom(flags, { "task.shadow": true }));
+      const session = await Session.open(stillConfig(flags));
       const interrupted = new AbortController();
       let started = false;
       const release = onInterrupt(() => {

@@ -97,13 +97,13 @@ export class Grounder {
     return Sighting.of(parts, view, around, earlier?.survey.room);
   }
 
-  async #locate(sighting: Sighting, { name, outside = [] }: Query): Promise<Located[]> {
+  async #locate(sighting: Sighting, { name, outside = [], wholeKind }: Query): Promise<Located[]> {
     const holders: OrientedBox[] = [];
     for (const each of outside) holders.push(await this.#anchor(sighting, each));
     const counts = ({ centre }: OrientedBox): boolean => !holders.some((holder) => isOverSolid(holder, centre));
     const phrase = this.words.parse(name ?? "anything");
     const anything = name === undefined || this.words.isAnything(phrase.noun);
-    const seen = await this.#fitting(sighting, phrase, anything, counts);
+    const seen = await this.#fitting(sighting, phrase, anything, counts, wholeKind);
     const names = anything && seen.length > 0 ? await this.#names(sighting) : undefined;
     const { frame } = sighting.view;
     return seen.map(({ box, blob, candidate }) => ({ name: names ? names.get(candidate) : name, box, frame, blob }));
@@ -114,10 +114,12 @@ export class Grounder {
     phrase: Phrase,
     anything: boolean,
     counts: (box: OrientedBox) => boolean,
+    wholeKind = false,
   ): Promise<Seen[]> {
-    const chosen = anything
-      ? sighting.candidates
-      : (await sighting.choose(phrase.noun)).map(({ candidate }) => candidate);
+    const nouns = wholeKind || isSpatial(phrase) ? this.words.kind(phrase.noun) : [phrase.noun];
+    const chosen = new Set(anything ? sighting.candidates : []);
+    for (const noun of anything ? [] : nouns)
+      for (const { candidate } of await sighting.choose(noun)) chosen.add(candidate);
     const all: Seen[] = [];
     for (const candidate of chosen) {
       // What depth has placed already need not wait for a mask.

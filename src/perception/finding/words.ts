@@ -24,6 +24,13 @@ export class Words {
     return namesFitting(Object.keys(this.things.objects), noun, this.things.objects);
   }
 
+  /** The names to ask a chooser for. "The left cube" is one of all the cubes, even if "the cube" is one's alias. */
+  kind(noun: string): string[] {
+    const all = namesFitting(Object.keys(this.things.objects), noun);
+    const aliased = this.objects(noun);
+    return [noun, ...all.filter((name) => !aliased.includes(name) && this.chooser.knows(name))];
+  }
+
   place(name: string): StatedPlace | undefined {
     const { objects, places } = this.things;
     const { noun, side, where } = this.parse(name);
