@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 import transformers
@@ -58,6 +59,11 @@ def picture(height: int, width: int) -> Mapping[str, Any]:
     return {"pixels": torch.zeros(1, 3, height, width)}
 
 
+def copy_tokenizer(source: Path, out: Path) -> None:
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        shutil.copyfile(source / name, out / name)
+
+
 def dinov2(source: Path, out: Path) -> Settings:
     model = load(transformers.Dinov2Model, source)
     side = DINOV2_SIDE_PIXELS
@@ -72,8 +78,7 @@ def siglip(source: Path, out: Path) -> Settings:
     export(sight, lambda pixels: sight(pixels).pooler_output, picture(side, side), ["vector"], out / "image.onnx")
     ids = {"ids": torch.ones(1, tokens, dtype=torch.int64)}
     export(words, lambda ids: words(ids).pooler_output, ids, ["vector"], out / "text.onnx")
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copyfile(source / name, out / name)
+    copy_tokenizer(source, out)
     return {
         "sidePixels": side,
         "tokens": tokens,
@@ -100,6 +105,40 @@ def detr(source: Path, out: Path) -> Settings:
     }
 
 
+def phrase_blocks(ids: Any, special_tokens: Any) -> tuple[Any, Any]:  # noqa: ANN401
+    """Which tokens share a phrase, and each one's place in it. The model's own way uses operators that ONNX lacks."""
+    ends = (ids[..., None] == special_tokens).long().sum(-1)
+    phrase = ends.cumsum(1) - ends
+    closed = phrase < ends.sum(1, keepdim=True)
+    place = torch.arange(ids.shape[1])
+    shared = ((phrase[:, :, None] == phrase[:, None, :]) & closed[:, None, :]) | (place[:, None] == place)
+    return shared, (shared & (place < place[:, None])).long().sum(-1)
+
+
+def grounding_dino(source: Path, out: Path) -> Settings:
+    model = load(transformers.GroundingDinoForObjectDetection, source, disable_custom_kernels=True)
+    # Its backbone's windows fix the shape, so every picture is padded to one of 4 by 3.
+    height = transformers.GroundingDinoImageProcessor.from_pretrained(source).size["shortest_edge"]
+    width, tokens = height * 4 // 3, model.config.max_text_len
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+
+    def forward(pixels: Any, inside: Any, ids: Any) -> Any:  # noqa: ANN401
+        said = (ids != tokenizer.pad_token_id).long()
+        found = model(pixel_values=pixels, pixel_mask=inside, input_ids=ids, attention_mask=said)
+        # Padding scores minus infinity.
+        return found.logits.clamp(min=-1e4), found.pred_boxes
+
+    inputs = {
+        **picture(height, width),
+        "inside": torch.ones(1, height, width, dtype=torch.int64),
+        "ids": tokenizer("object.", padding="max_length", max_length=tokens, return_tensors="pt").input_ids,
+    }
+    with mock.patch(f"{type(model).__module__}.generate_masks_with_special_tokens_and_transfer_map", phrase_blocks):
+        export(model, forward, inputs, ["logits", "boxes"], out / "detector.onnx")
+    copy_tokenizer(source, out)
+    return {"widthPixels": width, "heightPixels": height, "tokens": tokens, "padId": tokenizer.pad_token_id}
+
+
 def sam(source: Path, out: Path) -> Settings:
     model = load(transformers.SamModel, source)
     side = model.config.vision_config.image_size
@@ -116,7 +155,7 @@ def sam(source: Path, out: Path) -> Settings:
     return {"sidePixels": side}
 
 
-FAMILIES = {"dinov2": dinov2, "siglip": siglip, "detr": detr, "sam": sam}
+FAMILIES = {"dinov2": dinov2, "siglip": siglip, "detr": detr, "grounding-dino": grounding_dino, "sam": sam}
 
 
 def main() -> None:

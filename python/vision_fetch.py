@@ -4,11 +4,21 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+from tqdm import tqdm
 
 MAX_FILE_BYTES = 8 * 2**30
 SHA256_DIGITS = 64
+
+
+class Progress(tqdm):  # type: ignore[misc]
+    """The client shows none on a pipe, which is how Pawl reads it."""
+
+    def __init__(self, **options: Any) -> None:  # noqa: ANN401
+        options.pop("name", None)
+        super().__init__(**{**options, "disable": False, "mininterval": 1})
 
 
 def fetch(repo: str, revision: str, names: list[str], folder: Path) -> dict[str, object]:
@@ -19,8 +29,7 @@ def fetch(repo: str, revision: str, names: list[str], folder: Path) -> dict[str,
             sys.exit(f"{name} has {found.size} bytes, and the limit is {MAX_FILE_BYTES}.")
         # A branch could move between two files.
         revision = found.commit_hash or revision
-        print(f"Fetching {name} ({(found.size or 0) / 1e6:.1f} MB)", file=sys.stderr, flush=True)
-        hf_hub_download(repo, name, revision=revision, local_dir=folder)
+        hf_hub_download(repo, name, revision=revision, local_dir=folder, tqdm_class=Progress)
         # Only a large file's tag is its SHA-256.
         if found.etag and len(found.etag) == SHA256_DIGITS:
             checksums[name] = found.etag

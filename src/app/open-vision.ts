@@ -11,8 +11,8 @@ import { copyOf } from "../perception/pixels/checks.js";
 import type { Config } from "./config/schema.js";
 
 export function localSettings(role: Role, { name, folder }: Place, vision: Config["vision"]): HostSettings {
-  const { provider, device, threads, loadSeconds } = vision;
-  const source = { folder, hardware: { provider, device, threads } };
+  const { provider, device, threads, niceness, loadSeconds } = vision;
+  const source = { folder, hardware: { provider, device, threads, niceness } };
   return { label: name, source, loadSeconds, deadlineSeconds: vision[role].deadlineSeconds };
 }
 

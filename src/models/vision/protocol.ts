@@ -11,6 +11,7 @@ export interface Hardware {
   readonly provider: (typeof PROVIDERS)[number];
   readonly device: number;
   readonly threads: number;
+  readonly niceness: number;
 }
 
 export type Source =

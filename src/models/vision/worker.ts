@@ -1,11 +1,13 @@
 // The process that holds one model. Here a call may block for as long as it likes.
-import { constants, getPriority, setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Calls, Reply, Request, Role, Source } from "./protocol.js";
 
 let call: Calls[Role];
 
 async function open(source: Source): Promise<void> {
+  // The reflex comes first when cores are short. Threads that start later inherit this.
+  if ("hardware" in source) setPriority(Math.max(getPriority(), source.hardware.niceness));
   call =
     "folder" in source
       ? await (await import("../onnx/load.js")).loadModel(source.folder, source.hardware)
@@ -20,8 +22,6 @@ async function answer(request: Request): Promise<Reply> {
   }
 }
 
-// The reflex comes first when cores are short.
-setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 // Ctrl-C reaches the whole process group, and Pawl may still need a look while it stops.
 process.on("SIGINT", () => {});
 process.on("disconnect", () => process.exit());

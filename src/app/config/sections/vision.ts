@@ -41,6 +41,12 @@ export const visionSection = {
   }),
   device: integer({ doc: "Which GPU.", default: 0, min: 0, max: 63 }),
   threads: integer({ doc: "CPU threads for each model. Leave a core for the reflex.", default: 1, min: 1, max: 256 }),
+  niceness: integer({
+    doc: "How far the models give way to other work, as with `nice`. At 10 they get a tenth of a busy core.",
+    default: 10,
+    min: 0,
+    max: 19,
+  }),
   loadSeconds: number({ doc: "The longest wait for a model to load.", default: 300, min: 0.05, max: 86_400 }),
   embedder: role("dinov2-small", 20),
   textMatcher: role("siglip-base-patch16-224", 60),

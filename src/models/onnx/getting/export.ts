@@ -46,7 +46,7 @@ export async function exportModel(place: Place, source: string, python: Python):
   const { reads, writes } = FAMILIES[family];
   const absent = reads.filter((name) => !existsSync(join(source, name)));
   if (absent.length > 0) {
-    const step = "Save the model and its processor there with save_pretrained. Pickled weights are never read.";
+    const step = "Weights must be one safetensors file. Copy the rest from the model that these were tuned from.";
     throw new Refusal("badModel", `${source} lacks ${absent.join(" and ")}. ${step}`);
   }
   checkReplaceable(place.folder);
