@@ -3,7 +3,8 @@ import type { Finder } from "../core/grounding.js";
 import type { Motions } from "../core/motions.js";
 import type { Reflex } from "../core/reflex.js";
 import { Catalogue } from "../evidence/catalogue.js";
-import { GeometricSkill } from "../skills/geometric-skill.js";
+import { spotFor } from "../perception/relations.js";
+import { type GeometricParts, GeometricSkill } from "../skills/geometric-skill.js";
 import type { PolicySkill } from "../skills/policy-skill.js";
 import { SteeredSkill } from "../skills/steered-skill.js";
 import type { SupervisorParts } from "../task/run.js";
@@ -37,12 +38,16 @@ export function openSkill({ config, things, ...rest }: Cellmates, policy?: Polic
     if (judged.drawn) return "drawn";
     return judged.target && "place" in judged.target ? "box" : undefined;
   };
+  const beside: GeometricParts["beside"] = (effect) => {
+    const where = catalogue.whereOf(effect);
+    return where && { ...where, spot: (anchors, held) => spotFor(where, anchors, held, config.evidence) };
+  };
   const parts = {
     ...rest,
     startJoints: policy ? policy.startJoints : restingJoints(config),
     patienceSeconds: config.recovery.patienceSeconds,
   };
-  if (policy === undefined) return new GeometricSkill({ ...parts, placeKind });
+  if (policy === undefined) return new GeometricSkill({ ...parts, placeKind, beside });
   const { placements, required } = config.steering;
   return new SteeredSkill({ ...parts, policy, placements, required, isDrawer: (name) => placeKind(name) === "drawer" });
 }

@@ -1,4 +1,5 @@
 import { type Effect, formatEffect, isPlacement, ORIGIN, type Subgoal } from "../core/effects.js";
+import type { Vec3 } from "../core/geometry.js";
 import type { OrientedBox } from "../core/grounding.js";
 import { type Assignment, type MoveOrder, Obstacle, type Skill } from "../core/skills.js";
 import { bottomOf } from "./motions/routes.js";
@@ -8,6 +9,13 @@ import { Spotter, type SpotterParts } from "./spotter.js";
 export interface GeometricParts extends SpotterParts {
   /** A place of the cell file: a box in which a thing is to lie, a drawer, or a region of a picture. */
   placeKind(name: string): "box" | "drawer" | "drawn" | undefined;
+  /** For a target such as "next to the plate": the names in it, and where a thing goes, given their boxes. */
+  beside(effect: Effect): Beside | undefined;
+}
+
+interface Beside {
+  readonly anchors: readonly string[];
+  spot(anchors: readonly OrientedBox[], held: OrientedBox): Vec3;
 }
 
 const USE_A_POLICY = "Use --skill policy or --skill steered.";
@@ -18,6 +26,10 @@ const floorOf = (box: OrientedBox): OrientedBox => ({
   yaw: box.yaw,
   halfMetres: [box.halfMetres[0], box.halfMetres[1], 0],
 });
+
+/** Seen from above, with each as a disc as wide as it is long. */
+const overlap = (a: OrientedBox, b: OrientedBox): boolean =>
+  Math.hypot(a.centre[0] - b.centre[0], a.centre[1] - b.centre[1]) < a.halfMetres[1] + b.halfMetres[1];
 
 /** Picks and places from the finder's boxes, with no policy. It tries each subgoal once, and then stands still. */
 export class GeometricSkill implements Skill {
@@ -91,7 +103,7 @@ export class GeometricSkill implements Skill {
   }
 
   #lacks(subgoals: readonly Subgoal[], index: number): string | undefined {
-    const { finder, placeKind } = this.#parts;
+    const { finder, placeKind, beside } = this.#parts;
     const { effect } = subgoals[index] as Subgoal;
     const { kind, subject, target = "" } = effect;
     if (kind === "held") return finder.lacks(subject);
@@ -99,19 +111,25 @@ export class GeometricSkill implements Skill {
       `--skill geometric cannot bring about ${formatEffect(effect)}: ${why}. ${USE_A_POLICY}`;
     if (!isPlacement(subgoals, index)) return cannot("it only picks and places");
     if (target === ORIGIN) return undefined;
+    const anchors = beside(effect)?.anchors;
+    if (anchors)
+      return anchors.map((name) => (placeKind(name) === "box" ? undefined : finder.lacks(name))).find(Boolean);
     const place = placeKind(target);
     if (place === "drawer") return cannot("a drawer moves");
     if (place === "drawn") return cannot("a place that is drawn on a picture has no box");
     if (place === "box") return undefined;
-    return kind === "at" ? cannot("it places only in or on a thing") : finder.lacks(target);
+    return kind === "at" ? cannot("it places only in, on or beside a thing") : finder.lacks(target);
   }
 
   async #grasp(assignment: Assignment, order: MoveOrder): Promise<void> {
     const { effect, next } = assignment;
     const box = await this.#spotter.subject(assignment, order);
     this.#held = box;
-    this.#target = next?.subject === effect.subject && next.target ? await this.#locate(next, order) : undefined;
+    const target = next?.subject === effect.subject && next.target ? await this.#locate(next, order) : undefined;
+    this.#target = target;
     const others = await this.#spotter.neighbours(box, order);
+    if (next && target && this.#parts.beside(next) && others.some((other) => overlap(target, other)))
+      throw new Obstacle("cannotMove", `something else stands ${next.target}, where the ${effect.subject} is to go`);
     arrive(`grasp the ${effect.subject}`, await this.#parts.motions.grasp(box, order, others));
   }
 
@@ -122,10 +140,15 @@ export class GeometricSkill implements Skill {
     arrive(`put the ${effect.subject} down`, arrival);
   }
 
-  async #locate({ kind, subject, target = "" }: Effect, order: MoveOrder): Promise<OrientedBox> {
-    if (target === ORIGIN) {
-      if (this.#held) return floorOf(this.#held);
-      throw new Obstacle("cannotLocate", `it is not known where the ${subject} was`);
+  async #locate(effect: Effect, order: MoveOrder): Promise<OrientedBox> {
+    const { kind, subject, target = "" } = effect;
+    const beside = this.#parts.beside(effect);
+    if (target === ORIGIN || beside) {
+      const held = this.#held;
+      if (held === undefined) throw new Obstacle("cannotLocate", `it is not known where the ${subject} was`);
+      const anchors: OrientedBox[] = [];
+      for (const name of beside?.anchors ?? []) anchors.push(await this.#spotter.target(name, order));
+      return floorOf({ ...held, centre: beside?.spot(anchors, held) ?? held.centre });
     }
     const box = await this.#spotter.target(target, order);
     return kind !== "in" && this.#parts.placeKind(target) === "box" ? floorOf(box) : box;

@@ -66,7 +66,7 @@ const SET_PHRASE = new RegExp(
   "gi",
 );
 const LINK = new RegExp(
-  ` (?:(?:that|which) is |that's )?(?:${BESIDE}|(?:closest|nearest) to|(?:to the |(?<!the ))(?:left|right) of|in front of|` +
+  ` (?:(?:that|which) is |that's )?(?:${BESIDE}|(?:closest|nearest)(?: to|(?= the ))|(?:to the |(?<!the ))(?:left|right) of|in front of|` +
     "on top of|inside of|inside|outside|in|on|of|from|for|above|below|at(?= the )|by(?= the (?!handle|rim|edge))|with) ",
   "i",
 );
