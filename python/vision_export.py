@@ -133,7 +133,12 @@ def grounding_dino(source: Path, out: Path) -> Settings:
         "inside": torch.ones(1, height, width, dtype=torch.int64),
         "ids": tokenizer("object.", padding="max_length", max_length=tokens, return_tensors="pt").input_ids,
     }
-    with mock.patch(f"{type(model).__module__}.generate_masks_with_special_tokens_and_transfer_map", phrase_blocks):
+    sample = torch.nn.functional.grid_sample
+    with (
+        mock.patch(f"{type(model).__module__}.generate_masks_with_special_tokens_and_transfer_map", phrase_blocks),
+        # Tracing makes the grid 64-bit, which ONNX Runtime cannot sample with.
+        mock.patch("torch.nn.functional.grid_sample", lambda values, grid, **how: sample(values, grid.float(), **how)),
+    ):
         export(model, forward, inputs, ["logits", "boxes"], out / "detector.onnx")
     copy_tokenizer(source, out)
     return {"widthPixels": width, "heightPixels": height, "tokens": tokens, "padId": tokenizer.pad_token_id}

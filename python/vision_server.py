@@ -53,8 +53,8 @@ def grounding_dino(name: str, device: str) -> Answer:
 
 
 def detections(boxes: list[list[float]], scores: list[float], labels: list[str], least: float) -> Json:
-    found = zip(boxes, scores, labels, strict=True)
-    return {"detections": [{"box": box, "score": score, "label": label} for box, score, label in found if score > least]}
+    rows = zip(boxes, scores, labels, strict=True)
+    return {"detections": [{"box": box, "score": score, "label": label} for box, score, label in rows if score > least]}
 
 
 def sam(name: str, device: str) -> Answer:
@@ -103,7 +103,8 @@ def handler_for(answer: Answer, key: str | None) -> type[BaseHTTPRequestHandler]
             if not 0 < length <= MAX_REQUEST_BYTES:
                 return 400, {"error": f"A request must have from 1 to {MAX_REQUEST_BYTES} bytes."}
             body = self.rfile.read(length)
-            if key and not hmac.compare_digest(self.headers.get("Authorization", "").encode(), f"Bearer {key}".encode()):
+            shown = self.headers.get("Authorization", "")
+            if key and not hmac.compare_digest(shown.encode(), f"Bearer {key}".encode()):
                 return 401, {"error": "The key is wrong."}
             request = json.loads(body)
             if request["version"] != WIRE_VERSION:

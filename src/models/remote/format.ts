@@ -5,7 +5,7 @@ import type { Size } from "../vision/picture.js";
 export const WIRE_VERSION = 1;
 const MAX_DETECTIONS = 1000;
 const MAX_MASKS = 16;
-const MAX_LABEL_CHARACTERS = 200;
+const MAX_LABEL_CHARACTERS = 2000;
 
 const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const edge = v.pipe(v.number(), v.finite());

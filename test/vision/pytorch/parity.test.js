@@ -47,7 +47,9 @@ const largestGap = (a, b) =>
 const atMost = (t, what, found, most) => t.ok(found <= most, `${what}: ${found.toPrecision(2)}, at most ${most}`);
 const run = (script, ...args) => execFileSync(python, [here(script), ...args], { encoding: "utf8", stdio: "pipe" });
 const open = async (t, role, key, value) =>
-  (await visionWith(t, { [`${role}.${key}`]: value, [`${role}.deadlineSeconds`]: PATIENCE_SECONDS }))[role];
+  (await visionWith(t, { [`${role}.${key}`]: value, [`${role}.deadlineSeconds`]: PATIENCE_SECONDS, niceness: 0 }))[
+    role
+  ];
 
 async function compareGraphs(t, { folder, weights }) {
   const question = JSON.stringify({ texts: TEXTS, query: OPTIONS.query, edges });

@@ -7,6 +7,9 @@ import { serverText } from "../../server-text.js";
 import { quoted } from "../store.js";
 
 const KEPT_CHARACTERS = 4000;
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+/** A model's config can name a backbone on the hub, which nothing would have pinned. */
+const OFFLINE = { HF_HUB_OFFLINE: "1" };
 const FIND_MISSING =
   "import importlib.util as u, sys; print(*(name for name in sys.argv[1:] if not u.find_spec(name)), end='')";
 
@@ -38,20 +41,28 @@ export class Python {
   /** Gives what the script printed. Throws a `Refusal` that ends with `step`. */
   run(job: Job, args: readonly string[], step: string): Promise<string> {
     const script = fileURLToPath(new URL(`../../../../python/vision_${job}.py`, import.meta.url));
-    return this.#run([script, "--", ...args], `${job}Failed`, step);
+    return this.#run([script, "--", ...args], `${job}Failed`, step, job === "export" ? OFFLINE : {});
   }
 
-  async #run(args: readonly string[], code: string, step: string): Promise<string> {
-    const env = { HF_HUB_DISABLE_TELEMETRY: "1", ...process.env };
+  async #run(args: readonly string[], code: string, step: string, settings = {}): Promise<string> {
+    const env = { HF_HUB_DISABLE_TELEMETRY: "1", ...process.env, ...settings };
     const child = spawn(this.program, args, { env, stdio: ["ignore", "pipe", "pipe"] });
     let said = "";
     child.stderr.setEncoding("utf8").on("data", (part: string) => {
       said = (said + part).slice(-KEPT_CHARACTERS);
       this.show(part);
     });
-    const [printed, [status, signal]] = await Promise.all([text(child.stdout), once(child, "close")]).catch((error) => {
-      throw new Refusal("pythonMissing", `Cannot run ${this.program} (${messageOf(error)}). Name one with --python.`);
-    });
+    // Pawl outlives an interruption, to clear away what is half made.
+    const interrupt = (): void => void child.kill("SIGTERM");
+    for (const name of SIGNALS) process.on(name, interrupt);
+    const [printed, [status, signal]] = await Promise.all([text(child.stdout), once(child, "close")])
+      .catch((error) => {
+        throw new Refusal("pythonMissing", `Cannot run ${this.program} (${messageOf(error)}). Name one with --python.`);
+      })
+      .finally(() => {
+        for (const name of SIGNALS) process.off(name, interrupt);
+      });
+    if (child.killed) throw new Refusal("interrupted", "It was interrupted. Run the same command to go on.");
     if (status === 0) return printed;
     const last = serverText(said.trimEnd().split("\n").at(-1) ?? "", []);
     const why = signal ? `was ended by ${signal}, perhaps for want of memory` : `failed: ${last.replace(/\.$/, "")}`;
