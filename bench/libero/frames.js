@@ -2,6 +2,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import sharp from "sharp";
+import { clamp } from "#pawl/core/geometry.js";
 
 const VERSION = 1;
 
@@ -36,17 +37,24 @@ const common = (a, b) => ({
   bottom: Math.min(a.bottom, b.bottom),
 });
 
-/** Cuts a thing out of the first layout in which no other thing's box meets its own, or else the least crowded. */
-export async function cutReference(name, scenes, file) {
+/**
+ * Cuts a thing out of the first layout in which no other thing's box meets its own, or else the least crowded, and
+ * gives its truth there. `margin` is a share of the box, left on each side; `light` multiplies red, green and blue.
+ */
+export async function cutReference(name, scenes, file, { margin = 0, light = [1, 1, 1] } = {}) {
   const crowding = ({ things }) =>
     Object.values(things).reduce((sum, { box }) => sum + areaOf(common(box, things[name].box)), 0) /
     areaOf(things[name].box);
   const [scene] = scenes.filter(({ things }) => things[name]).sort((a, b) => crowding(a) - crowding(b));
-  const [left, top, right, bottom] = ["left", "top", "right", "bottom"].map((side) =>
-    Math.round(scene.things[name].box[side]),
-  );
-  await sharp(join(scene.folder, `${scene.id}.png`))
+  const { box } = scene.things[name];
+  const picture = sharp(join(scene.folder, `${scene.id}.png`));
+  const { width, height } = await picture.metadata();
+  const span = (low, high, side) =>
+    [low - margin * (high - low), high + margin * (high - low)].map((at) => clamp(Math.round(at), 0, side - 1));
+  const [[left, right], [top, bottom]] = [span(box.left, box.right, width), span(box.top, box.bottom, height)];
+  await picture
     .extract({ left, top, width: right - left + 1, height: bottom - top + 1 })
+    .linear(light, [0, 0, 0])
     .toFile(file);
   return scene.things[name];
 }

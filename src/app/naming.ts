@@ -1,15 +1,15 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { BYTES_PER_PIXEL } from "../core/encodings.js";
 import { messageOf, Refusal } from "../core/errors.js";
-import type { Camera, Frame, Image, Region } from "../core/frames.js";
+import type { Camera, Frame, Region } from "../core/frames.js";
 import type { Vec3 } from "../core/geometry.js";
 import { byName } from "../core/names.js";
 import type { NamedThing } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Blob, Pixels } from "../core/pixels.js";
 import { DEFAULT_SIZE_METRES } from "../evidence/catalogue.js";
+import { cropped } from "../perception/crop.js";
 import { inPixels } from "../perception/masks.js";
 import { measureObject, measurePlace } from "../perception/measure.js";
 import { appearanceOfPicture } from "../perception/pixels/index.js";
@@ -65,11 +65,6 @@ function newest({ senses, cell }: Session, camera: string): { camera: Camera; sh
   const shot = frame && senses.shot(frame);
   if (shot === undefined) throw refusal(`Camera "${camera}" has only just started. Try again in a moment.`);
   return { camera: feed.camera, shot };
-}
-
-export function cropped(image: Image, { left, top, right, bottom }: Blob["box"]): Image {
-  const data = image.data.subarray(top * image.stride + left * BYTES_PER_PIXEL[image.encoding]);
-  return { ...image, width: right - left + 1, height: bottom - top + 1, data };
 }
 
 async function objectIn(

@@ -2,6 +2,7 @@ import { Refusal } from "../core/errors.js";
 import type { Chooser } from "../core/grounding.js";
 import { namesFitting } from "../core/names.js";
 import { ColourChooser } from "../perception/choosing/by-colour.js";
+import { PictureChooser } from "../perception/choosing/by-picture.js";
 import { VlmChooser } from "../perception/choosing/by-vlm.js";
 import { FirstThatKnows } from "../perception/choosing/first-that-knows.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
@@ -18,7 +19,11 @@ interface Way {
 }
 
 const WAYS: Record<(typeof CHOOSERS)[number], Way> = {
-  picture: { open: () => undefined, needs: "DINOv2. Set vision.embedder" },
+  picture: {
+    open: ({ config, clock, things, vision: { embedder } }) =>
+      embedder && new PictureChooser(embedder, things.objects, clock, config.choice.picture),
+    needs: "DINOv2. Set vision.embedder.model",
+  },
   colour: { open: ({ pixels, things }) => new ColourChooser(new ColourRecogniser(pixels, things.appearances)) },
   vlm: {
     open({ config, clock, pixels, tell }) {

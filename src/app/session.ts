@@ -14,6 +14,7 @@ import type { Verifier } from "../core/verifier.js";
 import type { Vision } from "../core/vision.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import type { Preset } from "../models/preset.js";
+import { checkReferences } from "../perception/choosing/reference-file.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
 import type { CameraFinder } from "../perception/finding/camera-finder.js";
 import { WorkerPixels } from "../perception/pixels/index.js";
@@ -78,6 +79,7 @@ export class Session implements NewsSource {
     const mind = usesPolicy(config) ? (skill ?? presetFor(config)) : undefined;
     checkWitnesses(witnesses);
     const appearances = await ColourRecogniser.appearances(config.objects);
+    if (config.vision.embedder.model) await checkReferences(Object.values(config.objects));
     const server = mind && !("act" in mind) ? await startServerForCell(mind, config, log) : undefined;
     const opened = await openCell(config, log, driver).catch(async (error) => {
       await server?.close();

@@ -8,8 +8,8 @@ import type { Grounding, OrientedBox, Search } from "../core/grounding.js";
 import type { Pixels } from "../core/pixels.js";
 import type { PixelBox } from "../core/vision.js";
 import { letterOf, MAX_MARKS, marked } from "../perception/choosing/marks.js";
+import { cropped } from "../perception/crop.js";
 import type { Sighting } from "../perception/finding/sighting.js";
-import { cropped } from "./naming.js";
 import type { Session } from "./session.js";
 
 interface Mark {

@@ -33,7 +33,13 @@ export class Things {
       return;
     }
     const { sizeMetres, heightMetres, picture } = thing;
-    const unstated = { aliases: undefined, colour: undefined, thin: false, massKg: undefined };
+    const unstated = {
+      aliases: undefined,
+      colour: undefined,
+      otherPictures: undefined,
+      thin: false,
+      massKg: undefined,
+    };
     this.objects[name] = { sizeMetres, heightMetres, picture, ...unstated };
     this.appearances[name] = thing.appearance;
   }

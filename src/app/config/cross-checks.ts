@@ -7,6 +7,7 @@ import { isMap } from "./fields.js";
 import { policyUrlProblems } from "./preset-file.js";
 import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
+import { choiceProblems } from "./sections/choice.js";
 import { perceptionProblems } from "./sections/perception.js";
 import { skillProblems } from "./sections/planner.js";
 import { drawerProblems, placeProblems } from "./sections/things.js";
@@ -58,6 +59,9 @@ export function checkThings(config: Config): Problem[] {
     ...Object.entries(config.objects)
       .filter(([, { colour, picture }]) => colour !== undefined && picture !== undefined)
       .map(([name]) => ({ where: `objects.${name}`, message: "has both a colour and a picture. Keep one." })),
+    ...Object.entries(config.objects)
+      .filter(([, { picture, otherPictures }]) => picture === undefined && otherPictures !== undefined)
+      .map(([name]) => ({ where: `objects.${name}`, message: "has otherPictures but no picture. Move one there." })),
     ...checkNames(config),
   ];
 }
@@ -96,6 +100,7 @@ function checkDriven(config: Config, stated: unknown): Problem[] {
         ]
       : []),
     ...perceptionProblems(config.perception),
+    ...choiceProblems(config.choice),
     ...skillProblems(config.planner.skills),
     ...policyUrlProblems(config.policy),
     ...workspaceProblems(config.workspace),

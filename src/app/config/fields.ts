@@ -82,6 +82,11 @@ export function path(spec: Described<string>): Leaf<string> {
   return new Leaf({ ...spec, expects: "a file's path", accepts: isText, isPath: () => true });
 }
 
+export function paths(spec: Described<readonly string[]> & { readonly most: number }): Leaf<readonly string[]> {
+  const accepts = (v: unknown): boolean => isListOf(v, isText) && v.length <= spec.most;
+  return new Leaf({ ...spec, expects: `a list of up to ${spec.most} files' paths`, accepts, isPath: () => true });
+}
+
 export function choice<const C extends string>(spec: Described<NoInfer<C>> & { readonly of: readonly C[] }): Leaf<C> {
   const accepts = (v: unknown): boolean => spec.of.some((option) => option === v);
   return new Leaf<C>({ ...spec, expects: `one of ${spec.of.join(", ")}`, accepts });

@@ -32,6 +32,7 @@ export function parseOverride(assignment: string): Override {
 
 /** Makes stated paths absolute before files are merged, so that each stays relative to its own file. */
 function anchor(field: Section[string] | undefined, stated: unknown, folder: string): unknown {
+  if (field instanceof Leaf && Array.isArray(stated)) return stated.map((item) => anchor(field, item, folder));
   if (field instanceof Leaf)
     return typeof stated === "string" && field.spec.isPath?.(stated) ? resolve(folder, stated) : stated;
   if (field instanceof Collection && Array.isArray(stated)) return stated.map((v) => anchor(field.entry, v, folder));

@@ -1,5 +1,6 @@
 import { Refusal } from "../../core/errors.js";
 import { ROLES } from "../../models/vision/protocol.js";
+import { checkReferences } from "../../perception/choosing/reference-file.js";
 import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
@@ -41,7 +42,8 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
     await inspect("policy", () => checkFit(preset, config, { jointNames: arm?.jointNames, cameras }));
   }
   for (const [name, looks] of Object.entries(config.objects)) {
-    await inspect(`objects.${name}`, () => ColourRecogniser.appearances({ [name]: looks }));
+    const read = await inspect(`objects.${name}`, () => ColourRecogniser.appearances({ [name]: looks }));
+    if (read && config.vision.embedder.model) await inspect(`objects.${name}`, () => checkReferences([looks]));
   }
   for (const role of ROLES) await inspect(`vision.${role}`, () => hostSettings(role, config));
   return problems;

@@ -1,7 +1,7 @@
 import { norm } from "../../../core/geometry.js";
 import { byName } from "../../../core/names.js";
 import { suggest } from "../../../core/suggest.js";
-import { boolean, number, optional, path, table, text, texts, type Values, vector } from "../fields.js";
+import { boolean, number, optional, path, paths, table, text, texts, type Values, vector } from "../fields.js";
 import type { Problem } from "../read-section.js";
 import { region } from "./cameras.js";
 import type { evidence } from "./supervision.js";
@@ -12,6 +12,7 @@ export const objects = table("Things that move, by the name that tasks use.", {
     text({ doc: 'A colour word or "#rrggbb". Without it or a picture, a colour word in the name serves.' }),
   ),
   picture: optional(path({ doc: "A PNG or JPEG cropped to the thing, in place of a colour." })),
+  otherPictures: optional(paths({ doc: "Its [other sides](choosing.md#reference-pictures), for DINOv2.", most: 7 })),
   sizeMetres: number({ doc: "Its longest side.", min: 0.002, max: 0.5 }),
   heightMetres: optional(
     number({ doc: "Its height as it rests, if that is not its longest side.", min: 0.0005, max: 0.5 }),
