@@ -117,6 +117,8 @@ export class Lookout {
         this.#post({ type: "workflow", news });
         break;
       case "task":
+        if (!news.routine) this.#post({ type: "news", news });
+        break;
       case "subgoal":
       case "trigger":
       case "recovery":

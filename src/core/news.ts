@@ -85,7 +85,14 @@ export type News =
   | ChatCall
   | WorkflowNews
   | GroundingNews
-  | { readonly type: "task"; readonly at: number; readonly instruction: string; readonly subgoals: readonly Subgoal[] }
+  | {
+      readonly type: "task";
+      readonly at: number;
+      readonly instruction: string;
+      readonly subgoals: readonly Subgoal[];
+      /** A workflow has changed its subgoals, as it does at each step. That is nothing to tell a person. */
+      readonly routine?: true;
+    }
   | {
       readonly type: "result";
       readonly at: number;

@@ -42,7 +42,7 @@ export interface SupervisorParts {
   readonly verifier?: Verifier | undefined;
   readonly replanner?: Replanner | undefined;
   /** Told of a plan that takes the place of the task's. */
-  readonly onPlan?: ((task: Task) => void) | undefined;
+  readonly onPlan?: ((task: Task & { readonly routine?: true }) => void) | undefined;
   /** An operator can be asked, and so can judge an `until`. */
   readonly attended?: boolean;
   readonly settings: {

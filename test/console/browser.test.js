@@ -174,6 +174,8 @@ t.test("a workflow is drawn with its path, for one who watches and one who joins
   for (const one of [page, await open(t, cell.url)]) {
     await one.getByRole("img", { name: "The workflow: try ×2, finished; halt ×1, finished" }).waitFor();
     t.equal(await one.locator("#workflow .edge.taken").count(), 5);
+    await one.shows("#news .when", "ago");
+    t.ok((await one.locator("#workflow .when").allTextContents()).includes("missed"), "edges keep their labels");
   }
   cell.tell(graph(9, HOSTILE));
   cell.tell(node(9, "nowhere/nothing", "started"));

@@ -1,6 +1,5 @@
 import t from "tap";
 import { WorkflowStop } from "#pawl/core/workflow.js";
-import { restoreWorkflow } from "#pawl/task/workflow/load.js";
 import { around, chain, DONE, edges, NOOP, on, play, ref, script, subgraph, tool } from "../support/graphs.js";
 
 const body = (text) => `export async function run(ctx, inputs) {\n${text}\n}`;
@@ -41,9 +40,8 @@ t.test("a script moves the arm on the embedded clock, and has the tools and noth
   t.match(outputOf(run, "a"), { took: 2, typed: true, visits: 1, error: /Did you mean "move"/, seen: { length: 0 } });
   t.match(outputOf(run, "b"), { took: 4, visits: 1 }, "each visit has fresh globals");
   t.same(lines[0], ["a", "sum 3"]);
-  await t.test("and does the same again from its saved source", async (t) => {
-    const load = () => restoreWorkflow(JSON.parse(JSON.stringify(run.workflow.source)), run.tools);
-    t.same((await play(t, {}, { load })).news, run.news);
+  await t.test("and does the same again", async (t) => {
+    t.same((await play(t, graph, { files })).news, run.news);
   });
 });
 

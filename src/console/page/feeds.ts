@@ -70,6 +70,6 @@ export function addNews(news: Entry): void {
 }
 
 export function ageFeeds(now: number): void {
-  for (const when of document.querySelectorAll<HTMLElement>(".when"))
+  for (const when of document.querySelectorAll<HTMLElement>(".when[data-at]"))
     write(when, `${span(now - Number(when.dataset.at))} ago`);
 }

@@ -103,7 +103,7 @@ export class Digest {
       series.latency.add(at, told.seconds);
     } else if (told.type === "node" && told.state === "finished") {
       if (told.route !== undefined || (told.output ?? "{}") !== "{}") this.#keep(told);
-    } else if (told.type !== "end") this.#keep(told);
+    } else if (told.type !== "end" && !(told.type === "task" && told.routine)) this.#keep(told);
   }
 
   #keep(moment: Moment): void {

@@ -83,7 +83,7 @@ export const ENTRY = v.variant("type", [
     text: v.optional(sentence),
     why: v.optional(sentence),
   }),
-  entry("task", { instruction, subgoals: upTo(MAX_SUBGOALS, subgoal) }),
+  entry("task", { instruction, subgoals: upTo(MAX_SUBGOALS, subgoal), routine: v.optional(v.boolean()) }),
   entry("subgoal", { index, subgoal }),
   entry("trigger", { trigger: v.picklist(TRIGGERS) }),
   entry("fault", { fault: v.object({ ...cause, response: v.picklist(["hold", "stop"]) }) }),

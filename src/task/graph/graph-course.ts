@@ -24,7 +24,8 @@ export class GraphCourse {
   /** @param task its subgoals are from before a restart, and have to be seen again. */
   constructor(course: CourseParts, task: Task) {
     const { parts, pace, hand, judge, recovery, graph } = course;
-    const changed = (): void => parts.onPlan?.({ instruction: task.instruction, subgoals: accounts.subgoals });
+    const changed = (): void =>
+      parts.onPlan?.({ instruction: task.instruction, subgoals: accounts.subgoals, routine: true });
     const owed = task.subgoals.map(({ effect }) => effect);
     const accounts: Accounts = new Accounts(hand, judge, owed, changed);
     this.accounts = accounts;

@@ -67,7 +67,7 @@ export interface Graph {
   readonly requires: readonly string[];
 }
 
-/** All that a run reads from disk or from its caller, as plain JSON. */
+/** All that a run reads from disk or from its caller. */
 export interface WorkflowSource {
   readonly name: string;
   readonly text: string;

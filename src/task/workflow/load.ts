@@ -23,7 +23,7 @@ import { readScripts, toolsNamedBy } from "./scripts/sources.js";
 import { fill, MAX_WORKFLOW_BYTES, parseJson } from "./text.js";
 import { isRecord, own } from "./values.js";
 
-export type { Signatures, Workflow, WorkflowSource };
+export type { Workflow };
 
 const MAX_PROBLEMS = 100;
 
@@ -76,15 +76,6 @@ export async function inspectWorkflow(path: string, options: LoadOptions): Promi
 export async function loadWorkflow(path: string, options: LoadOptions): Promise<Workflow> {
   const { workflow, problems } = await inspectWorkflow(path, options);
   return workflow ?? refuse("badWorkflow", `The workflow ${path} cannot be run`, problems);
-}
-
-/** The workflow that had this source, without the disk. */
-export function restoreWorkflow(source: WorkflowSource, tools: Signatures): Workflow {
-  const findings = new Findings();
-  const draft = readGraph(source, { tools }, findings);
-  const workflow = draft && withScripts(draft, source, tools, findings);
-  if (workflow && findings.problems.length === 0) return workflow;
-  return refuse("badWorkflow", `The workflow ${source.name} cannot be run`, few(findings.problems));
 }
 
 export function parseInputs(text: string): Inputs {
