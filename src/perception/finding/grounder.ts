@@ -4,7 +4,7 @@ import type { Grounding, Located, OrientedBox, Proposal, Search } from "../../co
 import type { Cover } from "../../core/solids.js";
 import { counted } from "../../core/words.js";
 import { boxOfPlace, isSpatial, type Phrase, pick } from "../relations.js";
-import { isOverSolid } from "./footprints.js";
+import { isOver, isOverSolid } from "./footprints.js";
 import { type Failure, type FindingParts, SearchError, type Shown } from "./parts.js";
 import { type Candidate, Sighting } from "./sighting.js";
 import { boxOf, surroundingsOf } from "./surroundings.js";
@@ -29,6 +29,12 @@ const COVER_WORDS: Record<Cover, string> = {
 };
 
 const spot = ([x, y]: Vec3): string => `x ${x.toFixed(2)}, y ${y.toFixed(2)}`;
+
+/** A survey counts what earlier cameras saw too. */
+function hiddenIn({ survey: { hidden } }: Sighting): SearchError | undefined {
+  const advice = "or leave that out of the search area: perception.minMetres and maxMetres.";
+  return hidden && new SearchError("hidden", `${COVER_WORDS[hidden.by].replace("%", spot(hidden.at))}, ${advice}`);
+}
 
 export const failure = (error: unknown): Failure => ({
   answer: "error",
@@ -149,8 +155,9 @@ export class Grounder {
     if (choice.answer === "ambiguous") throw new SearchError("ambiguous", choice.why);
     // Which is the leftmost, or the nearest, depends on all of them being seen.
     const compares = phrase.side !== undefined || phrase.where?.relation === "nearest";
-    const doubt = compares && sighting.around.wholeArea ? this.#doubt([sighting]) : undefined;
-    if (doubt) throw doubt;
+    // A whole workspace is never in clear view, so hidden room counts only in a stated search area.
+    const doubt = this.#unasked([sighting]) ?? (sighting.around.wholeArea ? hiddenIn(sighting) : undefined);
+    if (compares && doubt) throw doubt;
     return all.filter((_, index) => choice.answer === "found" && choice.index === index);
   }
 
@@ -184,8 +191,8 @@ export class Grounder {
     return new Map(votes.sort((a, b) => a.score - b.score).map(({ candidate, name }) => [candidate, name]));
   }
 
-  /** Why a thing might be there that these views have not been asked about. */
-  #doubt(sightings: readonly Sighting[], skips: (centre: Vec3) => boolean = () => false): SearchError | undefined {
+  /** Why these views show a thing that the chooser has not been asked about. */
+  #unasked(sightings: readonly Sighting[], skips: (centre: Vec3) => boolean = () => false): SearchError | undefined {
     const [missed] = sightings.flatMap(({ missed }) => missed).filter(({ solid }) => !skips(solid.centre));
     if (missed) {
       const why = `The detector passed over a thing that depth shows near ${spot(missed.solid.centre)}.`;
@@ -194,22 +201,15 @@ export class Grounder {
         `${why} Lower perception.boxThreshold, or set perception.proposals to depth.`,
       );
     }
-    if (sightings.some(({ survey }) => survey.crowded))
-      return new SearchError(
-        "hidden",
-        `There are more than ${MAX_CLUSTERS} things. Clear some, or make the search area smaller.`,
-      );
-    const hidden = sightings.at(-1)?.survey.hidden;
-    const advice = "or leave that out of the search area: perception.minMetres and maxMetres.";
-    return hidden && new SearchError("hidden", `${COVER_WORDS[hidden.by].replace("%", spot(hidden.at))}, ${advice}`);
+    const crowded = `There are more than ${MAX_CLUSTERS} things. Clear some, or make the search area smaller.`;
+    return sightings.some(({ survey }) => survey.crowded) ? new SearchError("hidden", crowded) : undefined;
   }
 
   #nothing(sightings: readonly Sighting[], { name, outside = [] }: Query): Grounding {
     const [first] = sightings;
     if (first === undefined) return { answer: "error", code: "blind", why: "There is no frame to look at." };
-    const doubt = this.#doubt(sightings, (centre) =>
-      first.around.skipped.some((box) => isOverSolid(boxOfPlace(box), centre)),
-    );
+    const skips = (centre: Vec3): boolean => first.around.skipped.some((box) => isOver(box, centre));
+    const doubt = this.#unasked(sightings, skips) ?? hiddenIn(sightings.at(-1) ?? first);
     if (doubt) return failure(doubt);
     const what = name === undefined ? "nothing stands there" : `nothing there is ${JSON.stringify(name)}`;
     const but = outside.length > 0 ? ` outside the ${outside.join(" and the ")}` : "";

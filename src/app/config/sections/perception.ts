@@ -47,7 +47,7 @@ export const perceptionSection = {
     max: 0.3,
   }),
   stageSeconds: number({
-    doc: "How long, by the wall clock, a stage that [a program adds](finding.md#your-own-stages) may take.",
+    doc: "How long, by the wall clock, a stage that [a program adds](api.md#finding-things) may take.",
     default: 30,
     min: 0.05,
     max: 600,
