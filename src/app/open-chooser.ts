@@ -3,6 +3,7 @@ import type { Chooser } from "../core/grounding.js";
 import { namesFitting } from "../core/names.js";
 import { ColourChooser } from "../perception/choosing/by-colour.js";
 import { PictureChooser } from "../perception/choosing/by-picture.js";
+import { TextChooser } from "../perception/choosing/by-text.js";
 import { VlmChooser } from "../perception/choosing/by-vlm.js";
 import { FirstThatKnows } from "../perception/choosing/first-that-knows.js";
 import { ColourRecogniser } from "../perception/colour-recogniser.js";
@@ -32,7 +33,11 @@ const WAYS: Record<(typeof CHOOSERS)[number], Way> = {
     },
     needs: "a model that sees. Give --llm-url, or set models.chooser.url",
   },
-  text: { open: () => undefined, needs: "SigLIP. Set vision.textMatcher" },
+  text: {
+    open: ({ config, things, vision: { textMatcher } }) =>
+      textMatcher && new TextChooser(textMatcher, things.objects, config.choice.text),
+    needs: "SigLIP. Set vision.textMatcher.model",
+  },
 };
 
 /** It follows the things that an operator names. Throws a `Refusal` if `choice.by` asks for a model that is not there. */

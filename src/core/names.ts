@@ -1,4 +1,4 @@
-const plain = (name: string): string =>
+export const plain = (name: string): string =>
   name
     .normalize()
     .toLowerCase()

@@ -4,19 +4,12 @@ import type { Chooser, Match, Proposal } from "../../core/grounding.js";
 import { byName } from "../../core/names.js";
 import type { Embedder } from "../../core/vision.js";
 import { Cutout } from "./cutout.js";
-import { matchesOf } from "./matches.js";
+import { matchesOf, type Thresholds } from "./matches.js";
 import { Portrait } from "./portrait.js";
 import { type Pictured, picturesOf, readReference } from "./reference-file.js";
 
 /** Two objects whose likenesses to one proposal are this close cannot be told apart in it. */
 const TIE = 0.02;
-
-export interface PictureSettings {
-  /** The least likeness of a match. */
-  readonly found: number;
-  /** With no match, anything this alike keeps the answer from being `none`. */
-  readonly doubt: number;
-}
 
 /** Chooses the proposals that look like an object's reference pictures, and more like those than any other's. */
 export class PictureChooser implements Chooser {
@@ -29,7 +22,7 @@ export class PictureChooser implements Chooser {
     private readonly embedder: Embedder,
     private readonly objects: Readonly<Record<string, Pictured>>,
     private readonly clock: Pick<Clock, "job">,
-    private readonly settings: PictureSettings,
+    private readonly thresholds: Thresholds,
   ) {}
 
   knows(name: string): boolean {
@@ -37,7 +30,7 @@ export class PictureChooser implements Chooser {
   }
 
   async choose(name: string, frame: PlainFrame, proposals: readonly Proposal[]): Promise<readonly Match[]> {
-    const { found, doubt } = this.settings;
+    const { found, doubt } = this.thresholds;
     const object = byName(this.objects, name);
     const quoted = JSON.stringify(name);
     if (object?.picture === undefined) throw new Error(`${quoted} has no picture. Give it one under objects.`);

@@ -3,6 +3,9 @@ import type { Proposal } from "../../core/grounding.js";
 import type { PixelBox } from "../../core/vision.js";
 import { cropped } from "../crop.js";
 
+const SQUARE_PIXELS = 224;
+const SQUARE_MARGIN = 1.1;
+
 /** A box of a picture, and which of its pixels are the thing. */
 export class Cutout {
   readonly image: PlainImage;
@@ -32,6 +35,30 @@ export class Cutout {
     const { data, stride, encoding } = this.image;
     const [x, y] = this.#pixel(across, down);
     return this.#order.map((channel) => data[y * stride + x * CHANNELS[encoding] + channel] as number);
+  }
+
+  /** The thing alone on a white square, as a shop shows it. A large one is thinned, since this runs beside the reflex. */
+  onWhite(): PlainImage {
+    const { data, stride, encoding, width, height } = this.image;
+    const { box, mask } = this.part;
+    const span = Math.floor(SQUARE_MARGIN * Math.max(width, height));
+    const side = Math.min(SQUARE_PIXELS, span);
+    const source = (at: number, length: number): number => Math.floor(((at + 0.5) * span) / side - (span - length) / 2);
+    const [red, green, blue] = this.#order;
+    const square = new Uint8Array(3 * side * side).fill(255);
+    for (let row = 0; row < side; row++) {
+      const y = source(row, height);
+      for (let column = 0; column < side && y >= 0 && y < height; column++) {
+        const x = source(column, width);
+        if (x < 0 || x >= width || mask?.[(box.top + y) * this.whole.width + box.left + x] === 0) continue;
+        const from = y * stride + x * CHANNELS[encoding];
+        const to = 3 * (row * side + column);
+        square[to] = data[from + red] as number;
+        square[to + 1] = data[from + green] as number;
+        square[to + 2] = data[from + blue] as number;
+      }
+    }
+    return { width: side, height: side, encoding: "rgb8", stride: 3 * side, data: square };
   }
 
   #pixel(across: number, down: number): readonly [number, number] {
