@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { distance } from "#pawl/core/geometry.js";
 import { WorkerPixels } from "#pawl/perception/pixels/index.js";
 import { drawScene } from "#pawl/sim/scenes.js";
-import { clock, grounderOf, turnBetween, viewOf } from "../test/finding/rig.js";
+import { clock, grounderOf, turnBetween, underAnArm, viewOf } from "../test/finding/rig.js";
 
 const { values } = parseArgs({
   options: { layouts: { type: "string", default: "100" }, "first-seed": { type: "string", default: "1000" } },
@@ -34,6 +34,17 @@ for (let seed = firstSeed; seed < firstSeed + layouts; seed++) {
     figures["side, mm"].push(Math.max(...thing.box.halfMetres.map((half) => Math.abs(2000 * half - 40))));
     figures["turn, degrees"].push((180 * turnBetween(thing.box.yaw, truth.yaw)) / Math.PI);
   }
+}
+// Only `none`, or a box elsewhere, would be wrong here.
+answers["behind the hand"] = {};
+for (let seed = firstSeed; seed < firstSeed + 3 * layouts; seed++) {
+  const { truth, view } = await underAnArm(seed);
+  const { answer, code, thing, others } = await grounder.ground(view, { outside: ["bin"] });
+  const near = thing && others.length === 0 && distance(thing.box.centre, truth.position) < 0.015;
+  const outcome = answer === "found" ? (near ? "found within 15 mm" : "found elsewhere") : (code ?? answer);
+  const tally = answers["behind the hand"];
+  tally[outcome] = (tally[outcome] ?? 0) + 1;
+  console.log(seed, outcome, truth.position, view.tool.position, thing?.box, others?.length);
 }
 await pixels.close();
 

@@ -3,6 +3,8 @@ import { openChooser } from "#pawl/app/open-chooser.js";
 import { openGrounder } from "#pawl/app/open-finder.js";
 import { adoptStages } from "#pawl/app/stages.js";
 import { Things } from "#pawl/app/things.js";
+import { lerp } from "#pawl/core/geometry.js";
+import { Random } from "#pawl/core/random.js";
 import { ColourRecogniser } from "#pawl/perception/colour-recogniser.js";
 import { readDescription } from "#pawl/robot/description/description.js";
 import { skeletonOf } from "#pawl/robot/description/skeleton.js";
@@ -37,6 +39,26 @@ export async function viewOf(
     return { frame, intrinsics: frame.intrinsics, pose, tool: world.tool(), arm: skeletonOf(ARM, joints) };
   } finally {
     world.free();
+  }
+}
+
+/** A cube beside the bin, and an arm whose fingertips are within 6 cm of the camera's line to it. */
+export async function underAnArm(seed) {
+  const random = new Random(seed, "under an arm");
+  const camera = CAMERAS[0].pose.position;
+  for (;;) {
+    const joints = START_JOINTS.map((radians, i) => radians + (i % 2 || i === 0 ? random.between(-0.7, 0.7) : 0));
+    const [, side, height] = skeletonOf(ARM, joints).at(-1);
+    // Most poses are far off, and a world is slow to make.
+    if (Math.abs(side) > 0.2 || height < 0.15 || height > 0.5) continue;
+    const world = await World.create([], joints);
+    const tool = world.tool().position;
+    world.free();
+    const behind = lerp(camera, tool, (camera[2] - 0.02) / (camera[2] - tool[2]));
+    const [x, y] = behind.map((metres) => metres + random.between(-0.04, 0.04));
+    if (!(tool[2] > 0.06 && tool[2] < 0.3 && x > 0.33 && x < 0.61 && y > -0.2 && y < 0.03)) continue;
+    const truth = { ...cube("red", x, y), yaw: random.between(0, 2) };
+    return { truth, view: await viewOf([truth], { joints, seed }) };
   }
 }
 

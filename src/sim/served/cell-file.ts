@@ -9,7 +9,12 @@ import type { CellSettings } from "../settings.js";
 import { servedUrdf } from "./description.js";
 import { cameraTopics, FINGER_JOINT, OUTPUTS, type Service, TOOL, TOPICS } from "./names.js";
 
-export type Described = CellSettings & Readonly<Record<"objects" | "places", object>>;
+const SEARCH_AREA = ["minMetres", "maxMetres", "marginMetres", "smallestMetres"] as const;
+
+export type Described = CellSettings &
+  Readonly<Record<"objects" | "places", object>> & {
+    readonly perception: Readonly<Record<(typeof SEARCH_AREA)[number], unknown>>;
+  };
 
 const URDF_FILE = "served-arm.urdf";
 
@@ -65,6 +70,7 @@ function cellOf(settings: Described, service: Service, policy: { preset: string;
       gripper: gripperOf(service),
     },
     cameras: Object.fromEntries(cameras),
+    perception: pick(settings.perception, ...SEARCH_AREA),
     objects,
     places,
   };

@@ -4,7 +4,7 @@ import { project } from "#pawl/perception/view.js";
 import { CAMERAS } from "#pawl/sim/cameras.js";
 import { drawScene } from "#pawl/sim/scenes.js";
 import { openPixels } from "../../pixels/fixture.js";
-import { cube, grounderOf, turnBetween, viewOf, withDepth } from "../rig.js";
+import { cube, grounderOf, turnBetween, underAnArm, viewOf, withDepth } from "../rig.js";
 
 const pixels = openPixels(t);
 const grounder = await grounderOf(pixels);
@@ -66,4 +66,15 @@ t.test("a piece of a side, which depth has parted from the rest, is no thing of 
   const [, band] = project(view, [0.52, -0.05, 0.031]);
   const parted = withDepth(view, (metres, _x, y) => (Math.abs(y - band) < 1.6 ? 0 : metres));
   t.has(await grounder.ground(parted, {}), { answer: "found", others: { length: 0 } });
+});
+
+t.test("a cube behind the hand is found or hidden, and never none", async (t) => {
+  const answers = new Set();
+  for (let seed = 1; seed <= 20; seed++) {
+    const { truth, view } = await underAnArm(seed);
+    const { code, answer, thing } = await grounder.ground(view, {});
+    answers.add(code ?? answer);
+    if (thing) t.ok(distance(thing.box.centre, truth.position) < 0.015);
+  }
+  t.same([...answers].sort(), ["found", "hidden"]);
 });
