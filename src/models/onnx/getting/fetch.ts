@@ -31,7 +31,7 @@ export async function fetchWeights(place: HubPlace, stated: string | undefined, 
     reads.filter((name) => name !== "config.json"),
   );
   const files = await fingerprints(weights, reads);
-  const pinned = listed && (stated ?? listed.revision) === listed.revision ? listed.files : {};
+  const pinned = listed && (stated === undefined || [stated, revision].includes(listed.revision)) ? listed.files : {};
   const wrong = Object.entries(files)
     .filter(([name, { sha256 }]) => sha256 !== (pinned[name]?.sha256 ?? checksums[name] ?? sha256))
     .map(([name]) => name);
