@@ -4,6 +4,8 @@ import type { MoveOrder } from "./skills.js";
 export interface Turn {
   readonly prompt: string;
   readonly maxWindows: number;
+  /** Of the policy's own motion, which is its rows times its step. It is rounded up to whole windows. */
+  readonly maxSeconds?: number | undefined;
   /** Without it, the preset's `stepsPerChunk`. */
   readonly replanEvery?: number | undefined;
   /** The arm stands still for this many of the policy's steps first. */
@@ -24,15 +26,9 @@ export interface TurnQuestion {
 
 /** Why the turn ended, which says nothing of any effect. */
 export interface TurnResult {
-  /** `gripper_cycle`, `grasp_sensed`, `completed_by_vlm`, `max_windows`, or a `TurnEnd`'s. */
-  readonly status: string;
+  readonly status: "gripper_cycle" | "grasp_sensed" | "completed_by_vlm" | "max_windows";
   readonly windows: number;
   readonly steps: number;
-}
-
-/** As the reason of an abort, it ends a turn with this status and not with an error. */
-export class TurnEnd {
-  constructor(readonly status: string) {}
 }
 
 /** Lends the arm to the cell's policy. */

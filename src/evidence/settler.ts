@@ -23,6 +23,8 @@ export interface SettlerParts extends PanelParts {
 
 /** More than a task has subgoals. */
 const MAX_BOUND = 256;
+/** Each costs a pass over the picture. */
+const MAX_RECALLED = 32;
 /** A thing that is found again within this has not moved. */
 const SAME_METRES = 0.015;
 
@@ -103,11 +105,22 @@ export class Settler {
     const [last, before] = [...this.#bound].at(-1) ?? [];
     const same =
       last !== undefined && before?.noun === noun && distance(before.box.centre, thing.box.centre) < SAME_METRES;
-    const name = same ? last : numbered(noun, ++this.#count);
+    const name = same ? last : ((await this.#metBefore(thing, noun, meaning)) ?? numbered(noun, ++this.#count));
     this.#numbered.add(noun);
+    this.#bound.delete(name);
     this.#bound.set(name, { ...meaning, noun });
     for (const old of [...this.#bound.keys()].slice(0, -MAX_BOUND)) this.#bound.delete(old);
     return name;
+  }
+
+  /** A thing that has always had its colours to itself keeps its name, wherever it has been taken. */
+  async #metBefore(thing: Located, noun: string, { alone }: Meaning): Promise<string | undefined> {
+    for (const [name, before] of alone ? [...this.#bound].slice(-MAX_RECALLED).reverse() : []) {
+      if (before.noun !== noun) continue;
+      const blobs = await this.parts.pixels.segment(thing.frame, before.appearance);
+      if (blobs.some((blob) => shows(thing, blob))) return before.alone ? name : undefined;
+    }
+    return undefined;
   }
 
   /** Where "the left cube" is now, whether or not it is still on the left. Undefined for a name that has no such past. */

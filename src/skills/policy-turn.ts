@@ -2,7 +2,7 @@ import { type Clock, sleep } from "../core/clock.js";
 import { FaultError } from "../core/faults.js";
 import type { Reflex } from "../core/reflex.js";
 import type { MoveOrder, Mover } from "../core/skills.js";
-import { type Turn, TurnEnd, type TurnResult, type Turns } from "../core/turns.js";
+import type { Turn, TurnResult, Turns } from "../core/turns.js";
 import { WorkflowStop } from "../core/workflow.js";
 import { TICK_SECONDS } from "./chunk-schedule.js";
 import { Questioning } from "./policy-question.js";
@@ -15,6 +15,8 @@ export interface TurnParts {
   readonly skill: PolicySkill;
   readonly mover: Pick<Mover, "open">;
 }
+
+type Status = TurnResult["status"];
 
 /** The longest wait for the arm to brake and for the fingers to finish. */
 const REST_SECONDS = 3;
@@ -34,9 +36,9 @@ export class PolicyTurns implements Turns {
 
   async take(turn: Turn, order: MoveOrder): Promise<TurnResult> {
     const { skill } = this.parts;
-    const windows = new Windows(turn.replanEvery ?? skill.stepsPerChunk, turn.maxWindows);
+    const windows = new Windows(turn.replanEvery ?? skill.stepsPerChunk, turn.maxWindows, turn.maxSeconds);
     const questioning = turn.question && new Questioning(turn.question);
-    const ended = (status: string): TurnResult => ({ status, windows: windows.count, steps: windows.steps });
+    const ended = (status: Status): TurnResult => ({ status, windows: windows.count, steps: windows.steps });
     const brake = (): void => this.#brake();
     order.signal?.addEventListener("abort", brake);
     try {
@@ -47,9 +49,6 @@ export class PolicyTurns implements Turns {
       if (status !== undefined) return ended(status);
       this.#brake();
       return ended(questioning && (await this.#lastAnswer(questioning, windows, order)) ? COMPLETED : "max_windows");
-    } catch (error) {
-      if (error instanceof TurnEnd) return ended(error.status);
-      throw error;
     } finally {
       order.signal?.removeEventListener("abort", brake);
       questioning?.end();
@@ -72,7 +71,7 @@ export class PolicyTurns implements Turns {
   }
 
   /** Undefined once the windows are spent. */
-  async #play(turn: Turn, order: MoveOrder, windows: Windows, questioning?: Questioning): Promise<string | undefined> {
+  async #play(turn: Turn, order: MoveOrder, windows: Windows, questioning?: Questioning): Promise<Status | undefined> {
     const { clock, reflex, skill } = this.parts;
     const advance = (now: number): void => windows.advance(now, reflex.body()?.gripperCommand === "closed");
     const pacing: Pacing = {

@@ -20,7 +20,8 @@ export class Windows {
 
   constructor(
     private readonly replanEvery: number,
-    private readonly most: number,
+    private most: number,
+    private readonly mostSeconds = Number.POSITIVE_INFINITY,
   ) {}
 
   get spent(): boolean {
@@ -35,6 +36,7 @@ export class Windows {
   /** Takes the place of what was queued. Gives how many rows, from the first, fit in what is left of the turn. */
   admit({ rows, stepSeconds }: Actions, startAt: number, now: number, predicted: number): number {
     this.#size = Math.min(this.replanEvery, predicted);
+    this.most = Math.min(this.most, Math.ceil(this.mostSeconds / (this.#size * stepSeconds) - ROUNDING_STEPS));
     const past = Math.min(rows.length, Math.floor((now - startAt) / stepSeconds + ROUNDING_STEPS));
     const left = this.spent ? 0 : Math.max(1, (this.most - this.count) * this.#size - this.#rowsInWindow);
     const length = Math.min(rows.length - past, left);

@@ -26,11 +26,8 @@ export class OwnMoves {
   ) {}
 
   /** Returns whether the arm arrived. A policy with no start pose starts from where it is. */
-  async toStart(): Promise<boolean> {
-    const { skill, mover } = this.parts;
-    return (
-      skill.startJoints === undefined || this.pace.during(mover.toJoints(skill.startJoints, this.#order("contact")))
-    );
+  async toStart(joints = this.parts.skill.startJoints): Promise<boolean> {
+    return joints === undefined || this.pace.during(this.parts.mover.toJoints(joints, this.#order("contact")));
   }
 
   #order(...stopOn: Trigger[]): MoveOrder {

@@ -128,6 +128,8 @@ t.test("on a cell with a detector, a segmenter and a VLM", async (t) => {
     await t.rejects(call("robot.move_to_joints", { joint_config: backwards }), /joint_config.names/);
     const waypoints = [joints.positions.map((value) => value + 0.1), [0]];
     await t.rejects(call("robot.execute_trajectory", { trajectory: { waypoints } }), /waypoints.1 has 1 values/);
+    const trajectory = { waypoints: [waypoints[0], joints.positions.with(1, 2.5)] };
+    await t.rejects(call("robot.execute_trajectory", { trajectory }), { code: "refused", message: /joint2/ });
     await t.rejects(call("policy.run", { prompt: "lift the {object}" }), /the input object is needed/);
     t.same(chunks, []);
   });

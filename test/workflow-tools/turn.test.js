@@ -1,6 +1,5 @@
 // The policy's turn on the embedded cell, with the stand-in or a script as the policy. All times are the cell's.
 import t from "tap";
-import { TurnEnd } from "#pawl/core/turns.js";
 import { WorkflowStop } from "#pawl/core/workflow.js";
 import { chatServer, http } from "../support/chat.js";
 import { toolsOn } from "./cell.js";
@@ -45,6 +44,16 @@ t.test("a turn ends on a sensed grasp, settling keeps hold, and the release ends
   t.equal(reflex.body().grip, "open");
   await session.cell.close();
   t.match(session.simulator.scorer.score(), { success: true, limitViolations: 0 });
+});
+
+t.test("max_seconds is as long for a policy that gives one row a call as for one that gives eight", async (t) => {
+  for (const rows of [1, 8]) {
+    await t.test(`${rows} a call`, async (t) => {
+      const { call } = await toolsOn(t, { "schedule.mode": "blocking" }, { skill: drifting({ rows }) });
+      const result = await call("policy.run", { prompt: "go", max_seconds: 1.2, settle_steps: 0 });
+      t.same(result, { status: "max_windows", num_windows: 24 / rows, num_steps: 24 });
+    });
+  }
 });
 
 for (const mode of ["blocking", "overlap", "ensemble"]) {
@@ -125,14 +134,10 @@ t.test("with a scripted policy", async (t) => {
     t.ok(reflex.body().atRest);
   });
 
-  t.test("the gate ends a turn with a status, and any other abort is an error", async (t) => {
-    const aborted = (reason) => {
-      const abort = new AbortController();
-      clock.after(0.3, () => abort.abort(reason));
-      return run({}, abort.signal);
-    };
-    t.match(await aborted(new TurnEnd("no_progress")), { status: "no_progress" });
-    await t.rejects(aborted(new Error("too long")), /too long/);
+  t.test("an abort is an error", async (t) => {
+    const abort = new AbortController();
+    clock.after(0.3, () => abort.abort(new Error("too long")));
+    await t.rejects(run({}, abort.signal), /too long/);
     t.ok(reflex.body().atRest);
   });
 

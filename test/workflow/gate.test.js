@@ -3,7 +3,7 @@ import { join } from "node:path";
 import t from "tap";
 import { Journal } from "#pawl/app/operator/journal.js";
 import { Desk, SORT } from "../operator/desk.js";
-import { chain, DONE, edges, on, ref, save, tool } from "../support/graphs.js";
+import { chain, DONE, edges, on, ref, save, script, tool } from "../support/graphs.js";
 
 const CLEAN = { falseAdvances: 0, limitViolations: 0, armStill: true };
 const OPEN = { type: "end", status: "failure", recovery: [{ tool: "robot.open_gripper" }] };
@@ -21,6 +21,10 @@ const FAR = tool("robot.go_to_pose", {
   pose: { position: { x: 3, y: 0, z: 1 }, rotation: { w: 0, x: 1, y: 0, z: 0 } },
 });
 
+const TRY = {
+  "try.js": `export const run = (ctx) => ctx.tool("robot.go_to_pose", ${JSON.stringify(FAR.inputs)}).catch(() => ({}));`,
+};
+
 /** The nodes in a row. A failure opens the fingers, as GaP's graphs do. */
 function row(nodes) {
   const graph = chain(nodes);
@@ -36,7 +40,8 @@ async function begin(t, graph, { settings, files, options, ...order } = {}) {
 async function finish(desk) {
   await desk.ended();
   const { grip } = desk.body;
-  return { ...desk.results.at(-1), grip, drops: desk.drops, truth: await desk.close() };
+  const setDown = desk.news.some(({ text }) => text?.includes("would drop"));
+  return { ...desk.results.at(-1), grip, drops: desk.drops, setDown, truth: await desk.close() };
 }
 
 const play = async (...given) => finish(await begin(...given));
@@ -66,16 +71,55 @@ t.test("a task names what must hold, whatever the graph verifies", async (t) => 
 });
 
 t.test("an error that a script swallows on the way to success is not achieved", async (t) => {
-  const files = {
-    "try.js": `export const run = (ctx) => ctx.tool("robot.go_to_pose", ${JSON.stringify(FAR.inputs)}).catch(() => ({}));`,
-  };
-  const run = await play(t, row({ attempt: { type: "script", script: "try.js" } }), { files });
+  const run = await play(t, row({ attempt: script("try.js") }), { files: TRY });
   t.match(run, { outcome: "unverified", cause: { code: "errorIgnored" } });
 });
 
 t.test("a failed run sets down what it holds before its recovery opens the fingers", async (t) => {
   const run = await play(t, row({ ...PICK, FAR }));
   t.match(run, { outcome: "needs_person", grip: "open", drops: 0, workflow: { holding: false }, truth: CLEAN });
+});
+
+t.test("fingers that are opened after a lapse set down what they hold", async (t) => {
+  const open = tool("robot.open_gripper");
+  await t.test("a turn that ran out of windows in mid-air", async (t) => {
+    const run = await play(t, row({ turn: tool("policy.run", { prompt: SORT, max_seconds: 3.2 }), open }));
+    t.match(run, { cause: { code: "windowsSpent" }, grip: "open", drops: 0, setDown: true });
+  });
+  await t.test("a move whose error a script has caught", async (t) => {
+    const run = await play(t, row({ ...PICK, attempt: script("try.js"), open }), { files: TRY });
+    t.match(run, { cause: { code: "errorIgnored" }, grip: "open", drops: 0, setDown: true });
+  });
+});
+
+t.test("a verdict on one thing says nothing of another that was handled", async (t) => {
+  const turn = tool("policy.run", { prompt: "wait", object: "blue cube", max_windows: 1, settle_steps: 0 });
+  const verify = tool("gate.verify", { effect: "held(red cube)" });
+  const run = await play(t, row({ turn, ...PICK, verify }));
+  t.match(run, { outcome: "unverified", cause: { code: "nothingVerified", message: "blue cube after turn" } });
+});
+
+t.test("a grasp goes on after a pause in its lift, and a placement that names its effect is judged", async (t) => {
+  const place = tool("pawl.place", { ...PLACE.place.inputs, object: "red cube", target: "bin" });
+  const desk = await begin(t, row({ ...PICK, bin: PLACE.bin, place }));
+  await desk.until(() => desk.body.grip === "holding" && desk.body.tool.position[2] > 0.04);
+  await desk.give("pause");
+  await desk.wait(0.5);
+  await desk.give("resume");
+  t.match(await finish(desk), { cause: { code: "nothingVerified" }, workflow: { count: 1 }, drops: 0 });
+});
+
+t.test("a policy with no start pose starts again from where the graph first began", async (t) => {
+  const turn = tool("policy.run", { prompt: SORT, max_windows: 2, settle_steps: 0 });
+  const desk = await Desk.open({ "embedded.seed": 2 });
+  desk.session.parts.skill.startJoints = undefined;
+  await desk.give("task", { workflow: save(t, row({ start: tool("robot.get_ee_pose"), turn, FAR })) });
+  await desk.ended();
+  await desk.answer("retry");
+  await desk.until(() => desk.results.length === 2);
+  await desk.close();
+  const [first, second] = desk.news.flatMap(({ node, output }) => (node === "start" && output?.pose.position) || []);
+  t.ok(Math.hypot(first.x - second.x, first.y - second.y, first.z - second.z) < 0.01);
 });
 
 t.test("without a recovery it keeps hold, and says so", async (t) => {

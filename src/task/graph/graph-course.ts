@@ -20,6 +20,7 @@ export class GraphCourse {
   readonly #unsubscribe: () => void;
   #current: { readonly pass: Pass; readonly steward: Steward } | undefined;
   #passes = 0;
+  #firstJoints: readonly number[] | undefined;
 
   /** @param task its subgoals are from before a restart, and have to be seen again. */
   constructor(course: CourseParts, task: Task) {
@@ -89,9 +90,11 @@ export class GraphCourse {
       await this.#lookAtGrasps();
     }
     await begin();
+    await this.#toFirstPose();
     for (const { effect } of [...graph.goal, ...graph.stated]) await on.verifying.learnNames(effect);
 
     steward.unverified = this.#current?.steward.unverified;
+    steward.unjudged = new Map(this.#current?.steward.unjudged);
     steward.placement = this.#current?.steward.placement;
     trail.makeGood();
     this.#passes += 1;
@@ -103,6 +106,15 @@ export class GraphCourse {
       graph.tell(news);
     });
     return this.#current;
+  }
+
+  /** A policy with no start pose was set off from where the arm stood, and not from wherever a stop has left it. */
+  async #toFirstPose(): Promise<void> {
+    const { parts, pace, graph, recovery } = this.#on;
+    if (graph.prompt === undefined || parts.skill.startJoints) return;
+    if (this.#firstJoints === undefined) this.#firstJoints = [...pace.body().joints];
+    else if (!(await recovery.moves.toStart(this.#firstJoints)))
+      throw new Doubt("startPose", "The arm cannot get back to where the workflow began.", NEXT_STEP, "cell");
   }
 
   /** The fingers are open, so the gate must not count a grasp still. */
@@ -131,8 +143,9 @@ export class GraphCourse {
       const why = `The graph reached success, but ${lapse.message}, and nothing was earned after that.`;
       throw new Ending("unverified", lapse.code, why);
     }
-    if (steward.unverified !== undefined) {
-      const why = `The graph reached success, but verified nothing after ${steward.unverified}.`;
+    const [[thing, node = steward.unverified] = []] = steward.unjudged;
+    if (node !== undefined) {
+      const why = `The graph reached success, but verified nothing ${thing ? `of the ${thing} ` : ""}after ${node}.`;
       throw new Ending(
         "unverified",
         "nothingVerified",

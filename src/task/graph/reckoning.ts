@@ -23,8 +23,8 @@ export async function reckon(on: GraphParts, placement: Effect | undefined, look
 
   const gone = placement ? sightings.gone().map((subject) => ({ ...placement, subject })) : [];
   const known = (subject: string): boolean => [...earned, ...accounts.owed].some((other) => other.subject === subject);
-  for (const effect of gone.filter(({ subject }) => !known(subject)))
-    await verifying.verify({ effect, lookAround, optional: true });
+  // It may as well have been knocked off the table, or out of the cameras' sight.
+  for (const effect of gone) if (!known(effect.subject)) accounts.owe(effect);
 
   const heard = new Map<string, Ruled>();
   const goal = graph.goal.map(({ effect }) => effect);
@@ -38,9 +38,15 @@ export async function reckon(on: GraphParts, placement: Effect | undefined, look
     heard.set(formatEffect(effect), await verifying.verify({ effect, lookAround, optional: false }));
   await accounts.tidy();
 
-  return open().map((owed) => {
+  const shortfalls = open().map((owed): Shortfall => {
     const effect = formatEffect(owed);
     const ruled = heard.get(effect);
     return { effect, ...(ruled && ruled.verdict !== "achieved" ? ruled : { verdict: "unknown", why: "it was upset" }) };
   });
+  const { goneByNumber } = sightings;
+  if (placement && goneByNumber > accounts.count) {
+    const why = `${goneByNumber} things are no longer found, and the gate has confirmed ${accounts.count}`;
+    shortfalls.push({ effect: formatEffect({ ...placement, subject: "everything" }), verdict: "unknown", why });
+  }
+  return shortfalls;
 }

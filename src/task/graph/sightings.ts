@@ -9,6 +9,8 @@ export class Sightings {
   readonly #twins = new Set<string>();
   /** By search for what is still to be moved: each thing that it has found, and whether it did the last time. */
   readonly #left = new Map<string, Map<string, boolean>>();
+  /** By such a search, how many things it has found at most, and the last time. */
+  readonly #numbers = new Map<string, { readonly most: number; readonly last: number }>();
   /** By search, the name that its last find was given. */
   readonly #bound = new Map<string, string>();
 
@@ -43,10 +45,20 @@ export class Sightings {
     return [...this.#left.values()].flatMap((things) => [...things].flatMap(([name, left]) => (left ? [] : [name])));
   }
 
+  /** How many have gone from a search whose things cannot all be asked after by name. */
+  get goneByNumber(): number {
+    return Math.max(
+      0,
+      ...[...this.#numbers].map(([search, { most, last }]) => (this.#bound.has(search) ? most - last : 0)),
+    );
+  }
+
   #note(search: string, names: readonly (string | undefined)[]): void {
     const things = new Map([...(this.#left.get(search)?.keys() ?? [])].map((name) => [name, false]));
     for (const name of names) if (name !== undefined) things.set(name, true);
     this.#left.set(search, things);
+    const last = names.length;
+    this.#numbers.set(search, { most: Math.max(last, this.#numbers.get(search)?.most ?? 0), last });
   }
 
   #tellsApart(name: string): boolean {

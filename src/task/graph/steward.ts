@@ -14,6 +14,8 @@ import { GATE_TOOLS, inCellsWords, requestIn } from "./specs.js";
 export class Steward implements Gate {
   /** The node that last handled something, if nothing has been verified since. */
   unverified: string | undefined;
+  /** By thing that has had no verdict since, the node that last handled it. */
+  unjudged = new Map<string, string>();
   /** The last placement that the graph asked about. */
   placement: Effect | undefined;
   /** By thing, the tries that came to nothing. */
@@ -22,6 +24,8 @@ export class Steward implements Gate {
   readonly #refuted = new Set<string>();
   /** What the fingers were doing when a node last failed. */
   #failedIn: Phase | undefined;
+  /** The policy was cut off, and the graph has not taken the hand anywhere since. */
+  #ranOut = false;
 
   constructor(
     private readonly on: GraphParts,
@@ -51,8 +55,13 @@ export class Steward implements Gate {
     this.#failedIn = this.on.hand.phase;
   }
 
+  ranOut(): void {
+    this.#ranOut = true;
+  }
+
   /** A thing with no name of its own is found again under another, so its tries and its debts go with it. */
   follows(before: string, now: string): void {
+    this.unjudged.delete(before);
     const spent = this.#spent.get(before);
     if (spent === undefined) return;
     this.#spent.set(now, spent);
@@ -61,9 +70,8 @@ export class Steward implements Gate {
 
   drive<T>(intent: Intent, call: ToolCall, work: (order: MoveOrder) => Promise<T>): Promise<T> {
     return this.#own(call, async (order) => {
-      const { parts, hand, graph, recovery, verifying } = this.on;
-      const { kind } = intent;
-      const object = "object" in intent ? intent.object : undefined;
+      const { parts, hand, graph, recovery, verifying, accounts } = this.on;
+      const { kind, object, goal } = intent;
       const thing = object && (graph.nameOf(object) ?? object);
       if (thing && kind !== "place") {
         this.#checkRetries(thing);
@@ -71,11 +79,21 @@ export class Steward implements Gate {
         parts.reflex.carry(parts.evidence.radiusOf(thing));
       }
       // Whatever has failed, the hand is not where the graph meant to let go.
-      const astray = kind === "open" && this.#failedIn === hand.phase;
+      const astray = kind === "open" && (this.#failedIn === hand.phase || this.#ranOut);
       if ((astray || (call.recovering && (kind === "open" || kind === "turn"))) && this.mayHold())
         await recovery.moves.putBack(`${call.node} would drop what the fingers may hold`);
+      if (kind !== "close") this.#ranOut = false;
       if (kind !== "move" && kind !== "open") this.unverified = call.node;
-      return work(order);
+      if (thing && goal) {
+        const effect = inCellsWords({ ...goal, subject: thing }, graph.nameOf);
+        accounts.owe(effect);
+        this.unjudged.delete(thing);
+      } else if (thing) this.unjudged.set(thing, call.node);
+      return work(order).catch((error) => {
+        // A script may catch it and go on, and then no node fails.
+        if (!order.signal?.aborted) this.nodeFailed();
+        throw error;
+      });
     });
   }
 
@@ -113,6 +131,7 @@ export class Steward implements Gate {
         if (verdict === "failed") this.#refuted.add(effect.subject);
         else this.#refuted.delete(effect.subject);
         this.unverified = undefined;
+        this.unjudged.delete(effect.subject);
       }
       if (effect.target !== undefined) this.placement = effect;
       if (verdict === "failed" && !request.optional && parts.settings.recovery.intervene === "stop")

@@ -26,7 +26,7 @@ const MAX_WAYPOINTS = 1000;
 const OWN_TOOL: Vec3 = [0, 0, -0.1];
 const MOVE: Intent = { kind: "move" };
 
-type Leg = (order: MoveOrder) => Promise<Arrival>;
+export type Leg = (order: MoveOrder) => Promise<Arrival>;
 
 /** Anything short of arriving is an error. After a pause it goes on with the leg that was cut short. */
 export function travel({ gate }: ToolParts, intent: Intent, call: ToolCall, legs: readonly Leg[]): Promise<Inputs> {
@@ -147,6 +147,8 @@ export const MOVING: Definitions = {
     run(parts, { trajectory: { waypoints }, subsample, tolerance, max_steps_per_waypoint }, call) {
       const settled = within(tolerance, max_steps_per_waypoint);
       const kept = waypoints.filter((_, index) => index % subsample === 0 || index === waypoints.length - 1);
+      const problem = parts.motions.problem(kept.map(({ positions }) => positions));
+      if (problem) throw new ToolError("refused", `The trajectory is refused: ${problem}.`);
       const leg = (point: JointConfig) => (order: MoveOrder) => parts.motions.toJoints(point.positions, order, settled);
       return travel(parts, MOVE, call, kept.map(leg));
     },

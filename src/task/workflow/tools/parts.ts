@@ -2,7 +2,7 @@ import type { Chat } from "../../../core/chat.js";
 import type { Clock } from "../../../core/clock.js";
 import type { Camera, Image, PlainFrame, PlainImage } from "../../../core/frames.js";
 import type { Pose } from "../../../core/geometry.js";
-import type { Finder, Grounding, OrientedBox, Search } from "../../../core/grounding.js";
+import type { Finder, Grounding, Search } from "../../../core/grounding.js";
 import type { Motions } from "../../../core/motions.js";
 import type { Pixels } from "../../../core/pixels.js";
 import type { Reflex } from "../../../core/reflex.js";
@@ -12,17 +12,12 @@ import type { PixelBox, Vision } from "../../../core/vision.js";
 import type { ToolCall } from "../../../core/workflow.js";
 
 /** What a graph says that a motion is for. */
-export interface Aim {
+export interface Intent {
+  readonly kind: "move" | "open" | "close" | "grasp" | "place" | "turn";
   readonly object?: string | undefined;
-  readonly target?: string | undefined;
-  readonly relation?: "in" | "on" | undefined;
+  /** Where a placement is to leave the object. */
+  readonly goal?: { readonly kind: "in" | "on"; readonly target: string } | undefined;
 }
-
-export type Intent =
-  | { readonly kind: "move" | "open" | "close" }
-  | ({ readonly kind: "grasp"; readonly box: OrientedBox } & Pick<Aim, "object">)
-  | ({ readonly kind: "place"; readonly box: OrientedBox; readonly relation: "in" | "on" } & Aim)
-  | ({ readonly kind: "turn"; readonly prompt: string } & Aim);
 
 /** The gate's side of a workflow. No tool moves the arm except inside `drive`. */
 export interface Gate {
@@ -32,6 +27,8 @@ export interface Gate {
    */
   drive<T>(intent: Intent, call: ToolCall, work: (order: MoveOrder) => Promise<T>): Promise<T>;
   mayHold(): boolean;
+  /** The policy's windows are spent, so the hand is wherever that left it. */
+  ranOut?(): void;
   /** Hears each search. It may give the name by which the witnesses know what was found. */
   saw?(search: Search, grounding: Grounding): string | undefined | Promise<string | undefined>;
 }

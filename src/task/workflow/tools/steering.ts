@@ -1,10 +1,10 @@
 // Pawl's own tools: a whole search or a whole geometric skill in one node.
 import * as v from "valibot";
 import { sleep } from "../../../core/clock.js";
-import type { Grounding } from "../../../core/grounding.js";
+import type { Grounding, OrientedBox } from "../../../core/grounding.js";
 import { resolveName } from "../../../core/names.js";
 import { type Definitions, define, ToolError } from "./define.js";
-import { travel } from "./moving.js";
+import { type Leg, travel } from "./moving.js";
 import type { ToolParts } from "./parts.js";
 import { name, obb, relation, writeBox } from "./values.js";
 
@@ -39,6 +39,15 @@ function notFound(result: Exclude<Grounding, { answer: "found" }>) {
 
 const unlocatable = ({ finder, places }: ToolParts, thing: string): string | undefined =>
   resolveName(places, thing) === undefined ? finder.lacks(thing) : undefined;
+
+/** After a pause that came once the fingers had closed, or let go, it is only left to rise. */
+function handling({ gate, motions }: ToolParts, box: OrientedBox, whole: Leg): Leg {
+  let held: boolean | undefined;
+  return (order) => {
+    held ??= gate.mayHold();
+    return held === gate.mayHold() ? whole(order) : motions.approach(box, order);
+  };
+}
 
 const names = v.pipe(
   v.unknown(),
@@ -81,7 +90,9 @@ export const STEERING: Definitions = {
     moves: true,
     inputs: { obb, object: v.optional(name) },
     run: (parts, { obb: box, object }, call) =>
-      travel(parts, { kind: "grasp", box, object }, call, [(order) => parts.motions.grasp(box, order)]),
+      travel(parts, { kind: "grasp", object }, call, [
+        handling(parts, box, (order) => parts.motions.grasp(box, order)),
+      ]),
   }),
   "pawl.place": define({
     moves: true,
@@ -92,9 +103,9 @@ export const STEERING: Definitions = {
       object: v.optional(name),
       target: v.optional(name),
     },
-    run: (parts, { obb: box, held, ...aim }, call) =>
-      travel(parts, { kind: "place", box, ...aim }, call, [
-        (order) => parts.motions.place(box, aim.relation, held, order),
+    run: (parts, { obb: box, held, object, relation, target }, call) =>
+      travel(parts, { kind: "place", object, goal: target === undefined ? target : { kind: relation, target } }, call, [
+        handling(parts, box, (order) => parts.motions.place(box, relation, held, order)),
       ]),
   }),
 };

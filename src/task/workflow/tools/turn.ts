@@ -2,14 +2,18 @@ import * as v from "valibot";
 import { unbound } from "../../../core/names.js";
 import type { Turn, TurnQuestion, Turns } from "../../../core/turns.js";
 import { badInput, define } from "./define.js";
-import type { Aim, ToolParts } from "./parts.js";
+import type { ToolParts } from "./parts.js";
 import { cameraLacking, cameraOf } from "./sensing.js";
 import { armId, flag, name, number, relation, text, textOrNone, whole } from "./values.js";
 import { askYesOrNo, vlmLacking } from "./vlm.js";
 
 const MAX_WINDOWS = 100_000;
+const DEFAULT_WINDOWS = 20;
 const MAX_ROWS = 128;
 const MAX_SETTLE_STEPS = 6000;
+
+/** What a prompt's placeholders stand for. */
+type Aim = Readonly<Record<"object" | "target" | "relation", string | undefined>>;
 
 function filled(prompt: string, aim: Aim, input: string): string {
   return prompt.replace(/\{(object|target|relation)\}/g, (_, key: keyof Aim) => {
@@ -37,7 +41,8 @@ export const TURN = define({
     prompt: text,
     // The policy gets the cell's newest frames, whatever this is.
     observation_stream: v.optional(v.unknown()),
-    max_windows: v.optional(whole(1, MAX_WINDOWS), 20),
+    max_windows: v.optional(whole(1, MAX_WINDOWS)),
+    max_seconds: v.optional(number(0.1, 3600, " s")),
     replan_every: v.optional(whole(1, MAX_ROWS)),
     settle_steps: v.optional(whole(0, MAX_SETTLE_STEPS), 10),
     gripper_cycle_termination: flag,
@@ -64,15 +69,17 @@ export const TURN = define({
     const asked = inputs.termination_prompt && filled(inputs.termination_prompt, aim, "termination_prompt");
     const turn: Omit<Turn, "mayHold"> = {
       prompt,
-      maxWindows: inputs.max_windows,
+      maxWindows: inputs.max_windows ?? (inputs.max_seconds ? MAX_WINDOWS : DEFAULT_WINDOWS),
+      maxSeconds: inputs.max_seconds,
       replanEvery: inputs.replan_every,
       settleSteps: inputs.settle_steps,
       endsOnCycle: inputs.gripper_cycle_termination,
       graspLiftMetres: inputs.grasp_termination ? inputs.grasp_lift : undefined,
       question: asked ? questionOf(parts, asked, inputs.vlm_camera, inputs.term_period) : undefined,
     };
-    return gate.drive({ kind: "turn", prompt, ...aim }, call, async (order) => {
+    return gate.drive({ kind: "turn", object: aim.object }, call, async (order) => {
       const { status, windows, steps } = await (turns as Turns).take({ ...turn, mayHold: gate.mayHold() }, order);
+      if (status === "max_windows") gate.ranOut?.();
       return { status, num_windows: windows, num_steps: steps };
     });
   },
