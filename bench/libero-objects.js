@@ -10,8 +10,7 @@ import { openGrounder } from "#pawl/app/open-finder.js";
 import { openVision } from "#pawl/app/open-vision.js";
 import { Things } from "#pawl/app/things.js";
 import { ColourRecogniser } from "#pawl/perception/colour-recogniser.js";
-import { WorkerPixels } from "#pawl/perception/pixels/index.js";
-import { cachedVision } from "./libero/cache.js";
+import { cachedVision, SurveyingOnce } from "./libero/cache.js";
 import { cutReference, scenesIn, viewOf } from "./libero/frames.js";
 import { report, scored } from "./libero/score.js";
 
@@ -30,14 +29,14 @@ const numbers = (count, most) => (text) => {
   throw new InvalidArgumentError(`It takes ${count} from 0 to ${most}, parted by commas.`);
 };
 
-/** The cell file's `objects`. A size is required there, and no chooser reads it. */
+/** The cell file's `objects`. Each needs a size: all get a small one, which tells nothing and makes `none` harder. */
 async function objectsFor(frames, folder, options) {
   const layouts = await scenesIn(join(frames, "reference"));
   const objects = {};
   for (const { target: name, id } of layouts) {
     const picture = join(folder, `${id}.png`);
-    const { sidesMetres, heightMetres } = await cutReference(name, layouts, picture, options);
-    objects[name] = { sizeMetres: Math.max(...sidesMetres), heightMetres, ...(options.by !== "text" && { picture }) };
+    await cutReference(name, layouts, picture, options);
+    objects[name] = { sizeMetres: 0.02, ...(options.by !== "text" && { picture }) };
   }
   return objects;
 }
@@ -48,7 +47,7 @@ async function measure(frames, options, scratch, closing) {
   const names = Object.keys(objects);
   const settings = { ...MODELS[options.by], "choice.by": options.by, perception: AREA, objects };
   const config = loadConfig(undefined, [...Object.entries(settings), ...options.set.map(parseOverride)]);
-  const pixels = closing(new WorkerPixels(clock));
+  const pixels = closing(new SurveyingOnce(clock));
   const models = closing(await openVision(config, clock));
   const vision = options.cache ? cachedVision(models, options.cache) : models;
 

@@ -38,8 +38,8 @@ const common = (a, b) => ({
 });
 
 /**
- * Cuts a thing out of the first layout in which no other thing's box meets its own, or else the least crowded, and
- * gives its truth there. `margin` is a share of the box, left on each side; `light` multiplies red, green and blue.
+ * Cuts a thing out of the first layout in which no other thing's box meets its own, or else the least crowded.
+ * `margin` is a share of the box, left on each side; `light` multiplies red, green and blue.
  */
 export async function cutReference(name, scenes, file, { margin = 0, light = [1, 1, 1] } = {}) {
   const crowding = ({ things }) =>
@@ -56,5 +56,4 @@ export async function cutReference(name, scenes, file, { margin = 0, light = [1,
     .extract({ left, top, width: right - left + 1, height: bottom - top + 1 })
     .linear(light, [0, 0, 0])
     .toFile(file);
-  return scene.things[name];
 }

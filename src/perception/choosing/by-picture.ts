@@ -69,8 +69,10 @@ export class PictureChooser implements Chooser {
     const known = this.#references.get(object);
     if (known) return known;
     const portraits: Portrait[] = [];
-    for (const file of picturesOf(object))
-      portraits.push(...Portrait.allIn(await this.clock.job("pixels", readReference(file)), this.embedder));
+    for (const file of picturesOf(object)) {
+      const read = readReference(file).then((picture) => Portrait.allIn(picture, this.embedder));
+      portraits.push(...(await this.clock.job("pixels", read)));
+    }
     this.#references.set(object, portraits);
     return portraits;
   }

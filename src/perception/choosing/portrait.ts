@@ -1,6 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import type { Embedder } from "../../core/vision.js";
 import { Cutout, middleOf } from "./cutout.js";
-import { type Palette, paletteLikeness, paletteOf } from "./palette.js";
+import { type Palette, paletteLikeness, palettesOf } from "./palette.js";
 import { type Pattern, patternLikeness, patternOf } from "./pattern.js";
 import type { ReferencePicture } from "./reference-file.js";
 
@@ -17,9 +18,14 @@ export class Portrait {
   readonly #scores = new WeakMap<Portrait, number>();
   #pattern: Pattern | undefined;
 
-  /** What a reference picture may be taken to show. */
-  static allIn({ image, mask }: ReferencePicture, embedder: Embedder): Portrait[] {
-    return ZOOMS.map((zoom) => new Portrait(new Cutout(image, { box: middleOf(image, zoom), mask }), embedder, GAINS));
+  /** What a reference picture may be taken to show. It lets the reflex run between them, so it belongs in a clock job. */
+  static async allIn({ image, mask }: ReferencePicture, embedder: Embedder): Promise<Portrait[]> {
+    const portraits: Portrait[] = [];
+    for (const zoom of ZOOMS) {
+      await setImmediate();
+      portraits.push(new Portrait(new Cutout(image, { box: middleOf(image, zoom), mask }), embedder, GAINS));
+    }
+    return portraits;
   }
 
   constructor(
@@ -27,7 +33,7 @@ export class Portrait {
     private readonly embedder: Embedder,
     gains: readonly number[] = [1],
   ) {
-    this.#palettes = gains.map((gain) => paletteOf(cutout, gain));
+    this.#palettes = palettesOf(cutout, gains);
   }
 
   async pattern(): Promise<Pattern> {
