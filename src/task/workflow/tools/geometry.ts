@@ -26,6 +26,7 @@ const DOWN = fromAxisAngle([Math.PI, 0, 0]);
 const DOWN_TURNED = fromAxisAngle([0, Math.PI, 0]);
 
 const CAMERA = { depth, intrinsics, camera_pose: pose };
+const MIN_DENSE_SHARE = 0.5;
 const NOISE = { eps: v.optional(number(1e-4, 1, " m"), 0.005), min_samples: v.optional(whole(1, 1000), 10) };
 const triple = v.tuple([metres, metres, metres], "[x, y, z]");
 const edge = number(-1e6, 1e6);
@@ -46,6 +47,13 @@ async function boxOf(pixels: Pixels, points: Float32Array) {
 }
 
 const areaOf = (x1: number, y1: number, x2: number, y2: number): number => Math.max(0, x2 - x1) * Math.max(0, y2 - y1);
+
+/** Of a coarse camera's cloud DBSCAN keeps only the side that faces it, which would shrink the box and shift it. */
+async function filtered(pixels: Pixels, points: Float32Array, epsMetres: number, minSamples: number) {
+  const dense = await pixels.inliers(points, { epsMetres, minSamples });
+  const all = await pixels.inliers(points, { epsMetres, minSamples: 1 });
+  return dense.length < MIN_DENSE_SHARE * all.length ? all : dense;
+}
 
 export const GEOMETRY: Definitions = {
   "geometry.mask_to_world_points": define({
@@ -96,7 +104,7 @@ export const GEOMETRY: Definitions = {
   "geometry.filter_noise": define({
     inputs: { points: cloud, ...NOISE },
     run: async ({ pixels }, { points, eps, min_samples }) => ({
-      points: { points: await pixels.inliers(points, { epsMetres: eps, minSamples: min_samples }) },
+      points: { points: await filtered(pixels, points, eps, min_samples) },
     }),
   }),
   "geometry.compute_obb": define({
@@ -106,7 +114,7 @@ export const GEOMETRY: Definitions = {
   "geometry.filter_and_compute_obb": define({
     inputs: { points: cloud, ...NOISE },
     run: async ({ pixels }, { points, eps, min_samples }) =>
-      boxOf(pixels, await pixels.inliers(points, { epsMetres: eps, minSamples: min_samples })),
+      boxOf(pixels, await filtered(pixels, points, eps, min_samples)),
   }),
   "geometry.top_down_grasp_from_obb": define({
     inputs: { obb, z_offset: v.optional(metres, 0) },

@@ -63,6 +63,12 @@ function solved({ motions }: ToolParts, goal: Pose): readonly number[] {
   );
 }
 
+/** Or the first leg would run before a later one was refused. */
+function checkRoute({ motions }: ToolParts, route: readonly (readonly number[])[]): void {
+  const problem = motions.problem(route);
+  if (problem) throw new ToolError("refused", `The move is refused: ${problem}.`);
+}
+
 function misfit({ reflex: { jointNames } }: ToolParts, { positions, names }: JointConfig, input: string) {
   if (positions.length !== jointNames.length)
     return `The input ${input} has ${positions.length} values. Give one for each of ${jointNames.length} joints.`;
@@ -101,8 +107,7 @@ export const MOVING: Definitions = {
     run(parts, inputs, call) {
       const goal = toolPose(inputs.pose, inputs.tcp_offset);
       const above = { ...goal, position: add(goal.position, [0, 0, inputs.z_approach]) };
-      // Or the first leg would run before the second was found to be out of reach.
-      if (inputs.z_approach > 0) solved(parts, goal);
+      if (inputs.z_approach > 0) checkRoute(parts, [solved(parts, above), solved(parts, goal)]);
       const settled = within(inputs.tolerance, inputs.max_steps);
       const leg = (to: Pose) => (order: MoveOrder) => parts.motions.toPose(to, order, settled);
       return travel(parts, MOVE, call, (inputs.z_approach > 0 ? [above, goal] : [goal]).map(leg));
@@ -147,8 +152,10 @@ export const MOVING: Definitions = {
     run(parts, { trajectory: { waypoints }, subsample, tolerance, max_steps_per_waypoint }, call) {
       const settled = within(tolerance, max_steps_per_waypoint);
       const kept = waypoints.filter((_, index) => index % subsample === 0 || index === waypoints.length - 1);
-      const problem = parts.motions.problem(kept.map(({ positions }) => positions));
-      if (problem) throw new ToolError("refused", `The trajectory is refused: ${problem}.`);
+      checkRoute(
+        parts,
+        kept.map(({ positions }) => positions),
+      );
       const leg = (point: JointConfig) => (order: MoveOrder) => parts.motions.toJoints(point.positions, order, settled);
       return travel(parts, MOVE, call, kept.map(leg));
     },
