@@ -9,6 +9,9 @@ const FILTERS = {
   },
 };
 
+/** Pillow's fixed point. It decides which way a half rounds, and that alone can move a faint box by pixels. */
+const WEIGHT_STEPS = 2 ** 22;
+
 export type Filter = keyof typeof FILTERS;
 
 /** Scales each row to `length`, and lays it down as a column, so that twice is the whole job. */
@@ -21,14 +24,15 @@ function scaleRows(from: ArrayLike<number>, size: Size, to: Output, length: numb
     const centre = (x + 0.5) * scale;
     const first = Math.max(0, Math.round(centre - reach * spread));
     const count = Math.min(size.width, Math.round(centre + reach * spread)) - first;
-    const weights = Float64Array.from({ length: count }, (_, i) => weight(Math.abs(first + i + 0.5 - centre) / spread));
-    const total = weights.reduce((sum, part) => sum + part);
+    const parts = Float64Array.from({ length: count }, (_, i) => weight(Math.abs(first + i + 0.5 - centre) / spread));
+    const total = parts.reduce((sum, part) => sum + part);
+    const weights = parts.map((part) => Math.round((part / total) * WEIGHT_STEPS) / WEIGHT_STEPS);
     for (let y = 0; y < size.height; y++) {
       for (let channel = 0; channel < channels; channel++) {
         let sum = 0;
         for (let i = 0, at = (y * size.width + first) * channels + channel; i < count; i++, at += channels)
           sum += (weights[i] as number) * (from[at] as number);
-        to[(x * size.height + y) * channels + channel] = how.round ? Math.round(sum / total) : sum / total;
+        to[(x * size.height + y) * channels + channel] = how.round ? Math.round(sum) : sum;
       }
     }
   }
