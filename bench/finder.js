@@ -44,7 +44,6 @@ for (let seed = firstSeed; seed < firstSeed + 3 * layouts; seed++) {
   const outcome = answer === "found" ? (near ? "found within 15 mm" : "found elsewhere") : (code ?? answer);
   const tally = answers["behind the hand"];
   tally[outcome] = (tally[outcome] ?? 0) + 1;
-  console.log(seed, outcome, truth.position, view.tool.position, thing?.box, others?.length);
 }
 await pixels.close();
 
