@@ -1,4 +1,4 @@
-import type { Claim, Ruling } from "../core/claims.js";
+import type { Claim, Ruling, Verdict } from "../core/claims.js";
 import { isPlacement, type Subgoal } from "../core/effects.js";
 import type { LookRequest, Testimony } from "../core/evidence.js";
 import type { Body } from "../core/reflex.js";
@@ -152,17 +152,21 @@ export class Judge extends Ledger {
     if (assessment) await this.answer(question);
   }
 
-  /** Looks again at the earned effects that are still needed, since the hand may have upset them. */
-  async review(which: (index: number) => boolean = () => true): Promise<void> {
+  /** Looks again at the earned effects that are still needed, since the hand may have upset them. Gives those that cannot be told. */
+  async review(which: (index: number) => boolean = () => true): Promise<number[]> {
+    const untold: number[] = [];
     for (const [index, since] of [...this.placed]) {
-      if (which(index) && stillNeeded(this.subgoals, index, this.pointer)) await this.lookBack(index, since);
+      if (!which(index) || !stillNeeded(this.subgoals, index, this.pointer)) continue;
+      if ((await this.lookBack(index, since)) === "unknown") untold.push(index);
     }
+    return untold;
   }
 
   /** Only a refutation counts. */
-  async lookBack(index: number, since: Body, heard?: Claim): Promise<void> {
+  async lookBack(index: number, since: Body, heard?: Claim): Promise<Verdict | undefined> {
     const ruling = await this.#look({ index, act: unjudged(since), earned: true, ...(heard && { heard }) });
     if (ruling?.change === "rolledBack") this.undone = true;
+    return ruling?.verdict;
   }
 
   /** After a rollback past an earned grasp: once the thing is let go, the gate must not count it still. */

@@ -13,13 +13,18 @@ export interface Shortfall extends Ruled {
  * @param placement where the graph puts things. A policy may have put others there than those it was asked for.
  */
 export async function reckon(on: GraphParts, placement: Effect | undefined, lookAround: boolean): Promise<Shortfall[]> {
-  const { judge, accounts, verifying, sightings, graph } = on;
+  const { parts, judge, accounts, verifying, sightings, graph } = on;
   await on.brake();
   const earned = accounts.standing().map(([, effect]) => effect);
   const stands = (effect: Effect): boolean => accounts.indexOf(effect) !== undefined;
-  await judge.review().finally(() => {
+  const untold = await judge.review().finally(() => {
     for (const effect of earned) if (effect.kind === "held" || !stands(effect)) accounts.owe(effect);
   });
+  // A thing may lie under another, so this refutes nothing. But it may also have been taken away.
+  for (const index of untold) {
+    const text = `${formatEffect(judge.subgoal(index).effect)} was confirmed earlier, and cannot be seen now.`;
+    parts.report({ type: "note", at: parts.clock.now(), text });
+  }
 
   const gone = placement ? sightings.gone().map((subject) => ({ ...placement, subject })) : [];
   const known = (subject: string): boolean => [...earned, ...accounts.owed].some((other) => other.subject === subject);

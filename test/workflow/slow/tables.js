@@ -1,6 +1,6 @@
 // What a graph's searches found has to be accounted for, whatever became of it.
 import t from "tap";
-import { Desk } from "../../operator/desk.js";
+import { Desk, IN_BIN } from "../../operator/desk.js";
 import { chain, save, script, tool } from "../../support/graphs.js";
 
 const FIND = tool("pawl.find", { outside: "bin" });
@@ -41,4 +41,19 @@ t.test("a thing with no name keeps its number when it is moved, so that it is co
   const settings = { "perception.names": false };
   const { names } = await searchTwice(t, settings, () => [0.35, -0.02, 0.024]);
   t.same(names, ["thing #1", "thing #1"]);
+});
+
+t.test("a confirmed thing that cannot be seen at the end is named", async (t) => {
+  const desk = await Desk.open({ "embedded.seed": 2 });
+  await desk.carry("red cube", IN_BIN);
+  const graph = chain({ verify: tool("gate.verify", { effect: "in(red cube, bin)" }), wait: script("wait.js") });
+  graph.nodes.halt = { type: "end", status: "failure" };
+  await desk.give("task", { workflow: save(t, graph, files) });
+  await desk.until(() => desk.news.some(({ node }) => node === "wait"));
+  await desk.give("pause");
+  await desk.carry("red cube", BEYOND_THE_SEARCH);
+  await desk.give("resume");
+  await desk.ended();
+  await desk.close();
+  t.ok(desk.news.some(({ text }) => text === "in(red cube, bin) was confirmed earlier, and cannot be seen now."));
 });
