@@ -57,7 +57,8 @@ async function measure(frames, options, scratch, closing) {
       objects: Object.fromEntries(known.map((name) => [name, config.objects[name]])),
       places: {},
     };
-    const things = new Things(cell, await ColourRecogniser.appearances(cell.objects));
+    // Without a picture, "orange juice" would be taken for orange, and cut into pieces of its nominal size.
+    const things = new Things(cell, options.by === "text" ? {} : await ColourRecogniser.appearances(cell.objects));
     const parts = { config: cell, clock, pixels, vision, things, tell: () => {} };
     return openGrounder(parts, openChooser(parts));
   }
