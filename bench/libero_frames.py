@@ -1,6 +1,6 @@
 """Renders the colour and depth frames of the ten LIBERO-Object tasks that libero-objects.js is scored on.
 
-A task's own initial states differ by a centimetre or two. So the frames for tuning, and those that the reference
+A task's own initial states differ by 2 cm or not at all. So the frames for tuning, and those that the reference
 pictures are cut from, are of other layouts: the same things, put down and turned at random.
 """
 
