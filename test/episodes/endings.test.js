@@ -143,10 +143,17 @@ t.test("a name that colour cannot tell from another is refused", async (t) => {
     "put the red cube on the left of the blue cube",
     "put the red cube and green cube in the bin",
     "pick up the red ball",
-    "put the red cube on the orange plate",
   ]) {
     await t.rejects(episode({}, { instruction }), { code: "noWitness" }, instruction);
   }
+  // Without depth, nothing can measure a target that the cell file does not size.
+  const onPlate = { instruction: "put the red cube on the orange plate" };
+  await t.rejects(episode({ "embedded.depth": false }, onPlate), { code: "noWitness" });
+  t.match(await episode({ "recovery.patienceSeconds": 0.5 }, onPlate), {
+    outcome: "needs_person",
+    cause: { message: "The orange plate is not found" },
+    subgoals: [{ verdicts: { length: 0 } }],
+  });
 });
 
 t.test("what the cameras see carried is not dropped, though the fingers feel nothing", async (t) => {

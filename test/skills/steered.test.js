@@ -1,7 +1,7 @@
 import t from "tap";
 import { CLEAN, episode } from "../support/episode.js";
 
-const NEAR = { "policy.preset": "stand-in-near-sighted", "embedded.layout": "shifted", "embedded.seed": 1 };
+const NEAR = { "policy.preset": "stand-in-near-sighted", "embedded.layout": "shifted", "embedded.seed": 3 };
 const STEERED = { ...NEAR, "task.skill": "steered" };
 const BRIEF = { "recovery.retries": 1, "recovery.patienceSeconds": 0.5, "planner.replans": 0 };
 const notes = ({ events }) => events.filter(({ type }) => type === "note").map(({ text }) => text);

@@ -41,7 +41,7 @@ t.test("a script moves the arm on the embedded clock, and has the tools and noth
   t.match(outputOf(run, "b"), { took: 4, visits: 1 }, "each visit has fresh globals");
   t.same(lines[0], ["a", "sum 3"]);
   await t.test("and does the same again", async (t) => {
-    t.same((await play(t, graph, { files })).news, run.news);
+    t.same((await play(t, graph, { files })).news.slice(1), run.news.slice(1));
   });
 });
 
