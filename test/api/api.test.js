@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { Pawl } from "pawl";
 import t from "tap";
 import { replayRecording } from "#pawl/app/replay.js";
+import { LONG } from "../support/long.js";
 import { scratch } from "../support/recorded.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -23,7 +24,7 @@ for (const [name, says] of Object.entries({
   skill: /^achieved/,
   driver: /^unverified, with the base at 0\.20 rad/,
 })) {
-  t.test(`the example ${name} works`, async (t) => {
+  t.test(`the example ${name} works`, name === "run-task" ? {} : LONG, async (t) => {
     const options = { cwd: out, env: { ...process.env, NODE_OPTIONS: "" } };
     t.match(
       (await promisify(execFile)(process.execPath, [here(`../../dist/examples/${name}.js`)], options)).stdout,
@@ -40,7 +41,7 @@ t.test("an added witness can veto, and its claim is replayed as recorded", async
     stance: await look.wait(Promise.resolve("refutes")),
     reason: "no",
   }));
-  const result = await (await opened(t, { witnesses: [veto], set: brief })).run(PICK);
+  const result = await (await opened(t, { witnesses: [veto], set: { ...brief, "task.maxSeconds": 5 } })).run(PICK);
   t.has(result, { outcome: "needs_person", pointer: 0 });
   t.has(await replayRecording(result.recording), { identical: true, claimsChanged: 0 });
 });

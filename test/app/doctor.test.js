@@ -11,6 +11,7 @@ import { parseDescription } from "#pawl/robot/description/description.js";
 import { EMBEDDED_URDF, EmbeddedCell } from "#pawl/sim/embedded-cell.js";
 import { serve } from "../models/server.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 
 async function doctor(folder, ...flags) {
   const { status, json } = await pawl(["doctor", "--json", ...flags], folder);
@@ -18,7 +19,7 @@ async function doctor(folder, ...flags) {
   return { status, ...json, failures: Object.fromEntries(failures ?? []) };
 }
 
-t.test("a training frame shows that a camera has moved", async (t) => {
+t.test("a training frame shows that a camera has moved", LONG, async (t) => {
   const folder = t.testdir();
   const cell = await EmbeddedCell.create(loadConfig(undefined));
   const seen = new Promise((resolve) => cell.onFrame((frame) => frame.camera === "scene" && resolve(frame)));
@@ -42,7 +43,7 @@ t.test("a training frame shows that a camera has moved", async (t) => {
   t.match(await doctor(folder, "--training-frame", "sceen=same.png"), { status: 2, error: { message: /"scene"/ } });
 });
 
-t.test("a policy's units and shape are checked against its preset", async (t) => {
+t.test("a policy's units and shape are checked against its preset", LONG, async (t) => {
   const folder = t.testdir();
   const preset = join(folder, "policy.yaml");
   writeFileSync(preset, readFileSync(new URL("../../config/example/policy.yaml", import.meta.url)));

@@ -5,6 +5,7 @@ import { loadConfig } from "#pawl/app/config/load.js";
 import { replayRecording } from "#pawl/app/replay.js";
 import { sleep } from "#pawl/core/clock.js";
 import { project } from "#pawl/perception/view.js";
+import { LONG } from "../support/long.js";
 import { recorded, scratch } from "../support/recorded.js";
 
 /** Where a person would draw on the scene camera's picture: loosely round the red cube, and within the bin. */
@@ -29,7 +30,7 @@ async function boxes({ senses, cell, config }) {
 }
 
 for (const depth of [true, false]) {
-  t.test(`drawn names are judged and replayed, ${depth ? "with" : "without"} depth`, async (t) => {
+  t.test(`drawn names are judged and replayed, ${depth ? "with" : "without"} depth`, depth ? {} : LONG, async (t) => {
     const out = scratch(t);
     // The stand-in policy knows only its own words.
     const settings = { "embedded.depth": depth, "policy.prompt": "put the red cube in the bin" };

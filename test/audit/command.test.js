@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { messagesOf, story, TASK, writeBag, writeCell } from "./bags.js";
 
 const home = t.testdir();
@@ -42,7 +43,7 @@ t.test("one bag, split over files, with a missed grasp", async (t) => {
   t.match(text.stdout, /speedScale of 1.*held\(green cube\): failed.*1\. pick up the green cube: not achieved/s);
 });
 
-t.test("a folder has a row for each bag, good or bad", async (t) => {
+t.test("a folder has a row for each bag, good or bad", LONG, async (t) => {
   await pawl(["run", "--out", path("own")], home);
   const { status, json } = await replay(path(""), "--task", TASK, "--json");
   t.equal(status, 1);

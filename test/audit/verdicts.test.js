@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import t from "tap";
+import { LONG } from "../support/long.js";
 import { audit, messagesOf, story, writeBag, writeCell } from "./bags.js";
 
 const folder = t.testdir();
@@ -30,7 +31,7 @@ t.test("a drop and a second try are told as the live run saw them", async (t) =>
   );
 });
 
-t.test("how the bag is stored changes nothing", async (t) => {
+t.test("how the bag is stored changes nothing", LONG, async (t) => {
   const byTopic = messages.toSorted((a, b) => a.topic.localeCompare(b.topic));
   t.same(await audited(messages, { chunks: "lz4", perMessage: true }), plain, "lz4, and zstd in each message");
   t.same(await audited(messages, { writer: { useChunks: false } }), plain, "no chunks and no index");
@@ -54,7 +55,7 @@ t.test("a damaged chunk ends its own bag, and no other", async (t) => {
   t.same(await audited(start, { chunks: "lz4" }), whole);
 });
 
-t.test("time comes from the stamps, or from the log where they are of no use", async (t) => {
+t.test("time comes from the stamps, or from the log where they are of no use", LONG, async (t) => {
   const slow = await audited(messages, { stamp: ({ at }) => 1 + at, logged: ({ at }) => 1e9 + 7 * at });
   t.same([story(slow), slow.seconds, slow.gaps], [WHOLE, plain.seconds, []], "a slow simulator");
   t.same(story(await audited(messages, { stamp: () => 0 })), WHOLE, "no stamps");

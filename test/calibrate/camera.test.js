@@ -6,11 +6,12 @@ import { MARKER_DOTS } from "#pawl/core/marker.js";
 import { findMarker } from "#pawl/perception/calibration/find-marker.js";
 import { CAMERAS } from "#pawl/sim/cameras.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 
 const QUICK = ["--set=recovery.speedShare=0.6", "--set=embedded.depth=false", "--json"];
 
 for (const { name, pose } of CAMERAS) {
-  t.test(`the embedded ${name} camera is found within 5 mm and 1°`, async (t) => {
+  t.test(`the embedded ${name} camera is found within 5 mm and 1°`, name === "scene" ? {} : LONG, async (t) => {
     const { status, json } = await pawl(["calibrate", "camera", name, "--seed=3000", ...QUICK]);
     const metres = distance(json.positionMetres, pose.position);
     const degrees = (norm(turnBetween(json.rotation, pose.rotation)) * 180) / Math.PI;

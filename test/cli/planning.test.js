@@ -7,6 +7,7 @@ import t from "tap";
 import { daemon } from "../console/daemon.js";
 import { chatServer, NEVER } from "../support/chat.js";
 import { pawl, start } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { declined, plan } from "../support/plans.js";
 
 const PICK = plan("pick_up red cube");
@@ -30,7 +31,7 @@ t.test("pawl plan says who planned", async (t) => {
   t.match(await planned("tidy up"), { error: { code: "unclearTask", message: /--llm-url/ } });
 });
 
-t.test("pawl run follows a model's plan; a refusal or a signal before it leaves nothing", async (t) => {
+t.test("pawl run follows a model's plan; a refusal or a signal before it leaves nothing", LONG, async (t) => {
   const server = await chatServer(t, (_, i) => [declined("must_not"), NEVER][i] ?? PICK);
   const out = t.testdir();
   const args = ["run", "show me the red one", "--json", "--out", out, "--set", `models.planner.url=${server.url}`];
@@ -49,7 +50,7 @@ t.test("pawl run follows a model's plan; a refusal or a signal before it leaves 
   });
 });
 
-t.test("pawl ctl waits for a plan beyond its own timeout, and passes on --until", async (t) => {
+t.test("pawl ctl waits for a plan beyond its own timeout, and passes on --until", LONG, async (t) => {
   const server = await chatServer(t, () => wallSleep(3500, declined("cannot", "No skill sings.")));
   const { url } = await daemon(t, ["models.verifier.enabled=false"], ["--llm-url", server.url]);
   const ctl = (...args) => pawl(["ctl", "--url", url, "--json", ...args]);

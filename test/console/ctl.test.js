@@ -5,32 +5,37 @@ import { join } from "node:path";
 import t from "tap";
 import { Refusal } from "#pawl/core/errors.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { daemon } from "./daemon.js";
 import { rig, TOKEN } from "./rig.js";
 
 const ctl = (...words) => pawl(["ctl", ...words, "--json"]);
 
-t.test("it takes the real daemon through a stop, a question and an outcome", { timeout: 200_000 }, async (t) => {
-  const { url } = await daemon(
-    t,
-    ["recovery.retries=0", "recovery.ownTries=0", "embedded.speed=4"],
-    ["--disturb", "miss"],
-  );
-  const give = (...words) => ctl(...words, "--url", url, "--timeout-seconds", "100");
-  while ((await give("status")).json.state === "starting");
-  t.match(await give("pause"), { status: 2, json: { error: { code: "notRunning" } } });
-  t.match(await give("stop"), { status: 0, json: { state: "stopped", stop: { message: /ctl at 127.0.0.1/ } } });
-  t.match(await give("task", "put the red cube in the bin"), { status: 2, json: { error: { code: "stopped" } } });
-  t.match(await give("clear"), { status: 0, json: { state: "idle" } });
+t.test(
+  "it takes the real daemon through a stop, a question and an outcome",
+  { ...LONG, timeout: 200_000 },
+  async (t) => {
+    const { url } = await daemon(
+      t,
+      ["recovery.retries=0", "recovery.ownTries=0", "embedded.speed=4"],
+      ["--disturb", "miss"],
+    );
+    const give = (...words) => ctl(...words, "--url", url, "--timeout-seconds", "100");
+    while ((await give("status")).json.state === "starting");
+    t.match(await give("pause"), { status: 2, json: { error: { code: "notRunning" } } });
+    t.match(await give("stop"), { status: 0, json: { state: "stopped", stop: { message: /ctl at 127.0.0.1/ } } });
+    t.match(await give("task", "put the red cube in the bin"), { status: 2, json: { error: { code: "stopped" } } });
+    t.match(await give("clear"), { status: 0, json: { state: "idle" } });
 
-  const asked = await give("task", "put the red cube in the bin", "--wait");
-  t.match(asked, { status: 1, json: { outcome: "needs_person" }, stderr: /held\(red cube\): failed/ });
-  const { id } = asked.json.question;
-  t.match((await pawl(["ctl", "--url", url, "status"])).stdout, new RegExp(`question +${id}\\. .*hold the red cube`));
-  t.match(await give("confirm", "--question", String(id + 1)), { status: 2 });
-  const done = await give("retry", "--question", String(id), "--wait");
-  t.match(done, { status: 0, json: { outcome: "achieved", task: { pointer: 2 } } });
-});
+    const asked = await give("task", "put the red cube in the bin", "--wait");
+    t.match(asked, { status: 1, json: { outcome: "needs_person" }, stderr: /held\(red cube\): failed/ });
+    const { id } = asked.json.question;
+    t.match((await pawl(["ctl", "--url", url, "status"])).stdout, new RegExp(`question +${id}\\. .*hold the red cube`));
+    t.match(await give("confirm", "--question", String(id + 1)), { status: 2 });
+    const done = await give("retry", "--question", String(id), "--wait");
+    t.match(done, { status: 0, json: { outcome: "achieved", task: { pointer: 2 } } });
+  },
+);
 
 t.test("--wait exits with 3 on a stop, and the daemon's words cannot steer the terminal", async (t) => {
   const cell = await rig(t);

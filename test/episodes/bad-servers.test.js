@@ -3,6 +3,7 @@ import t from "tap";
 import { WebSocketServer } from "ws";
 import { encode, NdArray } from "#pawl/models/openpi/codec.js";
 import { CLEAN, episode } from "../support/episode.js";
+import { LONG } from "../support/long.js";
 
 const chunk = (row) => encode({ actions: NdArray.float32(Array(16).fill(row).flat(), [16, 7]) });
 const DRIFT = chunk([0.1, 0, 0, 0, 0, 0, -1]);
@@ -62,7 +63,7 @@ for (const [name, reply, code] of [
   });
 }
 
-t.test("one that hangs", async (t) => {
+t.test("one that hangs", LONG, async (t) => {
   t.has(
     await against(
       t,

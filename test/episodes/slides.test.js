@@ -1,9 +1,10 @@
 import t from "tap";
 import { replayRecording } from "#pawl/app/replay.js";
 import { CLEAN, episode } from "../support/episode.js";
+import { LONG } from "../support/long.js";
 import { recorded, scratch } from "../support/recorded.js";
 
-t.test("a drawer whose handle slips is pulled again, and the run replays", async (t) => {
+t.test("a drawer whose handle slips is pulled again, and the run replays", LONG, async (t) => {
   const settings = { "embedded.scene": "drawer", "embedded.disturb": "handle-slip", "embedded.seed": 12 };
   const run = await recorded(scratch(t), settings, { instruction: "open the drawer" });
   t.has(run, { outcome: "achieved" });

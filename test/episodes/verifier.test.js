@@ -7,6 +7,7 @@ import { replayRecording } from "#pawl/app/replay.js";
 import { chatServer, http, NEVER } from "../support/chat.js";
 import { pawl } from "../support/cli.js";
 import { CLEAN, episode } from "../support/episode.js";
+import { LONG } from "../support/long.js";
 import { itemsOf, recorded, scratch } from "../support/recorded.js";
 
 const TUNED = fileURLToPath(new URL("../../config/tuned-verifier.yaml", import.meta.url));
@@ -110,7 +111,7 @@ t.test("the tuned config lets it confirm alone what no other witness knows", asy
   t.same(advances.map(isBacked), [true, true]);
 });
 
-t.test("the vlm baseline believes what Pawl does not", async (t) => {
+t.test("the vlm baseline believes what Pawl does not", LONG, async (t) => {
   const { url } = await chatServer(t, () => ({ answer: "complete" }));
   const words = ["bench", "--json", "--gate", "vlm", "--episodes", "1"];
   const { json } = await pawl([...words, "--llm-url", url, "--llm-model", "m"]);

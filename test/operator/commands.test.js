@@ -7,6 +7,7 @@ import t from "tap";
 import { DEFAULT_PORT } from "#pawl/console/settings.js";
 import { Recording } from "#pawl/record/recording.js";
 import { pawl, start, withFilesUpTo } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { Attended, FREE_PORT } from "./daemon.js";
 import { SORT } from "./desk.js";
 
@@ -57,7 +58,7 @@ t.test("a daemon that can write nothing says so, and still does its task", async
   t.has(await daemon.exit("SIGTERM"), { status: 0 });
 });
 
-t.test("run --console waits for its operator, and writes one recording", async (t) => {
+t.test("run --console waits for its operator, and writes one recording", LONG, async (t) => {
   const folder = t.testdir();
   const flags = ["--disturb", "miss", "--seed", "7", "--intervene", "stop", ...QUICK];
   const run = await Attended.meet(t, start(["run", "--console", ...flags], folder));
@@ -75,7 +76,7 @@ t.test("run --console waits for its operator, and writes one recording", async (
   t.ok(existsSync(join(folder, json.pictures)));
 });
 
-t.test("run --console ends on a cancel or a signal", async (t) => {
+t.test("run --console ends on a cancel or a signal", LONG, async (t) => {
   const folder = t.testdir();
   const endings = { cancelled: (run) => run.give("cancel"), interrupted: (run) => run.child.kill("SIGTERM") };
   for (const [code, end] of Object.entries(endings)) {

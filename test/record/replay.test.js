@@ -5,6 +5,7 @@ import { replayRecording } from "#pawl/app/replay.js";
 import { sleep } from "#pawl/core/clock.js";
 import { Recording } from "#pawl/record/recording.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { itemsOf, recorded, scratch } from "../support/recorded.js";
 
 const folder = scratch(t);
@@ -28,7 +29,7 @@ for (const [disturb, more] of [
   ["misplace,occlude", { "embedded.depth": false, "embedded.wrench": false }],
   ["freeze-camera,snatch", {}],
 ]) {
-  t.test(`an episode under ${disturb} replays exactly`, async (t) => {
+  t.test(`an episode under ${disturb} replays exactly`, disturb === "slip" ? {} : LONG, async (t) => {
     await replaysExactly(t, await recorded(folder, { "embedded.disturb": disturb, "embedded.seed": 11, ...more }));
   });
 }
@@ -54,7 +55,7 @@ t.test("a chunk that is not finite replays as the same fault", async (t) => {
   t.has(await replayRecording(run.file), { identical: true, compared: { events: 3 } });
 });
 
-t.test("a look that ran out of time is not made again", async (t) => {
+t.test("a look that ran out of time is not made again", LONG, async (t) => {
   const run = await recorded(folder, { "embedded.latency.pixelsSeconds": 0.7, "task.maxSeconds": 18 });
   const lapsed = (await itemsOf(run.file)).filter(({ lapses }) => lapses?.witnesses.length > 0);
   t.ok(lapsed.length > 0);
@@ -115,7 +116,7 @@ t.test("other settings", async (t) => {
     t.has((await replayRecording(file, { file: cell })).verdicts.at(-1), { recorded: "achieved", replayed: "failed" });
   });
 
-  t.test("null takes a key back, and another arm is refused", async (t) => {
+  t.test("null takes a key back, and another arm is refused", LONG, async (t) => {
     t.has(await whatIf(file, { "evidence.liftMetres": null }), { identical: true });
     t.has(await whatIf(file, { "places.bin": null }), { identical: false });
     const cell = join(folder, "other-arm.yaml");
@@ -124,7 +125,7 @@ t.test("other settings", async (t) => {
     await t.rejects(replayRecording(file, { file: cell }), { code: "notReplayable" });
   });
 
-  t.test("a folder of recordings says which runs a setting changes", async (t) => {
+  t.test("a folder of recordings says which runs a setting changes", LONG, async (t) => {
     const runs = t.testdir({ "a.mcap": readFileSync(file) });
     t.has(await pawl(["replay", runs]), { status: 0, stdout: "a.mcap  identical\n1 of 1 identical.\n" });
     t.has(await pawl(["replay", runs, "--json", "--set", "evidence.liftMetres=0.05"]), {
@@ -133,7 +134,7 @@ t.test("other settings", async (t) => {
     });
   });
 
-  t.test("the command", async (t) => {
+  t.test("the command", LONG, async (t) => {
     t.has(await pawl(["replay", file, "--json"]), { status: 0, json: { identical: true, verdicts: { length: 3 } } });
     const changed = await pawl(["replay", file, "--set", "evidence.liftMetres=0.05"]);
     t.match(changed, {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import t from "tap";
 import { writeDiff } from "#pawl/record/report/diff.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { recorded, scratch } from "../support/recorded.js";
 import { forge, LOST, made } from "./forge.js";
 import { countIn, wordsOf } from "./page.js";
@@ -15,7 +16,7 @@ async function diffOf(a, b, metres = 0.01) {
   return (await writeDiff(...files, out, metres)).result;
 }
 
-t.test("runs on the embedded cell", async (t) => {
+t.test("runs on the embedded cell", LONG, async (t) => {
   const plain = await run({});
   const twin = await pawl(["diff", plain, await run({}), "--out", out, "--json", "--apart-metres", "1e-9"]);
   t.equal(twin.status, 0);

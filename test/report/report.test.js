@@ -5,6 +5,7 @@ import { Operator } from "#pawl/app/operator/operator.js";
 import { writeReport } from "#pawl/record/report/report.js";
 import { Series } from "#pawl/record/report/series.js";
 import { pawl } from "../support/cli.js";
+import { LONG } from "../support/long.js";
 import { itemsOf, recorded, scratch } from "../support/recorded.js";
 import { forge, frame, LOST, made } from "./forge.js";
 import { countIn, wordsOf } from "./page.js";
@@ -51,7 +52,7 @@ t.test("a missed grasp", async (t) => {
   t.equal((await writeReport(join(out, "bad.mcap"), out)).missing.length, 1, "damage is a gap");
 });
 
-t.test("a person's answer shows as theirs, and the last result is the outcome", async (t) => {
+t.test("a person's answer shows as theirs, and the last result is the outcome", LONG, async (t) => {
   async function play(session, { instruction }) {
     const operator = new Operator(session, { out });
     const ended = () => new Promise((resolve) => operator.onRun(({ event }) => event === "result" && resolve()));
@@ -85,7 +86,7 @@ t.test("the summary has a slip, and a contact only just before trouble", async (
   t.match(wordsOf(report), /off plan 5.00 s trigger slip: [a-z ]+ 7.00 s trigger [a-z ]+ 8.00 s fault forceLimit/);
 });
 
-t.test("an hour fits on a page, with its one spike and its one failure", async (t) => {
+t.test("an hour fits on a page, with its one spike and its one failure", LONG, async (t) => {
   function* hour() {
     yield made.task(0);
     for (let tick = 0; tick < 72_000; tick++) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import t from "tap";
 import { pitfallsOf } from "#pawl/app/install/pitfalls.js";
+import { LONG } from "../support/long.js";
 
 const shipped = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 const AWKWARD = 'my cell\'s 100% $HOME "x" `y` \\z';
@@ -71,7 +72,7 @@ t.test("its scripts run from an awkward path, and systemd accepts its unit", asy
   });
 });
 
-t.test("bad flags are refused before anything is written", async (t) => {
+t.test("bad flags are refused before anything is written", LONG, async (t) => {
   const { root, home, flags, install } = place(t);
   for (const [words, code] of [
     [["--root", root], "badUsage"],

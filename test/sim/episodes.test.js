@@ -5,6 +5,7 @@ import { loadConfig } from "#pawl/app/config/load.js";
 import { sleep } from "#pawl/core/clock.js";
 import { chooseDisturbances } from "#pawl/sim/disturbances/names.js";
 import { EmbeddedCell } from "#pawl/sim/embedded-cell.js";
+import { LONG } from "../support/long.js";
 import { play } from "./play.js";
 
 // Run alone, a file gets 30 s, which a busy machine can exceed.
@@ -20,15 +21,19 @@ t.test("undisturbed, the stand-in does both scenes", async (t) => {
   }
 });
 
-t.test("each disturbance of the arm or the aim defeats the blind stand-in, and fools the cycle baseline", async (t) => {
-  for (const disturb of ["miss", "slip", "snatch", "wrong-object", "misplace"]) {
-    const result = await play({ disturb, seed: 4 }, { gate: "cycle" });
-    t.match(result, { outcome: "achieved", success: false, disturbances: [disturb], advances: 2 }, disturb);
-    t.ok(result.falseAdvances > 0);
-  }
-});
+t.test(
+  "each disturbance of the arm or the aim defeats the blind stand-in, and fools the cycle baseline",
+  LONG,
+  async (t) => {
+    for (const disturb of ["miss", "slip", "snatch", "wrong-object", "misplace"]) {
+      const result = await play({ disturb, seed: 4 }, { gate: "cycle" });
+      t.match(result, { outcome: "achieved", success: false, disturbances: [disturb], advances: 2 }, disturb);
+      t.ok(result.falseAdvances > 0);
+    }
+  },
+);
 
-t.test("a failed attempt leaves the task doable", async (t) => {
+t.test("a failed attempt leaves the task doable", LONG, async (t) => {
   const retrying = await play({ disturb: "snatch,misplace", seed: 5 }, { preset: "stand-in-retrying" });
   t.match(retrying, { success: true, disturbances: ["snatch", "misplace"], unnoticedSlips: 0 });
   t.match(await play({ disturb: "miss", seed: 5 }, { gate: "body" }), {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import t from "tap";
 import { loadConfig } from "#pawl/app/config/load.js";
 import { chooseDisturbances } from "#pawl/sim/disturbances/names.js";
+import { LONG } from "../support/long.js";
 import { play } from "./play.js";
 
 t.setTimeout(240_000);
@@ -37,12 +38,12 @@ t.test("mixed draws from what applies to the scene", (t) => {
   t.end();
 });
 
-t.test("given the whole task, the blind stand-in fills the drawer and pushes the cube", async (t) => {
+t.test("given the whole task, the blind stand-in fills the drawer and pushes the cube", LONG, async (t) => {
   t.match(await play({ scene: "drawer", seed: 3 }), { success: true, lifts: 1, limitViolations: 0 });
   t.match(await play({ scene: "push", seed: 3 }), { success: true, lifts: 0, limitViolations: 0 });
 });
 
-t.test("it does not notice that a push or a pull has failed", async (t) => {
+t.test("it does not notice that a push or a pull has failed", LONG, async (t) => {
   const cases = [
     ["push", "short-push"],
     ["push", "slip"],

@@ -8,6 +8,7 @@ import { distance } from "#pawl/core/geometry.js";
 import { encode, NdArray } from "#pawl/models/openpi/codec.js";
 import { serve } from "../models/server.js";
 import { CLEAN, episode } from "../support/episode.js";
+import { LONG } from "../support/long.js";
 
 const SPEED = 0.04;
 const STEP = [0, SPEED / 20, 0, 0, 0, 0, -1];
@@ -137,7 +138,7 @@ for (const mode of ["blend", "ensemble", "blocking"]) {
   });
 }
 
-t.test("a run says once that it fell back, over all its attempts", async (t) => {
+t.test("a run says once that it fell back, over all its attempts", LONG, async (t) => {
   const slow = { "embedded.latency.policySeconds": 1.3, "policy.deadlineSeconds": 3, "limits.chunkAgeSeconds": 3 };
   const run = await episode({ ...slow, "embedded.disturb": "miss" }, { instruction: "pick up the red cube" });
   t.match(run, { outcome: "achieved", truth: { ...CLEAN, success: true } });

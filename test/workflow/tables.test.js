@@ -1,7 +1,8 @@
 // What a graph's searches found has to be accounted for, whatever became of it.
 import t from "tap";
-import { Desk, IN_BIN } from "../../operator/desk.js";
-import { chain, save, script, tool } from "../../support/graphs.js";
+import { Desk, IN_BIN } from "../operator/desk.js";
+import { chain, save, script, tool } from "../support/graphs.js";
+import { LONG } from "../support/long.js";
 
 const FIND = tool("pawl.find", { outside: "bin" });
 const BEYOND_THE_SEARCH = [0.5, -0.42, 0.024];
@@ -37,13 +38,13 @@ t.test("a thing that has left the search area, and is not in the container, is n
   });
 });
 
-t.test("a thing with no name keeps its number when it is moved, so that it is counted once", async (t) => {
+t.test("a thing with no name keeps its number when it is moved, so that it is counted once", LONG, async (t) => {
   const settings = { "perception.names": false };
   const { names } = await searchTwice(t, settings, () => [0.35, -0.02, 0.024]);
   t.same(names, ["thing #1", "thing #1"]);
 });
 
-t.test("a confirmed thing that cannot be seen at the end is named", async (t) => {
+t.test("a confirmed thing that cannot be seen at the end is named", LONG, async (t) => {
   const desk = await Desk.open({ "embedded.seed": 2 });
   await desk.carry("red cube", IN_BIN);
   const graph = chain({ verify: tool("gate.verify", { effect: "in(red cube, bin)" }), wait: script("wait.js") });

@@ -1,8 +1,8 @@
 // The detectors and segmenters here are scripted stand-ins. bench/libero/routes.js runs real ones.
 import t from "tap";
 import { distance } from "#pawl/core/geometry.js";
-import { openPixels } from "../../pixels/fixture.js";
-import { cube, grounderOf, viewOf } from "../rig.js";
+import { openPixels } from "../pixels/fixture.js";
+import { cube, grounderOf, viewOf } from "./rig.js";
 
 const pixels = openPixels(t);
 const CUBES = [cube("red", 0.5, -0.15), cube("blue", 0.5, 0)];

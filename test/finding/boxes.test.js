@@ -3,8 +3,9 @@ import { add, distance } from "#pawl/core/geometry.js";
 import { project } from "#pawl/perception/view.js";
 import { CAMERAS } from "#pawl/sim/cameras.js";
 import { drawScene } from "#pawl/sim/scenes.js";
-import { openPixels } from "../../pixels/fixture.js";
-import { cube, grounderOf, turnBetween, underAnArm, viewOf, withDepth } from "../rig.js";
+import { openPixels } from "../pixels/fixture.js";
+import { LONG } from "../support/long.js";
+import { cube, grounderOf, turnBetween, underAnArm, viewOf, withDepth } from "./rig.js";
 
 const pixels = openPixels(t);
 const grounder = await grounderOf(pixels);
@@ -12,7 +13,7 @@ const [row, empty] = [await viewOf([cube("red", 0.5, -0.19), cube("green", 0.5, 
 const isAt = (thing, { position }) => distance(thing.box.centre, position) < 0.005;
 const error = (code, why) => ({ answer: "error", code, why });
 
-t.test("boxes agree with the simulator, and what is absent is none", async (t) => {
+t.test("boxes agree with the simulator, and what is absent is none", LONG, async (t) => {
   for (let seed = 1; seed <= 20; seed++) {
     const { cubes } = drawScene("sort", seed);
     const view = await viewOf(cubes, { seed });
@@ -68,7 +69,7 @@ t.test("a piece of a side, which depth has parted from the rest, is no thing of 
   t.has(await grounder.ground(parted, {}), { answer: "found", others: { length: 0 } });
 });
 
-t.test("a cube behind the hand is found or hidden, and never none", async (t) => {
+t.test("a cube behind the hand is found or hidden, and never none", LONG, async (t) => {
   const answers = new Set();
   for (let seed = 1; seed <= 20; seed++) {
     const { truth, view } = await underAnArm(seed);
