@@ -7,17 +7,25 @@ import { rowsOf } from "#pawl/record/tape.js";
 import { pawl } from "../support/cli.js";
 import { scratch } from "../support/recorded.js";
 
-const missedGrasp = (version) => fileURLToPath(new URL(`stored/version-${version}.mcap`, import.meta.url));
+const stored = (version) => fileURLToPath(new URL(`stored/version-${version}.mcap`, import.meta.url));
 
 for (const version of [1, 2])
   t.test(`a recording in version ${version} replays, and is drawn`, async (t) => {
-    t.has((await pawl(["replay", missedGrasp(version), "--json"])).json, {
+    t.has((await pawl(["replay", stored(version), "--json"])).json, {
       identical: true,
       verdicts: [{ effect: "held(red cube)", recorded: "failed", replayed: "failed" }],
       compared: { commands: 1745, events: 1 },
     });
-    t.has(await pawl(["report", missedGrasp(version), "--json", "--out", scratch(t)]), { status: 0 });
+    t.has(await pawl(["report", stored(version), "--json", "--out", scratch(t)]), { status: 0 });
   });
+
+t.test("a workflow with a name in plain words, in version 3, replays and is drawn", async (t) => {
+  t.has(await replayRecording(stored(3)), {
+    identical: true,
+    verdicts: [{ effect: "in(left cube, bin)", replayed: "unknown" }, { replayed: "failed" }],
+  });
+  t.has(await pawl(["report", stored(3), "--json", "--out", scratch(t)]), { json: { task: "workflow look" } });
+});
 
 t.test("a stall in version 1 was no stop, and does not replay as one", async (t) => {
   const lengths = { tick: 2, lease: 2, step: 21, command: 17 };
@@ -34,7 +42,7 @@ t.test("a stall in version 1 was no stop, and does not replay as one", async (t)
       yield kept ? { ...item, tape: item.tape.filter((_, index) => kept[index]) } : item;
     }
   });
-  const replayed = await replayRecording(missedGrasp(1));
+  const replayed = await replayRecording(stored(1));
   t.has(replayed, { identical: true, verdicts: [{ recorded: "failed", replayed: "failed" }] });
   t.ok(replayed.compared.commands < 1745 - 140);
 });
