@@ -1,7 +1,7 @@
 import { CHANNELS, type PlainImage } from "../core/frames.js";
 import type { Appearance, Blob } from "../core/pixels.js";
-import { weightsOf } from "./pixels/histogram.js";
-import { type Hsv, hsvOf, NEUTRAL_SATURATION } from "./pixels/hsv.js";
+import { appearanceOf } from "./pixels/histogram.js";
+import { type Hsv, hsvOf } from "./pixels/hsv.js";
 
 const SAMPLES_ACROSS = 32;
 
@@ -22,14 +22,5 @@ function samplesOf(image: PlainImage, box: Blob["box"], wanted: (at: number) => 
 
 /** The colours of what is under the mask. */
 export function appearanceIn(image: PlainImage, { box, mask }: Blob): Appearance {
-  const thing = samplesOf(image, box, (at) => mask[at] === 1);
-  const coloured = thing.filter(({ saturation }) => saturation >= NEUTRAL_SATURATION);
-  const hasColour = coloured.length >= 0.2 * thing.length;
-  const kept = hasColour ? coloured : thing;
-  const median = kept.map(({ value }) => value).sort((a, b) => a - b)[kept.length >> 1] ?? 0;
-  return {
-    kind: "histogram",
-    weights: weightsOf(kept),
-    value: hasColour ? [0.25 * median, 1] : [Math.max(0, 0.7 * median - 0.05), Math.min(1, median + 0.2)],
-  };
+  return appearanceOf(samplesOf(image, box, (at) => mask[at] === 1));
 }

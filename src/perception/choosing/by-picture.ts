@@ -10,6 +10,8 @@ import { type Pictured, picturesOf, readReference } from "./reference-file.js";
 
 /** Two objects whose likenesses to one proposal are this close cannot be told apart in it. */
 const TIE = 0.02;
+/** Unlike things seldom agree this well in colour. */
+const SAME_COLOURS = 0.9;
 
 /** Chooses the proposals that look like an object's reference pictures, and more like those than any other's. */
 export class PictureChooser implements Chooser {
@@ -40,9 +42,11 @@ export class PictureChooser implements Chooser {
     for (const proposal of proposals) {
       const seen = this.#portraitOf(frame, proposal);
       const score = await seen.likeness(own, doubt);
-      const rival = score >= doubt ? await this.#rival(seen, object, score - TIE) : undefined;
+      // A plain thing that has turned keeps only its colours, and that is no ground for `none`.
+      const near = score >= doubt || seen.colourLikeness(own) >= SAME_COLOURS;
+      const rival = near ? await this.#rival(seen, object, score - TIE) : undefined;
       scores.push(rival ? 0 : score);
-      if (score < doubt || (rival && rival.score > score + TIE)) continue;
+      if (!near || (rival && rival.score > score + TIE)) continue;
       unsure ??= rival
         ? `looks as much like ${JSON.stringify(rival.name)} as like ${quoted}. Give pictures that show how they differ`
         : `may be ${quoted}: its likeness is ${score.toFixed(2)}, and choice.picture.found is ${found}. ` +

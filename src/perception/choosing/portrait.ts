@@ -41,11 +41,17 @@ export class Portrait {
     return this.#pattern;
   }
 
+  /** The most that `likeness` can be. */
+  colourLikeness(references: readonly Portrait[]): number {
+    const own = this.#palettes[0] as Palette;
+    return Math.max(...references.map((reference) => paletteLikeness(own, reference.#palettes))) ** COLOUR_POWER;
+  }
+
   /** From 0 to 1, for the likest of the references. A likeness below `floor` may be given as 0. */
   async likeness(references: readonly Portrait[], floor: number): Promise<number> {
     let best = 0;
     for (const reference of references) {
-      const colour = paletteLikeness(this.#palettes[0] as Palette, reference.#palettes) ** COLOUR_POWER;
+      const colour = this.colourLikeness([reference]);
       if (colour < Math.max(floor, best)) continue;
       const score =
         this.#scores.get(reference) ?? colour * patternLikeness(await this.pattern(), await reference.pattern());

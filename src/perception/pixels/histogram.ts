@@ -46,3 +46,17 @@ export function matches(appearance: Appearance, pixel: Hsv): boolean {
     hueDistance(pixel.hue, appearance.hueDegrees) <= appearance.hueToleranceDegrees
   );
 }
+
+/** Of a thing's own pixels. */
+export function appearanceOf(thing: readonly Hsv[]): Appearance {
+  // White print would match every white thing in the cell; segmenting joins it to the colour round it anyway.
+  const coloured = thing.filter(({ saturation }) => saturation >= NEUTRAL_SATURATION);
+  const hasColour = coloured.length >= 0.2 * thing.length;
+  const kept = hasColour ? coloured : thing;
+  const median = kept.map(({ value }) => value).sort((a, b) => a - b)[kept.length >> 1] ?? 0;
+  return {
+    kind: "histogram",
+    weights: weightsOf(kept),
+    value: hasColour ? [0.25 * median, 1] : [Math.max(0, 0.7 * median - 0.05), Math.min(1, median + 0.2)],
+  };
+}

@@ -1,6 +1,6 @@
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Appearance } from "../../core/pixels.js";
-import { isAmong, weightsOf } from "./histogram.js";
+import { appearanceOf, isAmong, weightsOf } from "./histogram.js";
 import { type Hsv, hsvAt, NEUTRAL_SATURATION } from "./hsv.js";
 
 const MAX_PICTURE_PIXELS = 50_000_000;
@@ -25,17 +25,7 @@ export async function appearanceOfPicture(file: string): Promise<Appearance> {
   if (samples.length === 0) {
     throw new Refusal("badPicture", `The picture ${file} is wholly transparent. Give one that shows the thing.`);
   }
-  const thing = withoutSurroundings(samples);
-  // White print would match every white thing in the cell; segmenting joins it to the colour round it anyway.
-  const coloured = thing.filter(({ saturation }) => saturation >= NEUTRAL_SATURATION);
-  const hasColour = coloured.length >= 0.2 * thing.length;
-  const kept = hasColour ? coloured : thing;
-  const median = kept.map(({ value }) => value).sort((a, b) => a - b)[kept.length >> 1] ?? 0;
-  return {
-    kind: "histogram",
-    weights: weightsOf(kept),
-    value: hasColour ? [0.25 * median, 1] : [Math.max(0, 0.7 * median - 0.05), Math.min(1, median + 0.2)],
-  };
+  return appearanceOf(withoutSurroundings(samples));
 }
 
 async function samplesOf(file: string): Promise<Sample[]> {
