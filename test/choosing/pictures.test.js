@@ -93,7 +93,11 @@ t.test("a thing must have both the pattern and the colours of its picture", asyn
   t.strictSame(clock.kinds, ["pixels"], "the file is read once, as a job");
   t.strictSame(await chosen("soup", shelf(PEAS, PEAS)), []);
   t.equal(embedder.calls, calls, "nor is what has other colours");
-  await t.rejects(chosen("soup", shelf(SAUCE, PEAS)), /may be "tomato soup"/, "its very colours are no ground for none");
+  await t.rejects(
+    chosen("soup", shelf(SAUCE, PEAS)),
+    /may be "tomato soup"/,
+    "its very colours are no ground for none",
+  );
   const boxes = scene.proposals.map(({ box }) => ({ box }));
   t.strictSame((await chosen("soup", { frame: recode(scene.frame, "bgra8"), proposals: boxes })).sort(), [1, 3]);
   t.notOk(chooser.knows("beans"));
