@@ -87,3 +87,17 @@ t.test("joints that trail /clock are named", async (t) => {
   const checks = await examined(t, { lagSeconds: 5 });
   t.match(checks, { "joints.clock": { ok: false, advice: /5\.00 s old.*use_sim_time/ }, joints: undefined });
 });
+
+t.test("a camera's topic is left before the cell subscribes to it, since Fast DDS can hang otherwise", async (t) => {
+  const counts = [0];
+  const arrange = (node) => node.publishers.set("/image", ends("sensor_msgs/msg/Image"));
+  const speak = (node) => {
+    if (node.listeners("/image") !== counts.at(-1)) counts.push(node.listeners("/image"));
+  };
+  const overrides = {
+    "ros.arm.topic": "/controller/joint_trajectory",
+    "cameras.scene": { imageTopic: "/image", mount: "scene" },
+  };
+  await examined(t, { overrides, arrange, speak });
+  t.same(counts, [0, 1, 0, 1]);
+});

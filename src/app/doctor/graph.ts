@@ -9,6 +9,7 @@ import {
   IMAGES,
   JOINT_STATE,
   leadOver,
+  leave,
   listen,
   publishedTopics,
   WRENCH,
@@ -77,6 +78,8 @@ export async function checkGraph(
     seconds,
     FIRST_MESSAGE_SECONDS,
   );
+  // The cell subscribes to the pictures next.
+  await leave(cameras.flatMap(({ heard }) => heard ?? []));
 
   const arm = own && description?.joints[0] ? arrivalsOf(own, description.joints[0].name) : [];
   const body = { hertz: JOINT_HERTZ, ageSeconds: limits.sampleAgeSeconds, ageKey: "limits.sampleAgeSeconds" };

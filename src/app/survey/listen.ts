@@ -8,6 +8,7 @@ export const JOINT_STATE = "sensor_msgs/msg/JointState";
 export const WRENCH = "geometry_msgs/msg/WrenchStamped";
 export const IMAGES = ["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"];
 const POLL_MS = 50;
+const LEAVE_MS = 1000;
 
 export const publishedTopics = (graph: Graph, types: readonly string[]): string[] =>
   [...graph.topics()]
@@ -26,12 +27,13 @@ export interface Arrival {
 export class Hearing<Message = unknown> {
   readonly arrivals: (Arrival & { readonly message: Message })[] = [];
   frameId = "";
+  readonly #open = new AbortController();
 
   /** `read` keeps what matters of a message, which must start with a header. */
   constructor(node: RosNode, type: string, topic: string, read: (bytes: Buffer) => Message) {
     const publishers = node.graph.publishers(topic);
     const quality = { depth: 100, reliable: publishers.length > 0 && publishers.every(({ reliable }) => reliable) };
-    node.subscribeRaw(type, topic, quality, (bytes) => {
+    const hear = (bytes: Buffer): void => {
       try {
         const header = rosType("std_msgs/Header").reader.readMessage<Header & { frame_id: string }>(bytes);
         this.arrivals.push({ at: wallSeconds(), stamp: secondsOf(header), message: read(bytes) });
@@ -39,7 +41,12 @@ export class Hearing<Message = unknown> {
       } catch {
         // A malformed message counts as none, as it does in a run.
       }
-    });
+    };
+    node.subscribeRaw(type, topic, quality, hear, this.#open.signal);
+  }
+
+  close(): void {
+    this.#open.abort();
   }
 }
 
@@ -91,4 +98,13 @@ export async function within(seconds: number, done: () => boolean): Promise<bool
 export async function listen(hearings: readonly Hearing[], seconds: number, patienceSeconds: number): Promise<void> {
   await within(patienceSeconds, () => hearings.every(({ arrivals }) => arrivals.length > 0));
   await sleep(1000 * seconds);
+}
+
+/**
+ * Unsubscribes, and waits until the publishers know it. Fast DDS can give a new subscription part of a large message
+ * that was sent for an older one in the same process, and its next take then never returns.
+ */
+export async function leave(hearings: readonly Hearing[]): Promise<void> {
+  for (const hearing of hearings) hearing.close();
+  if (hearings.length > 0) await sleep(LEAVE_MS);
 }

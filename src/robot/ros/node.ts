@@ -106,7 +106,14 @@ export interface RosNode {
   /** Whether the nodes that were already there have had time to show themselves. */
   readonly discovered: boolean;
   onError(listener: (error: unknown) => void): void;
-  subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void;
+  /** The subscription lasts `until` that signal, or as long as the node. */
+  subscribeRaw(
+    type: string,
+    topic: string,
+    quality: Quality,
+    callback: (bytes: Buffer) => void,
+    until?: AbortSignal,
+  ): void;
   subscribe<T extends keyof Messages>(
     type: T,
     topic: string,

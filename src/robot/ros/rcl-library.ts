@@ -36,6 +36,7 @@ export interface RclNode extends RclGraph {
     options: object,
     callback: (message: never) => void,
   ): { handle: object };
+  destroySubscription(subscription: object): void;
   /** Takes one message from each of these, if it has one. It is undocumented, hence the tight peer range. */
   execute(handles: object[]): void;
   createPublisher(type: string, topic: string, options: object): RclPublisher;

@@ -63,7 +63,13 @@ class RclnodejsNode implements RosNode {
     this.#onError = listener;
   }
 
-  subscribeRaw(type: string, topic: string, quality: Quality, callback: (bytes: Buffer) => void): void {
+  subscribeRaw(
+    type: string,
+    topic: string,
+    quality: Quality,
+    callback: (bytes: Buffer) => void,
+    until?: AbortSignal,
+  ): void {
     const options = { qos: this.#qos(quality), isRaw: true };
     let taken = 0;
     // rclnodejs changes threads twice for each message, which a busy computer cannot do at 1 kHz. So each message
@@ -80,6 +86,10 @@ class RclnodejsNode implements RosNode {
     });
     const subscription = this.#named(type, topic, () => this.#node.createSubscription(type, topic, options, take));
     this.#raw.add(subscription.handle);
+    until?.addEventListener("abort", () => {
+      this.#raw.delete(subscription.handle);
+      if (!this.#link.closed) this.#node.destroySubscription(subscription);
+    });
   }
 
   subscribe<T extends keyof Messages>(

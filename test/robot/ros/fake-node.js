@@ -50,8 +50,15 @@ export class FakeNode {
     listed(this.qualities, topic).push(quality);
   }
 
-  subscribeRaw(...parts) {
-    this.subscribe(...parts);
+  subscribeRaw(type, topic, quality, callback, until) {
+    this.subscribe(type, topic, quality, callback);
+    const others = () => this.#callbacks.get(topic).filter((other) => other !== callback);
+    until?.addEventListener("abort", () => this.#callbacks.set(topic, others()));
+  }
+
+  /** How many subscriptions Pawl has to it now. */
+  listeners(topic) {
+    return this.#callbacks.get(topic)?.length ?? 0;
   }
 
   advertise(_type, topic) {
