@@ -13,6 +13,7 @@ export abstract class Connection {
   readonly #section: string;
   #waiter: { resolve(bytes: Buffer): void; reject(reason: unknown): void } | undefined;
   #ended: { readonly reason: unknown } | undefined;
+  #stray: unknown;
 
   constructor(endpoint: Endpoint) {
     this.#secrets = secretsOf(endpoint);
@@ -45,7 +46,10 @@ export abstract class Connection {
   /** Ends it with a fault; `said` is the server's text, or a library's. */
   fail(code: FaultCode, what: string, said = ""): unknown {
     const detail = said === "" ? "" : `: ${serverText(said, this.#secrets)}`;
-    return this.end(new FaultError(code, `${this.#host} ${what}${detail}`));
+    const reason = new FaultError(code, `${this.#host} ${what}${detail}`);
+    // The server's own error says more than a stray message that came on its heels, before it was read.
+    if (code === "policyFailed" && this.#ended && this.#ended.reason === this.#stray) this.#ended = { reason };
+    return this.end(reason);
   }
 
   protected abstract send(request: Uint8Array): void;
@@ -54,7 +58,7 @@ export abstract class Connection {
   protected receive(bytes: Buffer): void {
     if (bytes.length > MAX_REPLY_BYTES) this.failTooLarge();
     else if (this.#waiter) this.#waiter.resolve(bytes);
-    else this.fail("policyInvalid", "sent a message that nothing asked for");
+    else if (!this.#ended) this.#stray = this.fail("policyInvalid", "sent a message that nothing asked for");
     this.#waiter = undefined;
   }
 
