@@ -82,4 +82,7 @@ t.test("rates and clocks go by the stamps", async (t) => {
   t.match(rate([...every(0.01), 2]), { ok: false, advice: /gap of 0\.51 s/ });
   t.match(rate(every(0)), { ok: false, advice: /same stamp/ });
   t.ok(Math.abs(leadOver(stream(every(0.01)), stream(every(0.1).slice(0, 4), -0.6)) + 0.6) < 0.011);
+  t.ok(Math.abs(leadOver(stream(every(0.01)), stream(every(0.1).slice(0, 4), 0.6)) - 0.6) < 0.011);
+  const gapped = every(0.1).filter((_, i) => i < 10 || i > 14);
+  t.equal(leadOver(stream(gapped), stream(every(0.09))), 0, "a gap in the joints is no difference of clocks");
 });

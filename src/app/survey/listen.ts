@@ -75,16 +75,21 @@ export function paceOf(arrivals: readonly Arrival[]): { hertz: number; longestGa
   return { hertz: span > 0 ? gaps.length / span : 0, longestGapSeconds: gaps.reduce((a, b) => Math.max(a, b), 0) };
 }
 
-/** How far one topic's stamps run ahead of another's, at the least delay seen. Undefined if either has none. */
+/**
+ * How far one topic's stamps run ahead of another's, at the least delay seen. A late message on either makes the other
+ * look ahead, so each side's freshest decides. Undefined if either has no stamps.
+ */
 export function leadOver(reference: readonly Arrival[], arrivals: readonly Arrival[]): number | undefined {
-  let lead: number | undefined;
+  let most: number | undefined;
+  let least = Number.POSITIVE_INFINITY;
   let latest = 0;
   for (const { at, stamp } of arrivals) {
     while ((reference[latest + 1]?.at ?? Number.POSITIVE_INFINITY) <= at) latest++;
-    const base = reference[latest]?.stamp;
-    if (base && stamp) lead = Math.max(lead ?? Number.NEGATIVE_INFINITY, stamp - base);
+    const [before, after] = [reference[latest]?.stamp, reference[latest + 1]?.stamp];
+    if (before && stamp) most = Math.max(most ?? Number.NEGATIVE_INFINITY, stamp - before);
+    if (after && stamp) least = Math.min(least, stamp - after);
   }
-  return lead;
+  return most === undefined ? undefined : Math.min(most, Math.max(least, 0));
 }
 
 /** Gives whether it came true within so many of the wall's seconds. */
