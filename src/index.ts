@@ -1,5 +1,6 @@
 // The package's API. docs/api.md describes it, and nothing else in dist/ is promised.
 export type { Opinion, Skill, SkillInput, Witness, WitnessLook } from "./app/additions.js";
+export type { AgentAdditions } from "./app/open-agent.js";
 export {
   type FindOptions,
   Pawl,
@@ -8,6 +9,22 @@ export {
   type RunResult,
   type WorkflowOptions,
 } from "./app/pawl.js";
+export type {
+  ActionAdapter,
+  AgentCell,
+  AgentTurn,
+  Backend,
+  CommandLayout,
+  Embodiment,
+  Goal,
+  MotionGenerator,
+  Observation,
+  ObservationAdapter,
+  Question,
+  Strategy,
+  Travel,
+} from "./core/agent.js";
+export type { ChatReply, ChatRequest } from "./core/chat.js";
 export type { Claim, Grant, Stance, Verdict } from "./core/claims.js";
 export type { Effect, Subgoal } from "./core/effects.js";
 export { Refusal } from "./core/errors.js";
@@ -26,4 +43,6 @@ export { backProject, project, type View } from "./perception/view.js";
 export type { Driver, DriverLink, Reading } from "./robot/driver/driver.js";
 export type { Command } from "./robot/reflex/buffers.js";
 export type { OutputSettings } from "./robot/reflex/settings.js";
+export { serveScriptedModel } from "./sim/scripted-model/server.js";
+export { embodimentOf } from "./skills/agent/embodiment.js";
 export type { WorkflowResult } from "./task/graph/graph.js";

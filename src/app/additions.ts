@@ -11,6 +11,7 @@ import type { Stages } from "../perception/finding/parts.js";
 import type { Senses } from "../perception/senses.js";
 import { type View, viewFrom } from "../perception/view.js";
 import type { Driver } from "../robot/driver/driver.js";
+import type { AgentAdditions } from "./open-agent.js";
 
 export interface WitnessLook extends Look {
   /** Only the cameras with a stated pose. */
@@ -65,6 +66,8 @@ export interface Additions {
   readonly skill?: Skill | undefined;
   /** In place of the finder's own. */
   readonly stages?: Stages | undefined;
+  /** In place of the agent's own parts. */
+  readonly agent?: AgentAdditions | undefined;
   /** For a cell file with `cell.kind: driver`. */
   readonly driver?: Driver | undefined;
 }

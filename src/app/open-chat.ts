@@ -31,7 +31,7 @@ export function chatSettings(role: ChatRole, models: Models): ChatSettings | und
   }
   const shared = models.url !== undefined && baseOf(url) === baseOf(models.url);
   const apiKey = keyOf(own, `models.${role}`) ?? (shared ? keyOf(models, "models") : undefined);
-  return { ...own, url: baseOf(url), model: own.model ?? models.model, apiKey };
+  return { concurrency: 1, ...own, url: baseOf(url), model: own.model ?? models.model, apiKey };
 }
 
 /** Calls no server yet. Without a cell there is no `clock`. `tell` hears of each finished call. */

@@ -1,14 +1,14 @@
 import { sleep } from "../core/clock.js";
+import type { Eyes, Sight } from "../core/eyes.js";
 import type { Camera } from "../core/frames.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import { marked } from "../perception/choosing/marks.js";
 import { ToolError } from "../task/workflow/tools/define.js";
-import type { Eyes, Sight } from "../task/workflow/tools/parts.js";
 import type { Seeing } from "./seeing.js";
 
 const POLL_SECONDS = 0.02;
 
-/** The cameras, as a workflow's tools see through them. */
+/** The cameras, as a workflow's tools and the agent see through them. */
 export function openEyes({
   config,
   clock,

@@ -11,7 +11,7 @@ import type { Config } from "./config/schema.js";
 export function openMotions(
   { clock, reflex }: Pick<Cell, "clock"> & { readonly reflex: NativeReflex },
   { limits, recovery, gripper, robot, workspace, steering }: Config,
-): { mover: Moves; motions: Motions } {
+): { mover: Moves; reach: Reach; motions: Motions } {
   const share = limits.speedScale * recovery.speedShare;
   const mover = new Moves(clock, reflex, {
     metresPerS: share * limits.toolSpeedMetresPerS,
@@ -19,12 +19,13 @@ export function openMotions(
     maxOpeningMetres: gripper.maxOpeningMetres,
     toolOnly: reflex.output.kind === "setpoint" && reflex.output.space === "cartesian",
   });
-  const motions = new GuardedMotions(clock, reflex, mover, new Reach(armModel(reflex, robot), workspace), {
+  const reach = new Reach(armModel(reflex, robot), workspace);
+  const motions = new GuardedMotions(clock, reflex, mover, reach, {
     ...steering,
     maxOpeningMetres: gripper.maxOpeningMetres,
     emptyBelowMetres: gripper.emptyBelowMetres,
     tableHeightMetres: workspace.tableHeightMetres,
     toolRadiusMetres: robot.toolRadiusMetres,
   });
-  return { mover, motions };
+  return { mover, reach, motions };
 }

@@ -1,11 +1,16 @@
+import { AGENT_MODES, type AgentMode } from "../core/agent.js";
 import type { Clock } from "../core/clock.js";
 import type { Finder } from "../core/grounding.js";
 import type { Motions } from "../core/motions.js";
 import type { Reflex } from "../core/reflex.js";
+import type { Skill } from "../core/skills.js";
 import { Catalogue } from "../evidence/catalogue.js";
 import { spotFor } from "../perception/relations.js";
+import type { Agent } from "../skills/agent/agent.js";
+import { AgentSkill } from "../skills/agent/agent-skill.js";
 import { type GeometricParts, GeometricSkill } from "../skills/geometric-skill.js";
 import type { PolicySkill } from "../skills/policy-skill.js";
+import { RelievedSkill } from "../skills/relieved-skill.js";
 import { SteeredSkill } from "../skills/steered-skill.js";
 import type { SupervisorParts } from "../task/run.js";
 import { loadPreset } from "./config/presets.js";
@@ -22,14 +27,27 @@ interface Cellmates {
 }
 
 /** With no policy, the start pose is only where the arm is out of the cameras' way. */
-function restingJoints({ cell, policy }: Config): readonly number[] | undefined {
+export function restingJoints({ cell, policy }: Config): readonly number[] | undefined {
   if (policy.startJointsRad) return policy.startJointsRad;
   const { standIn, startJointsRad } = loadPreset(policy.preset);
   return standIn && cell.kind !== "embedded" ? undefined : startJointsRad;
 }
 
-/** The skill that `task.skill` names. Without a policy, it is the geometric one. */
-export function openSkill({ config, things, ...rest }: Cellmates, policy?: PolicySkill): SupervisorParts["skill"] {
+/** The skill that `task.skill` names, with the agent behind it if that is a step of recovery. */
+export function openSkill(parts: Cellmates, agent: Agent, policy?: PolicySkill): SupervisorParts["skill"] {
+  const { config, reflex } = parts;
+  const { autoResumes, agentTries } = config.recovery;
+  const { trySeconds, recoveryMode } = config.agent;
+  const own = AGENT_MODES.find((mode) => config.task.skill === `agent-${mode}`);
+  const asAgent = (mode: AgentMode, startJoints: Skill["startJoints"]) =>
+    new AgentSkill({ agent, reflex, mode, startJoints, trySeconds, autoResumes });
+  if (own) return asAgent(own, restingJoints(config));
+  const skill = openFirst(parts, policy);
+  return agentTries > 0 ? new RelievedSkill(skill, asAgent(recoveryMode, skill.startJoints), reflex) : skill;
+}
+
+/** Without a policy, it is the geometric one. */
+function openFirst({ config, things, ...rest }: Cellmates, policy?: PolicySkill): SupervisorParts["skill"] {
   if (policy && config.task.skill === "policy") return policy;
   const catalogue = new Catalogue(things.objects, things.places);
   const placeKind = (target: string) => {

@@ -29,6 +29,7 @@ export function openTools(session: Session, gate: Gate): OpenTools {
     motions,
     fingers: mover,
     turns,
+    agent: session.agent,
     chat: openChat("workflow", config, clock, (call) => session.tell(call)),
     homeJoints: skill.startJoints,
     maxOpeningMetres: config.gripper.maxOpeningMetres,

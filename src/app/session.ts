@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Cell } from "../core/cell.js";
+import type { Turnstile } from "../core/chat.js";
 import { sleep } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import type { Chooser, Finder } from "../core/grounding.js";
@@ -23,6 +24,7 @@ import { eager, NO_MOVES } from "../record/audit/judging.js";
 import type { Recorder } from "../record/recorder.js";
 import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import type { EmbeddedCell } from "../sim/embedded-cell.js";
+import type { Agent } from "../skills/agent/agent.js";
 import { PolicySkill } from "../skills/policy-skill.js";
 import type { SupervisorParts, Task } from "../task/run.js";
 import { Supervisor, type TaskResult } from "../task/supervisor.js";
@@ -31,12 +33,13 @@ import { presetFor, usesPolicy } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
 import { createLog, logProgress } from "./log.js";
 import { nameThing } from "./naming.js";
+import { openAgent } from "./open-agent.js";
 import { type OpenCell, openCell } from "./open-cell.js";
 import { openChooser } from "./open-chooser.js";
 import { openFinder } from "./open-finder.js";
 import { openMotions } from "./open-motions.js";
 import { policyFor, startServerForCell } from "./open-policy.js";
-import { openSkill } from "./open-skill.js";
+import { openSkill, restingJoints } from "./open-skill.js";
 import { openVision } from "./open-vision.js";
 import type { Planning } from "./planning.js";
 import type { PolicyServer } from "./policy-server.js";
@@ -48,6 +51,11 @@ import { adoptStages } from "./stages.js";
 import { Things } from "./things.js";
 import { toldFinder } from "./told-finder.js";
 import { openVerifier } from "./verifying.js";
+
+interface SessionAdditions extends Additions {
+  /** Caps the agent's requests together with those of other processes. */
+  readonly turnstile?: Turnstile | undefined;
+}
 
 /** The one place where the parts are assembled: a cell, and all that runs tasks on it, one at a time. */
 export class Session implements NewsSource {
@@ -68,11 +76,12 @@ export class Session implements NewsSource {
   readonly motions: Motions;
   /** The policy by itself, whatever `task.skill` makes of it. */
   readonly policySkill: PolicySkill | undefined;
+  readonly agent: Agent;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
 
   /** Moves nothing, and leaves the cell's clock stopped until `start`. Throws a `Refusal` for bad settings. */
-  static async open(stated: Config, additions: Additions = {}): Promise<Session> {
+  static async open(stated: Config, additions: SessionAdditions = {}): Promise<Session> {
     const { witnesses = [], skill, driver } = additions;
     const config = stated.task.shadow ? shadowed(stated) : stated;
     const log = createLog(config.log.level);
@@ -104,7 +113,7 @@ export class Session implements NewsSource {
     readonly vision: Vision,
     mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
-    { witnesses = [], stages }: Additions,
+    { witnesses = [], stages, agent, turnstile }: SessionAdditions,
     private readonly server: PolicyServer | undefined,
   ) {
     const { clock, reflex } = cell;
@@ -125,6 +134,7 @@ export class Session implements NewsSource {
       things: this.things,
       tell: (news: News) => this.tell(news),
     };
+    const { mover, reach, motions } = openMotions(cell, config);
     let finder: Finder;
     let policy: Policy | undefined;
     let verifier: Verifier | undefined;
@@ -149,12 +159,13 @@ export class Session implements NewsSource {
               ownUrl: server?.url ?? (mind.standIn ? simulator?.policyUrl : undefined),
               tell: (exchange) => this.tell(exchange),
             }));
+      const startJoints = policy ? policy.startJoints : config.task.shadow ? undefined : restingJoints(config);
+      this.agent = openAgent({ ...seeing, reflex, finder, moves: mover, reach, startJoints }, agent, turnstile);
     } catch (error) {
       senses.close();
       throw error;
     }
     const added = witnesses.map((witness) => adoptWitness(witness, clock));
-    const { mover, motions } = openMotions(cell, config);
     this.motions = motions;
     const spared = (effect: Effect): boolean =>
       config.choice.by === "auto" && verifier?.speakerFor(effect)?.grant === "confirms";
@@ -168,7 +179,16 @@ export class Session implements NewsSource {
     });
     const onPlan = (task: Task): void => this.tell({ type: "task", at: clock.now(), ...task });
     const { replanner } = this.planning;
-    const shared = { clock, reflex, settings: config, evidence: this.witnesses, verifier, replanner, onPlan };
+    const shared = {
+      clock,
+      reflex,
+      settings: config,
+      evidence: this.witnesses,
+      verifier,
+      replanner,
+      onPlan,
+      agent: this.agent,
+    };
     this.policySkill =
       policy &&
       new PolicySkill({
@@ -182,7 +202,7 @@ export class Session implements NewsSource {
     const steering = { config, clock, reflex, finder: this.finder, motions, things: this.things };
     this.parts = config.task.shadow
       ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
-      : { ...shared, skill: openSkill(steering, this.policySkill), mover };
+      : { ...shared, skill: openSkill(steering, this.agent, this.policySkill), mover };
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));
   }

@@ -44,3 +44,9 @@ export function parseNumber(text: string): number {
   if (!Number.isFinite(value)) throw new InvalidArgumentError("It must be a number.");
   return value;
 }
+
+export function parsePort(text: string): number {
+  const port = parseNumber(text);
+  if (Number.isInteger(port) && port >= 0 && port <= 65_535) return port;
+  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
+}

@@ -13,6 +13,7 @@ const COMMANDS = {
   plan: async () => (await import("./commands/plan.js")).addPlan,
   find: async () => (await import("./commands/find.js")).addFind,
   policy: async () => (await import("./commands/policy.js")).addPolicy,
+  agent: async () => (await import("./commands/agent.js")).addAgent,
   models: async () => (await import("./commands/models.js")).addModels,
   check: async () => (await import("./commands/check.js")).addCheck,
   gripper: async () => (await import("./commands/gripper.js")).addGripper,

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { loadPreset } from "../app/config/presets.js";
 import { PolicyServer } from "../app/policy-server.js";
 import { fillCommand, LEROBOT_COMMAND } from "../app/policy-server-command.js";
@@ -9,7 +9,7 @@ import { Refusal } from "../core/errors.js";
 import { printable } from "../core/words.js";
 import { localUrl } from "../models/open.js";
 import { screenOf } from "./cell-flags.js";
-import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "./command.js";
+import { addCommand, type CommonFlags, configFrom, EXIT, finish, parsePort } from "./command.js";
 import { onInterrupt } from "./signals.js";
 
 interface Flags extends CommonFlags {
@@ -20,12 +20,6 @@ interface Flags extends CommonFlags {
 
 const LEROBOT = "lerobot";
 const USUAL_PORT = 8000;
-
-function parsePort(text: string): number {
-  const port = parseNumber(text);
-  if (Number.isInteger(port) && port >= 0 && port <= 65_535) return port;
-  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
-}
 
 function serverOf(name: string): { command: readonly string[]; urlAt: (port: number) => string } {
   if (name === LEROBOT) return { command: LEROBOT_COMMAND, urlAt: (port) => `ws://127.0.0.1:${port}` };

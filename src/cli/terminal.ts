@@ -2,13 +2,16 @@ import { styleText } from "node:util";
 import type { Ruling } from "../core/claims.js";
 import { nodeName } from "../core/drawing.js";
 import { formatEffect } from "../core/effects.js";
+import type { AgentNews } from "../core/news.js";
 import type { Progress } from "../core/progress.js";
-import { printable, RUNG_WORDS, STANCE_WORDS, TRIGGER_WORDS } from "../core/words.js";
+import { printable, REPLY_WORDS, RUNG_WORDS, STANCE_WORDS, TRIGGER_WORDS } from "../core/words.js";
 import type { WorkflowNews } from "../core/workflow.js";
 
 type Style = Parameters<typeof styleText>[0];
 
 const VERDICT_STYLES: Record<Ruling["verdict"], Style> = { achieved: "green", failed: "red", unknown: "yellow" };
+
+const MAX_REPLY_LENGTH = 300;
 
 export { printable };
 
@@ -32,6 +35,17 @@ export class Terminal {
     const name = nodeName(news);
     if (state === "started") this.#line(at, "node", name, "blue");
     else if (state === "failed") this.#line(at, "node", `${name} failed: ${error}`, "red");
+  }
+
+  /** Each reply of the agent's model, and each of its moves that falls short. */
+  showAgent(news: AgentNews): void {
+    if (news.type === "agentReply") {
+      const { at, text = "", use, why } = news;
+      if (text !== "") this.#line(at, "agent", text.slice(0, MAX_REPLY_LENGTH), "blue");
+      if (why !== undefined) this.#line(at, "agent", `${REPLY_WORDS[use]}: ${why}`, "yellow");
+    } else if (news.type === "agentMove" && news.outcome !== "reached") {
+      this.#line(news.at, "agent", `${news.outcome}: ${news.why}`, "yellow");
+    }
   }
 
   #line(at: number, label: string, text: string, style: Style): void {

@@ -84,6 +84,11 @@ export class Lookout {
     this.tray.put({ role: "live", camera, at: observedAt }, frame);
   }
 
+  #ask({ id, at, prompt, state, pictures }: Omit<Extract<News, { type: "policyRequest" }>, "type">): void {
+    this.#policy = { id, at, prompt, state, keys: pictures.map(({ key }) => key) };
+    for (const { key, camera, image } of pictures) this.tray.put({ role: "policy", id, key, camera, at }, image);
+  }
+
   #hear(news: News): void {
     switch (news.type) {
       case "signals": {
@@ -91,10 +96,13 @@ export class Lookout {
         this.#signals.push({ at, openingMetres, forceNewtons, speedMetresPerS, alteredMetres });
         break;
       }
-      case "policyRequest": {
-        const { id, at, prompt, state, pictures } = news;
-        this.#policy = { id, at, prompt, state, keys: pictures.map(({ key }) => key) };
-        for (const { key, camera, image } of pictures) this.tray.put({ role: "policy", id, key, camera, at }, image);
+      case "policyRequest":
+        this.#ask(news);
+        break;
+      case "agentRequest": {
+        const { id, at, subgoal: prompt, attempt, pictures } = news;
+        // A correction is about the pictures that are on show.
+        if (attempt === 1) this.#ask({ id, at, prompt, state: {}, pictures });
         break;
       }
       case "policyReply":

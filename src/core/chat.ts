@@ -15,7 +15,7 @@ export interface ChatRequest<T> {
   readonly messages: readonly ChatMessage[];
   /** Names the schema to the server. */
   readonly name: string;
-  /** An object whose fields are all required. The client describes it in the prompt, and checks the reply itself. */
+  /** An object. The client describes it with every field required, and checks the reply itself. */
   readonly schema: GenericSchema<unknown, T>;
   /** What a reply of just one of these lower-case words stands for, from a model that writes no JSON. */
   readonly words?: Readonly<Record<string, T>> | undefined;
@@ -58,4 +58,10 @@ export interface Chat {
   readonly sees: boolean;
   /** Never rejects, and settles within the role's deadline by the wall clock. */
   ask<T>(request: ChatRequest<T>, signal?: AbortSignal): Promise<ChatReply<T>>;
+}
+
+/** Lets only so many calls run at once. */
+export interface Turnstile {
+  /** Rejects if the signal aborts before the work's turn. */
+  run<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
 }

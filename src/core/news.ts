@@ -1,3 +1,4 @@
+import type { REPLY_USES, Travel } from "./agent.js";
 import type { ChatCall } from "./chat.js";
 import type { Subgoal } from "./effects.js";
 import type { Image } from "./frames.js";
@@ -43,6 +44,29 @@ export type Exchange =
       readonly error?: string;
     };
 
+/** One request of the agent's, what was made of its reply, and the motion that followed. They share an `id`. */
+export type AgentNews = { readonly at: number } & (
+  | {
+      readonly type: "agentRequest";
+      readonly id: number;
+      /** From 1. A later one is a correction, whose `text` is added to the conversation. */
+      readonly attempt: number;
+      readonly subgoal: string;
+      readonly system?: string | undefined;
+      readonly text: string;
+      /** The very JPEG files that were sent. */
+      readonly pictures: readonly { readonly key: string; readonly camera: string; readonly image: Image }[];
+    }
+  | {
+      readonly type: "agentReply";
+      readonly id: number;
+      readonly text: string | undefined;
+      readonly use: (typeof REPLY_USES)[number];
+      readonly why: string | undefined;
+    }
+  | ({ readonly type: "agentMove"; readonly id: number | undefined; readonly goals: number } & Travel)
+);
+
 /** What Pawl made of a box that an operator drew. */
 export type NamedThing =
   | { readonly kind: "place"; readonly name: string; readonly box: Box }
@@ -82,6 +106,7 @@ export type News =
   | Progress
   | Signals
   | Exchange
+  | AgentNews
   | ChatCall
   | WorkflowNews
   | GroundingNews

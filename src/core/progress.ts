@@ -4,7 +4,7 @@ import type { PlainFrame } from "./frames.js";
 import type { ReflexEvent } from "./reflex.js";
 
 /** The recovery ladder, mildest first. */
-export type Rung = "lookAgain" | "policyRetries" | "betterLook" | "putBack" | "retry" | "askPerson";
+export type Rung = "lookAgain" | "policyRetries" | "betterLook" | "putBack" | "retry" | "agent" | "askPerson";
 
 export type Outcome = "achieved" | "needs_person" | "unverified" | "stopped";
 

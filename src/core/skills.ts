@@ -3,16 +3,29 @@ import type { FaultCode } from "./faults.js";
 import type { Pose } from "./geometry.js";
 import type { Trigger } from "./reflex.js";
 
-export const SKILL_NAMES = ["policy", "steered", "geometric"] as const;
+export const SKILL_NAMES = ["policy", "steered", "geometric", "agent-goal", "agent-chunk"] as const;
 export type SkillName = (typeof SKILL_NAMES)[number];
+
+export const needsPolicy = (skill: SkillName): boolean => skill === "policy" || skill === "steered";
 
 /** What the pointer's subgoal is to bring about, and the one after it. */
 export interface Assignment {
   readonly effect: Effect;
   readonly next: Effect | undefined;
+  /** The subgoal's words. */
+  readonly text?: string | undefined;
+  /** The skill's own retries are spent, and the agent is to have this try. */
+  readonly relieved?: boolean | undefined;
 }
 
-export const OBSTACLE_CODES = ["notFound", "cannotLocate", "cannotMove"] as const;
+export const OBSTACLE_CODES = [
+  "notFound",
+  "cannotLocate",
+  "cannotMove",
+  "saysDone",
+  "sceneChanges",
+  "modelBudgetSpent",
+] as const;
 
 /** Why a skill cannot go on with this try. It is no fault: recovery may try again. */
 export class Obstacle extends Error {
@@ -36,6 +49,8 @@ export interface Skill {
   readonly state: "idle" | "running" | "waiting" | "failed";
   /** The fault that made it give up. */
   readonly failure: FaultCode | undefined;
+  /** For a skill that stands still to think, so that it is never taken to be stuck: its time for one try. */
+  readonly deliberate?: { readonly trySeconds: number } | undefined;
   /** Set until it is halted. */
   readonly obstacle?: Obstacle | undefined;
   /** Why it could never do these, with the next step. It is asked before the arm moves. */

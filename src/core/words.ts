@@ -1,4 +1,5 @@
 // How events are put to a person, wherever they are shown.
+import type { REPLY_USES } from "./agent.js";
 import type { Stance } from "./claims.js";
 import type { Rung } from "./progress.js";
 import type { Trigger } from "./reflex.js";
@@ -19,6 +20,7 @@ export const RUNG_WORDS: Record<Rung, string> = {
   betterLook: "move for a better look",
   putBack: "put it back",
   retry: "lift clear and retry",
+  agent: "let the agent try",
   askPerson: "ask a person",
 };
 
@@ -26,6 +28,13 @@ export const STANCE_WORDS: Record<Stance, string> = {
   supports: "supports",
   refutes: "refutes",
   cannotTell: "cannot tell",
+};
+
+export const REPLY_WORDS: Record<(typeof REPLY_USES)[number], string> = {
+  accepted: "accepted",
+  invalid: "cannot be used",
+  stale: "out of date",
+  none: "no answer",
 };
 
 /** Names come from users and messages from servers; neither may steer a terminal or reorder a line. */

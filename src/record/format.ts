@@ -63,7 +63,7 @@ export type NewsOf<T extends News["type"]> = Extract<News, { type: T }>;
 
 /** One JSON message. Entries and tapes share one numbered sequence, in the order in which things happened. */
 export type Entry =
-  | Exclude<News, { type: "verdict" | "policyRequest" }>
+  | Exclude<News, { type: "verdict" | "policyRequest" | "agentRequest" }>
   | (Omit<NewsOf<"verdict">, "pictures"> & {
       readonly pictures: readonly {
         readonly camera: string;
@@ -72,7 +72,7 @@ export type Entry =
         readonly tracks: readonly Track[];
       }[];
     })
-  | (Omit<NewsOf<"policyRequest">, "pictures"> & {
+  | ((Omit<NewsOf<"policyRequest">, "pictures"> | Omit<NewsOf<"agentRequest">, "pictures">) & {
       readonly pictures: readonly { readonly key: string; readonly camera: string }[];
     })
   | ({ readonly at: number } /** JSON has no infinity or NaN, so those are text. */ & (
@@ -105,6 +105,9 @@ const ENTRY_TOPICS: Partial<Record<Entry["type"], string>> = {
   signals: "signals",
   policyRequest: "policy/requests",
   policyReply: "policy/replies",
+  agentRequest: "agent/requests",
+  agentReply: "agent/replies",
+  agentMove: "agent/moves",
   chat: "models/calls",
   grounding: "models/groundings",
   graph: "workflow",

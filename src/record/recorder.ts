@@ -105,7 +105,7 @@ export class Recorder {
         tracks,
       }));
       this.#enter({ ...news, pictures });
-    } else if (news.type === "policyRequest") {
+    } else if (news.type === "policyRequest" || news.type === "agentRequest") {
       const at = this.#parts.cell.clock.now();
       for (const picture of news.pictures) this.#offer({ kind: "policyPicture", cargo: "previews", at, ...picture });
       this.#enter({ ...news, pictures: news.pictures.map(({ key, camera }) => ({ key, camera })) });

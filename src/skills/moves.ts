@@ -32,15 +32,29 @@ export class Moves implements Mover {
     private readonly settings: MoveSettings,
   ) {}
 
-  async toPose(pose: Pose, order: MoveOrder): Promise<boolean> {
-    const from = this.reflex.body()?.tool;
-    if (from === undefined) return false;
-    const seconds = Math.max(
-      distance(from.position, pose.position) / this.settings.metresPerS,
-      norm(turnBetween(from.rotation, pose.rotation)) / this.settings.radPerS,
-    );
+  toPose(pose: Pose, order: MoveOrder): Promise<boolean> {
+    return this.along([pose], order);
+  }
+
+  /** Through each pose in turn, stopping only at the last. */
+  async along(poses: readonly Pose[], order: MoveOrder): Promise<boolean> {
+    const [start, pose] = [this.reflex.body()?.tool, poses.at(-1)];
+    if (start === undefined || pose === undefined) return false;
+    let seconds = 0;
+    const lines = poses.map((to, i) => {
+      const from = poses[i - 1] ?? start;
+      const beginsAt = seconds;
+      seconds += Math.max(
+        distance(from.position, to.position) / this.settings.metresPerS,
+        norm(turnBetween(from.rotation, to.rotation)) / this.settings.radPerS,
+      );
+      return { from, to, beginsAt, endsAt: seconds };
+    });
     const row = (share: number): ChunkRow => {
-      const { position, rotation } = interpolate(from, pose, share);
+      const { from, to, beginsAt, endsAt } =
+        lines.findLast((line) => line.beginsAt <= share * seconds) ?? (lines[0] as (typeof lines)[0]);
+      const within = lines.length === 1 ? share : Math.min(1, (share * seconds - beginsAt) / (endsAt - beginsAt) || 0);
+      const { position, rotation } = interpolate(from, to, within);
       return { values: [...position, rotation.w, rotation.x, rotation.y, rotation.z] };
     };
     return this.#play(

@@ -53,6 +53,8 @@ export class Attempt {
     private readonly hand: Hand,
     private readonly judge: Judge,
     private readonly instruction: string,
+    /** Whether the pointer's subgoal is the agent's to try. */
+    private readonly relieved: () => boolean = () => false,
   ) {
     this.#stillness = new Stillness(parts);
     this.#deed = new Deed(parts, pace, hand, judge);
@@ -108,6 +110,8 @@ export class Attempt {
     const { skill, reflex, evidence, settings, report, clock } = this.parts;
     const { pointer: index, grasp, epoch } = this.judge;
     const subgoal = this.judge.subgoal(index);
+    const next = this.judge.subgoals[index + 1]?.effect;
+    skill.assign?.({ ...subgoal, next, relieved: this.relieved() });
     if (index !== this.#announced) {
       this.#announced = index;
       report({ type: "subgoal", at: clock.now(), index, subgoal });
@@ -116,14 +120,14 @@ export class Attempt {
       reflex.carry(evidence.radiusOf(subgoal.effect.subject));
       // A question stands for a whole task, however long.
       const whole = subgoal.effect.kind === "until" ? settings.task.maxSeconds : 0;
-      reflex.watch(Math.max(whole, settings.recovery.attemptSeconds * (1 + this.#others)));
+      const trySeconds = skill.deliberate?.trySeconds ?? settings.recovery.attemptSeconds;
+      reflex.watch(Math.max(whole, trySeconds * (1 + this.#others)));
       this.#triggers.clear();
     }
     if (grasp !== this.#grasp) {
       this.#grasp = grasp;
       this.#graspsBefore = this.hand.grasps;
     }
-    skill.assign?.({ effect: subgoal.effect, next: this.judge.subgoals[index + 1]?.effect });
     if (skill.state !== "failed") skill.run(this.#whole ? this.instruction : subgoal.text, epoch);
   }
 
@@ -196,7 +200,8 @@ export class Attempt {
     }
     if (this.parts.settings.recovery.intervene === "never") return undefined;
     // An arm that Pawl holds for a camera or a server is not stuck.
-    if (answer === "recover" && this.parts.skill.state !== "waiting")
+    const { state, deliberate } = this.parts.skill;
+    if (answer === "recover" && state !== "waiting" && !deliberate)
       return { code: "stuck", why: "the verifier says that the arm is stuck" };
     const done = answer === "complete" && this.#deed.needsPerson;
     return done ? { code: "seemsDone", why: "the verifier takes it to be done" } : undefined;
@@ -208,7 +213,9 @@ export class Attempt {
     const { phase, grasps } = this.hand;
     const stillSeconds = this.#stillness.poll();
     if (skill.state === "failed") return { code: "skillFailed", why: "the policy failed" };
-    if (skill.obstacle) return { code: skill.obstacle.code, why: skill.obstacle.message };
+    // It may be about a subgoal that has just been earned.
+    if (skill.obstacle && this.judge.pointer === this.#announced)
+      return { code: skill.obstacle.code, why: skill.obstacle.message };
     if (this.#triggers.has("budgetSpent"))
       return { code: "budgetSpent", why: "the policy's time for this try is spent" };
     if (intervene === "never") return undefined;

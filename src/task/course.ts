@@ -82,6 +82,7 @@ export class Course {
     if (this.#planned) return this.judge.newEpoch();
     this.pace.check();
     this.parts.evidence.forget?.();
+    this.parts.agent?.begin(this.task.instruction);
     this.judge.enter(await this.parts.reflex.plan(this.judge.subgoals.map(({ effect }) => effect)));
     this.#planned = true;
   }
@@ -100,6 +101,7 @@ export class Course {
       this.#toOpen = true;
     }
     this.pace.renewBudget();
+    this.parts.agent?.renew();
     if (this.#begun && !this.workflow) this.#recovery.grant(pointer);
     if (this.#recheck) this.#recheck.mayMove = answer === "retry";
     return true;
@@ -257,7 +259,15 @@ export class Course {
       while (!judge.done) {
         this.#lastCheck.reset();
         await settleNames(this.parts, this.pace, judge);
-        const setback = await new Attempt(this.parts, this.pace, this.hand, judge, this.task.instruction).run();
+        const relieved = (): boolean => this.#recovery.relieved;
+        const setback = await new Attempt(
+          this.parts,
+          this.pace,
+          this.hand,
+          judge,
+          this.task.instruction,
+          relieved,
+        ).run();
         await this.#checkSkill();
         if (setback) await this.#recovery.stepIn(setback);
       }

@@ -129,6 +129,23 @@ export class Recovery {
     if (this.#mayMove) tellRung(this.parts, this.judge, "retry", `${why}; retry ${spent + 1} of ${retries}`);
   }
 
+  /** The skill's retries at the pointer's subgoal are spent, and the agent has one of its own. */
+  get relieved(): boolean {
+    const { retries, agentTries = 0 } = this.parts.settings.recovery;
+    return agentTries > 0 && this.#spent > retries;
+  }
+
+  /** Takes one of the agent's tries, if one is left. */
+  #relieve(turn: Turn): boolean {
+    const { retries, agentTries = 0 } = this.parts.settings.recovery;
+    const taken = this.#spent - retries;
+    if (taken >= agentTries) return false;
+    this.retries.set(this.judge.grasp, this.#spent + 1);
+    tellRung(this.parts, this.judge, "agent", `${turn.why}; its try ${taken + 1} of ${agentTries}`);
+    turn.paid = true;
+    return true;
+  }
+
   get #spent(): number {
     return this.retries.get(this.judge.grasp) ?? 0;
   }
@@ -146,6 +163,7 @@ export class Recovery {
       turn.paid = true;
       return undefined;
     }
+    if (blocked === undefined && this.#relieve(turn)) return undefined;
     const why = blocked ?? this.#noneLeft(turn.why);
     const rest = await this.replanning.propose(why);
     if (rest) return { rest, why };
@@ -157,6 +175,7 @@ export class Recovery {
     const { judge, hand } = this;
     const { intervene } = this.parts.settings.recovery;
     const { code, why } = turn;
+    if (code === "modelBudgetSpent") askPerson(this.parts, this.judge, code, why);
     if (!this.#mayMove) askPerson(this.parts, this.judge, code, `${why}, and --intervene is ${intervene}`);
     let carrying = this.#carrying();
     if (!carrying && hand.mayHold(this.pace.body())) await this.moves.putBack(why);

@@ -1,3 +1,4 @@
+import type { Briefing } from "../core/agent.js";
 import { type Clock, sleep } from "../core/clock.js";
 import type { Subgoal } from "../core/effects.js";
 import type { Evidence } from "../core/evidence.js";
@@ -12,6 +13,7 @@ import type { Graph } from "./graph/graph.js";
 export interface RecoverySettings {
   readonly intervene: "recover" | "stop" | "never";
   readonly retries: number;
+  readonly agentTries?: number;
   readonly ownTries: number;
   readonly pauseSeconds: number;
   readonly attemptSeconds: number;
@@ -40,6 +42,7 @@ export interface SupervisorParts {
   readonly report: ProgressListener;
   readonly formerGrip?: FormerGrip;
   readonly verifier?: Verifier | undefined;
+  readonly agent?: Briefing | undefined;
   readonly replanner?: Replanner | undefined;
   /** Told of a plan that takes the place of the task's. */
   readonly onPlan?: ((task: Task & { readonly routine?: true }) => void) | undefined;

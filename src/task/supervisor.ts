@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from "../core/errors.js";
-import type { Outcome } from "../core/progress.js";
+import type { Outcome, ProgressListener } from "../core/progress.js";
 import type { ReflexEvent } from "../core/reflex.js";
 import type { Bookmark } from "./bookmark.js";
 import { Course, type Reply } from "./course.js";
@@ -51,7 +51,12 @@ export class Supervisor {
    * Moves nothing. Throws a `Refusal` for a task that cannot be judged, or that the skill cannot do.
    * @param bookmark where the task was before a restart.
    */
-  constructor(parts: SupervisorParts, task: Task, bookmark?: Bookmark) {
+  constructor(given: SupervisorParts, task: Task, bookmark?: Bookmark) {
+    const report: ProgressListener = (progress) => {
+      given.agent?.hear(progress);
+      given.report(progress);
+    };
+    const parts = { ...given, report };
     this.#parts = parts;
     this.#instruction = task.instruction;
     this.#gap = gapIn(task, parts);
@@ -174,6 +179,8 @@ export class Supervisor {
     else this.#faults.set(event.fault.code, { code: event.fault.code, message: event.fault.message });
     // That a waiting arm stands still is no news.
     const idle = event.type === "trigger" && (event.trigger === "noProgress" || event.trigger === "budgetSpent");
-    if (this.#running || !idle) this.#parts.report(event);
+    const { deliberate, state } = this.#parts.skill;
+    const thinking = deliberate && state === "waiting" && event.type === "trigger" && event.trigger === "noProgress";
+    if ((this.#running || !idle) && !thinking) this.#parts.report(event);
   }
 }

@@ -1,6 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
+import type { Turnstile } from "../core/chat.js";
 import { messageOf } from "../core/errors.js";
 import type { EpisodeResult } from "./episode.js";
+import { grantTurns, isTurnMessage } from "./turnstile.js";
 
 export interface PoolSettings {
   /** A module that calls `serveEpisodes`. */
@@ -8,34 +10,45 @@ export interface PoolSettings {
   readonly processes: number;
   /** By the wall clock. An episode that takes longer is an error. */
   readonly timeoutSeconds: number;
+  /** What the workers' `parentTurnstile` leads to. */
+  readonly turnstile?: Turnstile | undefined;
 }
 
 /** A process that plays one episode at a time. It is replaced after any error, whose leftovers could taint the next. */
 class Player {
   readonly #settings: PoolSettings;
   #child: ChildProcess | undefined;
+  #settle = (_: EpisodeResult): void => {};
 
   constructor(settings: PoolSettings) {
     this.#settings = settings;
   }
 
   async play(request: object): Promise<EpisodeResult> {
-    const { worker, timeoutSeconds } = this.#settings;
-    // A worker's standard output goes to standard error, so that nothing can spoil the JSON.
-    this.#child ??= fork(worker, { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
+    const { timeoutSeconds } = this.#settings;
+    this.#child ??= this.#fork();
     const child = this.#child;
     let timer: NodeJS.Timeout | undefined;
     const result = await new Promise<EpisodeResult>((resolve) => {
       timer = setTimeout(() => resolve({ error: `no result within ${timeoutSeconds} s` }), timeoutSeconds * 1000);
-      child.on("message", (message) => resolve(message as EpisodeResult));
-      child.on("exit", (code, signal) => resolve({ error: `the process ended with ${signal ?? `status ${code}`}` }));
-      child.on("error", (error) => resolve({ error: error.message }));
+      this.#settle = resolve;
       child.send(request);
     });
     clearTimeout(timer);
-    child.removeAllListeners("message").removeAllListeners("exit").removeAllListeners("error");
     if ("error" in result) this.end();
     return result;
+  }
+
+  #fork(): ChildProcess {
+    const { worker, turnstile } = this.#settings;
+    // A worker's standard output goes to standard error, so that nothing can spoil the JSON.
+    const child = fork(worker, { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
+    const settle = (result: EpisodeResult) => child === this.#child && this.#settle(result);
+    child.on("message", (message) => isTurnMessage(message) || settle(message as EpisodeResult));
+    child.on("exit", (code, signal) => settle({ error: `the process ended with ${signal ?? `status ${code}`}` }));
+    child.on("error", (error) => settle({ error: error.message }));
+    if (turnstile) grantTurns(child, turnstile);
+    return child;
   }
 
   end(): void {
@@ -68,6 +81,7 @@ export async function playAll<Request extends object>(
 export function serveEpisodes<Request>(play: (request: Request) => Promise<EpisodeResult>): void {
   process.on("disconnect", () => process.exit());
   process.on("message", async (request) => {
+    if (isTurnMessage(request)) return;
     const result = await play(request as Request).catch((error: unknown) => ({ error: messageOf(error) }));
     process.send?.(result);
   });

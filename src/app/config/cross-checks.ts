@@ -1,5 +1,6 @@
 import type { Box } from "../../core/geometry.js";
 import { byName } from "../../core/names.js";
+import { needsPolicy } from "../../core/skills.js";
 import { workspaceProblems } from "../../robot/reflex/spec.js";
 import { safetyProblems } from "../../robot/ros/safety/settings.js";
 import { rosProblems } from "../../robot/ros/settings.js";
@@ -81,7 +82,7 @@ function checkShadow({ cell, ros, serial }: Config): Problem[] {
 
 /** What no single key can show. */
 export function crossCheck(config: Config, stated: unknown): Problem[] {
-  const needless = config.task.skill === "geometric" ? "policy.preset" : undefined;
+  const needless = needsPolicy(config.task.skill) ? undefined : "policy.preset";
   const problems = checkDriven(config, stated).filter(({ where }) => where !== needless);
   return config.task.shadow
     ? [...problems.filter(({ where }) => !DRIVING.test(where)), ...checkShadow(config)]
@@ -96,6 +97,14 @@ function checkDriven(config: Config, stated: unknown): Problem[] {
           {
             where: "policy.deadlineSeconds",
             message: "is above limits.chunkAgeSeconds, so the guard would refuse so late a chunk. Raise both.",
+          },
+        ]
+      : []),
+    ...(config.agent.embodiment === "droid" && config.agent.space !== "pose"
+      ? [
+          {
+            where: "agent.space",
+            message: "must be pose, as in DROID's layout. For joints, set agent.embodiment: cell.",
           },
         ]
       : []),

@@ -1,6 +1,7 @@
 import { parse } from "node:path";
 import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
+import { needsPolicy } from "../../core/skills.js";
 import { suggest } from "../../core/suggest.js";
 import { isPresetFile, PROMPT_KEYS, type Preset } from "../../models/preset.js";
 import { widthOf } from "../../models/state.js";
@@ -83,7 +84,7 @@ export function loadPreset(nameOrFile: string): Preset {
   throw new Refusal("badPreset", `The preset ${nameOrFile} cannot be used:${lines}`);
 }
 
-export const usesPolicy = ({ task }: Config): boolean => !task.shadow && task.skill !== "geometric";
+export const usesPolicy = ({ task }: Config): boolean => !task.shadow && needsPolicy(task.skill);
 
 /** The cell's preset. A real cell refuses a stand-in. */
 export function presetFor({ cell, policy }: Config): Preset {

@@ -1,4 +1,5 @@
 import { choice, integer, type Values } from "./fields.js";
+import { agent } from "./sections/agent.js";
 import { audit } from "./sections/audit.js";
 import { cameras } from "./sections/cameras.js";
 import { choiceSection } from "./sections/choice.js";
@@ -45,6 +46,7 @@ export const schema = {
   perception: perceptionSection,
   choice: choiceSection,
   steering: steeringSection,
+  agent,
   workflow: workflowSection,
   ros,
   serial,

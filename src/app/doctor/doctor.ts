@@ -112,7 +112,7 @@ async function examineCell(config: Config, examination: Examination): Promise<Ch
 
 export async function examine(config: Config, examination: Examination): Promise<Check[]> {
   const checks = await examineCell(config, examination);
-  for (const role of ["planner", "verifier"] as const)
+  for (const role of ["planner", "verifier", "agent"] as const)
     checks.push(...(await orRefusal(`models.${role}`, () => checkModel(role, config))));
   for (const role of ROLES) checks.push(...(await orRefusal(`vision.${role}`, () => checkVision(role, config))));
   return checks;

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import type { ChatPart, ChatRole, NoAnswer } from "../../core/chat.js";
 import { wallSeconds } from "../../robot/ros/wall-clock.js";
 import type { Config } from "../config/schema.js";
+import { lackOfModel, usesAgent } from "../open-agent.js";
 import { openChat } from "../open-chat.js";
 import { type Check, failed, passed } from "./check.js";
 
@@ -26,10 +27,13 @@ async function greenPicture(): Promise<ChatPart> {
 
 /** Nothing for a role that has no model. Throws a `Refusal` for one whose settings cannot be used. */
 export async function checkModel(role: ChatRole, config: Config): Promise<Check[]> {
-  const chat = openChat(role, config);
-  const shown = role === "verifier";
-  if (chat === undefined || (shown && !chat.sees)) return [];
   const name = `models.${role}`;
+  if (role === "agent" && !usesAgent(config)) return [];
+  const lack = role === "agent" && lackOfModel(config);
+  if (lack) return [failed(name, lack, "")];
+  const chat = openChat(role, config);
+  const shown = role === "verifier" || (role === "agent" && config.agent.modality !== "state");
+  if (chat === undefined || (shown && !chat.sees)) return [];
   const parts = shown ? [await greenPicture(), "What colour is this picture?"] : ["What colour is grass?"];
   const askedAt = wallSeconds();
   const reply = await chat.ask({ name: "colour", schema, words, messages: [{ role: "user", parts }] });
@@ -47,6 +51,8 @@ export async function checkModel(role: ChatRole, config: Config): Promise<Check[
     ];
   }
   const slow =
-    shown && config.cell.kind !== "embedded" && 2 * config.verifier.pairs * seconds > config.verifier.maxAgeSeconds;
+    role === "verifier" &&
+    config.cell.kind !== "embedded" &&
+    2 * config.verifier.pairs * seconds > config.verifier.maxAgeSeconds;
   return [passed(name, found, slow ? "That was one picture: a window may outlast verifier.maxAgeSeconds." : "")];
 }

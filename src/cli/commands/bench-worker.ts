@@ -4,10 +4,14 @@ import type { TaskResult } from "../../task/supervisor.js";
 import { runBaseline } from "../../trials/baselines.js";
 import type { Ending, EpisodeResult } from "../../trials/episode.js";
 import { serveEpisodes } from "../../trials/pool.js";
+import { parentTurnstile } from "../../trials/turnstile.js";
 import type { EpisodeRequest } from "./bench.js";
 
 async function play({ config, gate, seed, order }: EpisodeRequest): Promise<EpisodeResult> {
-  const session = await Session.open({ ...config, embedded: { ...config.embedded, seed } });
+  const session = await Session.open(
+    { ...config, embedded: { ...config.embedded, seed } },
+    { turnstile: parentTurnstile },
+  );
   try {
     const { cell, simulator, parts } = session;
     if (!simulator) throw new Error("only the embedded cell can be scored");

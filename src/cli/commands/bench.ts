@@ -3,12 +3,15 @@ import { type Command, InvalidArgumentError } from "commander";
 import { loadPreset, usesPolicy } from "../../app/config/presets.js";
 import type { Config } from "../../app/config/schema.js";
 import { createLog } from "../../app/log.js";
+import { lackOfModel, usesAgent } from "../../app/open-agent.js";
 import { chatSettings } from "../../app/open-chat.js";
 import { startServerForCell } from "../../app/open-policy.js";
 import { readWorkflow } from "../../app/open-workflow.js";
 import { Refusal } from "../../core/errors.js";
 import { SKILL_NAMES } from "../../core/skills.js";
+import { printable } from "../../core/words.js";
 import type { WorkflowOrder } from "../../core/workflow.js";
+import { Slots } from "../../models/chat/slots.js";
 import { LAYOUTS } from "../../sim/layouts.js";
 import { checkSettings } from "../../sim/settings.js";
 import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
@@ -42,6 +45,7 @@ export interface EpisodeRequest extends Episode {
 
 const WORKER = new URL("./bench-worker.js", import.meta.url);
 const EPISODE_TIMEOUT_SECONDS = 600;
+const LONGEST_TIMER_SECONDS = 2_000_000;
 
 const parseList = (text: string): string[] => [...new Set(text.split(",").map((word) => word.trim()))];
 
@@ -74,6 +78,8 @@ function checkRow(config: Config, { gate, workflow }: BenchFlags): void {
     );
   checkSettings(config);
   checkVerifier(config, gate);
+  const lack = usesAgent(config) && lackOfModel(config);
+  if (lack) throw new Refusal("skillCannot", lack);
   loadPreset(config.policy.preset);
 }
 
@@ -119,6 +125,13 @@ function describe(result: EpisodeResult): string {
 const brokePromise = (row: Row): boolean =>
   row.errors + row.limitViolations + (row.gate === "evidence" ? row.falseAdvances + row.falseSuccesses : 0) > 0;
 
+/** The cell's clock stands still while the agent's model thinks, or is busy with the other cells. */
+function episodeSeconds({ agent, models }: Config, processes: number): number {
+  const queue = Math.ceil(processes / agent.maxConcurrentRequests);
+  const asking = (models.agent.url ?? models.url) ? agent.maxRequests * models.agent.deadlineSeconds * queue : 0;
+  return Math.min(EPISODE_TIMEOUT_SECONDS + asking, LONGEST_TIMER_SECONDS);
+}
+
 async function bench(flags: BenchFlags): Promise<void> {
   const { episodes, firstSeed } = flags;
   const grid = await combinations(flags);
@@ -131,10 +144,13 @@ async function bench(flags: BenchFlags): Promise<void> {
     const policy = { ...config.policy, url: config.policy.url ?? server?.url };
     return seeds.map((seed) => ({ ...combination, config: { ...config, policy }, seed }));
   });
+  const { config } = grid[0] as (typeof grid)[0];
+  const processes = flags.jobs ?? availableParallelism();
   const pool = {
     worker: WORKER,
-    processes: flags.jobs ?? availableParallelism(),
-    timeoutSeconds: EPISODE_TIMEOUT_SECONDS,
+    processes,
+    timeoutSeconds: episodeSeconds(config, processes),
+    turnstile: new Slots(config.agent.maxConcurrentRequests),
   };
   let done = 0;
   const results = await playAll(requests, pool, ({ scene, layout, disturb, gate, skill, workflow, seed }, result) => {
@@ -150,10 +166,13 @@ async function bench(flags: BenchFlags): Promise<void> {
       own.map((result, index) => ({ ...result, seed: firstSeed + index })),
     );
   });
-  const { name, standIn } = loadPreset(grid[0]?.config.policy.preset ?? "");
+  const { name, standIn } = loadPreset(config.policy.preset);
   const policy = standIn ? `${name} (a scripted stand-in, not a learned policy)` : name;
-  const text = `Policy: ${policy}. Seeds ${firstSeed} to ${seeds.at(-1)}.\n\n${formatTable(rows)}`;
-  finish(flags, { policy, firstSeed, rows }, text, rows.some(brokePromise) ? EXIT.notAchieved : EXIT.done);
+  const asked = grid.some((row) => usesAgent(row.config));
+  const agent = asked ? (chatSettings("agent", config.models)?.model ?? "the server's model") : undefined;
+  const minds = [(first || !asked) && `Policy: ${policy}.`, asked && `Agent: ${printable(agent ?? "")}.`];
+  const text = `${minds.filter(Boolean).join(" ")} Seeds ${firstSeed} to ${seeds.at(-1)}.\n\n${formatTable(rows)}`;
+  finish(flags, { policy, agent, firstSeed, rows }, text, rows.some(brokePromise) ? EXIT.notAchieved : EXIT.done);
 }
 
 export function addBench(program: Command): void {
@@ -170,7 +189,7 @@ export function addBench(program: Command): void {
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
     .option("--policy <preset>", "such as stand-in, stand-in-retrying or stand-in-near-sighted")
     .option("--policy-url <url>", "its server; without it, the preset's is started")
-    .option("--llm-url <url>", "an OpenAI-compatible base URL, for the verifier")
+    .option("--llm-url <url>", "an OpenAI-compatible base URL, for each role that the config leaves unset")
     .option("--llm-model <name>", "its model")
     .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
     .action(bench);

@@ -134,6 +134,7 @@ async function runOnce(
   let subgoals = graphed?.graph?.goal ?? ready?.subgoals;
   session.onNews((news) => {
     if (news.type === "node") terminal.showNode(news);
+    if (news.type === "agentReply" || news.type === "agentMove") terminal.showAgent(news);
     if (news.type !== "task" || subgoals !== undefined) return;
     subgoals = news.subgoals;
     if (subgoals.length > 0) terminal.say(`plan    ${subgoals.map(({ text }) => text).join("; ")}`);

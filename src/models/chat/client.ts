@@ -1,5 +1,5 @@
 import { setTimeout as wallSleep } from "node:timers/promises";
-import type { Chat, ChatCall, ChatReply, ChatRequest, ChatRole, Tokens } from "../../core/chat.js";
+import type { Chat, ChatCall, ChatReply, ChatRequest, ChatRole, Tokens, Turnstile } from "../../core/chat.js";
 import type { Clock } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { Endpoint } from "./endpoint.js";
@@ -15,6 +15,8 @@ const CANNOT_SEE =
   /image(?: input|_url)?s? (?:is|are) (?:not|only) supported|not a multimodal|support (?:multimodal|vision|image)|variant .image_url|required for image input/i;
 
 type Outcome<T> = { readonly reply: ChatReply<T>; readonly tokens?: Tokens };
+
+const GIVEN_UP: Outcome<never> = { reply: { noAnswer: "aborted", why: "the call was given up" } };
 
 const picturesIn = ({ messages }: ChatRequest<unknown>): number =>
   messages.flatMap(({ parts }) => parts).filter((part) => typeof part !== "string").length;
@@ -36,6 +38,8 @@ export class ChatClient implements Chat {
     settings: ChatSettings,
     readonly clock: Pick<Clock, "now" | "job">,
     readonly tell: (call: ChatCall) => void = () => {},
+    /** Shared with other cells. The wait for it is outside the deadline, so that a crowd makes no model seem late. */
+    private readonly turnstile?: Turnstile,
   ) {
     const { model, sees, format, tokenField, temperature, concurrency } = settings;
     this.label = model ?? "the server's model";
@@ -52,7 +56,7 @@ export class ChatClient implements Chat {
 
   async ask<T>(request: ChatRequest<T>, signal?: AbortSignal): Promise<ChatReply<T>> {
     const askedAt = this.clock.now();
-    const { reply, tokens } = await this.clock.job("chat", this.#inTime(request, signal));
+    const { reply, tokens } = await this.clock.job("chat", this.#inTurn(request, signal));
     const at = this.clock.now();
     this.tell({
       type: "chat",
@@ -63,10 +67,15 @@ export class ChatClient implements Chat {
       seconds: at - askedAt,
       pictures: picturesIn(request),
       ...(tokens ?? { promptTokens: 0, completionTokens: 0 }),
-      text: reply.text && this.#endpoint.redact(reply.text).slice(0, MAX_TOLD_LENGTH),
+      text: reply.text?.slice(0, MAX_TOLD_LENGTH),
       ...(reply.noAnswer && { noAnswer: reply.noAnswer, why: reply.why }),
     });
     return reply;
+  }
+
+  #inTurn<T>(request: ChatRequest<T>, caller: AbortSignal | undefined): Promise<Outcome<T>> {
+    const call = () => this.#inTime(request, caller);
+    return this.turnstile?.run(caller ?? new AbortController().signal, call).catch(() => GIVEN_UP) ?? call();
   }
 
   /** One deadline covers the wait for a slot, every try, the pauses between them and the reply's last byte. */
@@ -81,7 +90,7 @@ export class ChatClient implements Chat {
     try {
       return await this.#slots.run(ending.signal, () => this.#tries(request, ending.signal, dueMs));
     } catch (error) {
-      if (caller?.aborted) return { reply: { noAnswer: "aborted", why: "the call was given up" } };
+      if (caller?.aborted) return GIVEN_UP;
       if (ending.signal.aborted) return { reply: { noAnswer: "late", why: `no reply within ${deadlineSeconds} s` } };
       return { reply: { noAnswer: "invalid", why: this.#endpoint.quote(messageOf(error)) } };
     } finally {
@@ -103,7 +112,8 @@ export class ChatClient implements Chat {
       signal.throwIfAborted();
       if ("completion" in result) {
         this.#dialect = dialect;
-        const reply = readReply(result.completion, request);
+        const read = readReply(result.completion, request);
+        const reply = read.text === undefined ? read : { ...read, text: this.#endpoint.redact(read.text) };
         const safe = reply.noAnswer ? { ...reply, why: this.#endpoint.quote(reply.why) } : reply;
         return { reply: safe, tokens: tokensOf(result.completion) };
       }

@@ -22,7 +22,9 @@ function strictSchema({ schema }: ChatRequest<unknown>): JsonSchema {
   const { $schema: _, ...strict } = toJsonSchema(schema, {
     errorMode: "ignore",
     overrideSchema: ({ jsonSchema }) =>
-      jsonSchema.properties ? { ...jsonSchema, additionalProperties: false } : undefined,
+      jsonSchema.properties
+        ? { ...jsonSchema, required: Object.keys(jsonSchema.properties), additionalProperties: false }
+        : undefined,
   });
   return strict;
 }

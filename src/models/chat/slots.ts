@@ -1,5 +1,7 @@
-/** Lets a fixed number of calls run at once, and the others in the order in which they came. */
-export class Slots {
+import type { Turnstile } from "../../core/chat.js";
+
+/** Calls that must wait go in the order in which they came. */
+export class Slots implements Turnstile {
   readonly #waiting = new Set<() => void>();
   #free: number;
 
@@ -7,7 +9,6 @@ export class Slots {
     this.#free = count;
   }
 
-  /** Rejects if the signal aborts before the work's turn. */
   async run<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     if (this.#free > 0) this.#free -= 1;
@@ -33,4 +34,14 @@ export class Slots {
       signal.addEventListener("abort", leave);
     });
   }
+}
+
+const shared = new Map<string, Slots>();
+
+/** The same for each cell of this process that has this server and this cap. */
+export function sharedSlots(url: string, count: number): Slots {
+  const key = `${count} ${url}`;
+  const slots = shared.get(key) ?? new Slots(count);
+  shared.set(key, slots);
+  return slots;
 }

@@ -75,7 +75,8 @@ function tagOf(outline: Rectangle, side: number, picture: Rectangle, taken: read
   return tags.reduce((best, tag) => (hidden(tag) < hidden(best) ? tag : best));
 }
 
-function drawing(outlines: readonly Rectangle[], picture: Rectangle): string {
+function drawing(lettered: readonly (Rectangle | undefined)[], picture: Rectangle): string {
+  const outlines = lettered.filter((outline) => outline !== undefined);
   const side = Math.round(TAG_SHARE * Math.max(picture.width, picture.height));
   const unit = side / TAG_UNITS;
   const rect = ({ x, y, width, height }: Rectangle, style: string): string =>
@@ -86,7 +87,8 @@ function drawing(outlines: readonly Rectangle[], picture: Rectangle): string {
     rect(outline, `stroke="#fff" stroke-width="${0.6 * unit}"`),
   ]);
   const taken = [...outlines];
-  const tags = outlines.flatMap((outline, index) => {
+  const tags = lettered.flatMap((outline, index) => {
+    if (outline === undefined) return [];
     const tag = tagOf(outline, side, picture, taken);
     taken.push(tag);
     const placed = `translate(${tag.x} ${tag.y}) scale(${unit}) translate(2.5 1.5)`;
@@ -102,7 +104,7 @@ stroke-linecap="round" stroke-linejoin="round">${[...lines, ...tags].join("")}</
 /** A copy of the picture, 512 to 1024 pixels on its longer side, with each box outlined and tagged by `letterOf`. */
 export async function marked(
   image: Image,
-  boxes: readonly PixelBox[],
+  boxes: readonly (PixelBox | undefined)[],
   pixels: Pick<Pixels, "policyImage">,
   clock: Pick<Clock, "job">,
 ): Promise<PlainImage> {
@@ -113,12 +115,15 @@ export async function marked(
   // The boxes are in the lens's own pixels, so the picture must not be rectified as a policy's is.
   const unrectified = { ...image, policyIntrinsics: undefined };
   const rgb = await pixels.policyImage(unrectified, { size: width, height, fit: "stretch" });
-  const outlines = boxes.map(({ left, top, right, bottom }) => ({
-    x: scale * left - 2,
-    y: scale * top - 2,
-    width: scale * (right - left + 1) + 4,
-    height: scale * (bottom - top + 1) + 4,
-  }));
+  const outlines = boxes.map(
+    (box) =>
+      box && {
+        x: scale * box.left - 2,
+        y: scale * box.top - 2,
+        width: scale * (box.right - box.left + 1) + 4,
+        height: scale * (box.bottom - box.top + 1) + 4,
+      },
+  );
   const input = Buffer.from(drawing(outlines, { x: 0, y: 0, width, height }));
   const composed = import("sharp").then(({ default: sharp }) =>
     sharp(rgb, { raw: { width, height, channels: 3 } })

@@ -36,6 +36,8 @@ const FRESH_SECONDS = 3;
 /** The decoder knows more formats, such as SVG, which a recording has no business holding. */
 const JPEG_OR_PNG = /^(ffd8ff|89504e47)/;
 
+const isRequest = ({ type }: Item): boolean => type === "policyRequest" || type === "agentRequest";
+
 function decoded({ data }: Picture): Sharp {
   if (!JPEG_OR_PNG.test(Buffer.from(data.subarray(0, 4)).toString("hex"))) throw new TypeError("no JPEG or PNG");
   return sharp(data, { limitInputPixels: MAX_SIDE_PIXELS ** 2 });
@@ -50,7 +52,7 @@ class Darkroom {
   constructor(private readonly recording: Recording) {}
 
   pass(item: Item): void {
-    if (item.type === "policyRequest") this.#sent = [];
+    if (isRequest(item)) this.#sent = [];
     if (item.type !== "preview" && item.type !== "policyPicture") return;
     // An entry can give itself a picture's type.
     if (!(item.data instanceof Uint8Array)) return;
@@ -71,7 +73,7 @@ class Darkroom {
       );
     }
     if (shots.length > 0) return shots;
-    for (const picture of item.type === "policyRequest" ? this.#sent : this.#previews.values()) {
+    for (const picture of isRequest(item) ? this.#sent : this.#previews.values()) {
       if (typeof item.at !== "number" || Math.abs(item.at - picture.at) > FRESH_SECONDS) continue;
       shots.push(this.#shot(picture.type, picture.camera, picture.at, await this.#develop(() => decoded(picture))));
     }

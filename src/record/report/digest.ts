@@ -1,13 +1,14 @@
 import { Trail } from "../../core/trail.js";
 import { CARGOES, type Cargo } from "../format.js";
 import { Calls } from "./calls.js";
+import { type AgentTold, Requests } from "./requests.js";
 import { Series } from "./series.js";
 import { flatten, type Settings } from "./settings.js";
 import { type Source, type Told, type ToldOf, toldIn } from "./source.js";
 
 /** Something that happened, as a line of the timeline. */
 export type Moment =
-  | Exclude<Told, { type: "signals" | "policyRequest" | "policyReply" | "end" }>
+  | Exclude<Told, { type: "signals" | "policyRequest" | "policyReply" | "end" } | AgentTold>
   | { readonly type: "prompt"; readonly serial: number; readonly at: number; readonly prompt: string };
 export type MomentOf<T extends Moment["type"]> = Extract<Moment, { type: T }>;
 
@@ -26,6 +27,7 @@ export class Digest {
   readonly settings: Settings;
   readonly moments: Moment[] = [];
   readonly calls = new Calls();
+  readonly requests = new Requests();
   readonly series = {
     opening: new Series(),
     force: new Series(),
@@ -101,6 +103,8 @@ export class Digest {
     } else if (told.type === "policyReply") {
       this.calls.answer(told);
       series.latency.add(at, told.seconds);
+    } else if (told.type === "agentRequest" || told.type === "agentReply" || told.type === "agentMove") {
+      this.requests.hear(told);
     } else if (told.type === "node" && told.state === "finished") {
       if (told.route !== undefined || (told.output ?? "{}") !== "{}") this.#keep(told);
     } else if (told.type !== "end" && !(told.type === "task" && told.routine)) this.#keep(told);

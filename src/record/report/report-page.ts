@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { formatEffect } from "../../core/effects.js";
 import { counted } from "../../core/words.js";
+import { agentSection } from "./agent-section.js";
 import type { Album } from "./album.js";
 import { anchorOf, chart } from "./chart.js";
 import type { Digest, Moment } from "./digest.js";
@@ -17,7 +18,7 @@ const hasCard = (moment: Moment, { pictured }: Selection): boolean =>
 
 /** What the page holds less of than the recording does, in sentences. */
 export function leftOutOf(digest: Digest, { timeline, pictured }: Selection): string[] {
-  const { moments, span, series } = digest;
+  const { moments, span, series, requests } = digest;
   const verdicts = digest.all("verdict").length;
   const shown = pictured.filter(({ type }) => type === "verdict").length;
   const until = Math.min(span.until, digest.seconds);
@@ -27,6 +28,8 @@ export function leftOutOf(digest: Digest, { timeline, pictured }: Selection): st
     timeline.length < moments.length &&
       `It lists and marks ${timeline.length} of ${moments.length} events: setbacks before progress, and triggers last.`,
     shown < verdicts && `It has pictures for ${shown} of ${verdicts} verdicts.`,
+    requests.kept.length < requests.count &&
+      `It has the first ${requests.kept.length} of the agent's ${requests.count} requests.`,
     Object.values(series).some(({ thinned }) => thinned) && "The plots are thinned, and keep every peak and trough.",
   ].filter((sentence) => sentence !== false);
   return sentences.length > 0
@@ -118,7 +121,8 @@ export function reportPage(digest: Digest, selection: Selection, album: Album): 
       html`<ol class="moments panel">${rows}</ol>`,
     ),
     cards.length > 0 && section("verdicts", "The evidence", TRACK_KEY, cards),
-    policy(digest, album),
+    (digest.calls.count > 0 || digest.requests.count === 0) && policy(digest, album),
+    agentSection(digest.requests, album),
     config(digest),
   ]);
 }

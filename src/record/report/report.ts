@@ -46,7 +46,7 @@ export async function writeReport(file: string, folder: string, span: Span = WHO
   if (span.from > digest.seconds)
     throw new Refusal("badUsage", `${file} lasts ${seconds(digest.seconds)}. Give a smaller --from.`);
   const selection = select(digest);
-  const album = await albumOf(source, [...selection.pictured, ...digest.calls.sample]);
+  const album = await albumOf(source, [...selection.pictured, ...digest.calls.sample, ...digest.requests.kept]);
   return {
     report: await savePage(folder, stemOf(file), reportPage(digest, selection, album)),
     ...summaryOf(digest),

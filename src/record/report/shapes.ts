@@ -1,5 +1,6 @@
 // What a report takes from a recording. The file may be damaged or a stranger's, so every field is checked and bounded.
 import * as v from "valibot";
+import { REPLY_USES } from "../../core/agent.js";
 import { STANCES, VERDICTS } from "../../core/claims.js";
 import { EFFECT_KINDS } from "../../core/effects.js";
 import { ORDER_NAMES } from "../../core/operator.js";
@@ -28,6 +29,7 @@ const entry = <T extends string, F extends v.ObjectEntries>(type: T, fields: F) 
 const name = clipped(200);
 const sentence = clipped(600);
 const instruction = clipped(2000);
+const prose = clipped(12_000);
 const number = v.pipe(v.number(), v.minValue(-1e12), v.maxValue(1e12));
 const index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MAX_SUBGOALS));
 /** JSON has null for a figure that was not finite. */
@@ -74,6 +76,15 @@ export const ENTRY = v.variant("type", [
     seconds: number,
     rows: v.optional(v.array(v.array(figure))),
     error: v.optional(sentence),
+  }),
+  entry("agentRequest", { id: number, attempt: number, subgoal: name, system: v.optional(prose), text: prose }),
+  entry("agentReply", { id: number, text: v.optional(prose), use: v.picklist(REPLY_USES), why: v.optional(sentence) }),
+  entry("agentMove", {
+    id: v.optional(number),
+    goals: number,
+    reached: number,
+    outcome: name,
+    why: v.optional(sentence),
   }),
   entry("chat", {
     role: name,

@@ -125,6 +125,12 @@ export const STYLE = html`<style>
   .call h3 { font-size: 13px; }
   .call dl { display: grid; grid-template-columns: 38px 1fr; gap: 3px 4px; margin-top: 4px; font-size: 11px; }
   summary { padding: 12px 16px; cursor: pointer; }
+  .request dl { grid-template-columns: 54px 1fr; }
+  .request dd, .prose { overflow-wrap: anywhere; }
+  .prose { font: 11px/1.5 var(--mono); }
+  .request summary { padding: 0; font: inherit; }
+  .system { margin-bottom: 12px; }
+  .system p { padding: 0 16px 8px; }
   .settings { columns: 320px; column-gap: 28px; padding: 0 16px 14px; font: 11px/1.5 var(--mono); }
   .settings div { display: flex; justify-content: space-between; gap: 12px; padding: 2px 0; border-top: 1px solid #edf0f4; break-inside: avoid; }
   .settings dt { flex: none; max-width: 80%; }

@@ -120,12 +120,16 @@ export class Encoder {
     image: Image & Pick<Frame, "camera" | "observedAt">,
   ): Promise<Outgoing> {
     const { width, height, camera, observedAt } = image;
+    const header = this.#head(observedAt, camera);
+    const file = (format: string, data: Uint8Array): Outgoing =>
+      this.#message(at, `${topic}/compressed`, "sensor_msgs/CompressedImage", { header, format, data }, role);
+    // What a model was sent as a file is kept as that very file.
+    if (role === "policyPicture" && image.encoding === "jpeg") return file("jpeg", image.data);
     const format = this.settings.previews;
     const raw = sharp(native.rgb(await decodeImage(image)), { raw: { width, height, channels: 3 } });
     const packing =
       format === "png" ? raw.png({ compressionLevel: 1 }) : raw.jpeg({ quality: JPEG_QUALITY, optimiseCoding: false });
-    const message = { header: this.#head(observedAt, camera), format, data: await packing.toBuffer() };
-    return this.#message(at, `${topic}/compressed`, "sensor_msgs/CompressedImage", message, role);
+    return file(format, await packing.toBuffer());
   }
 
   #info(at: number, topic: string, { camera, observedAt, width, height, intrinsics }: Frame): Outgoing[] {

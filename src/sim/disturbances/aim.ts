@@ -1,9 +1,12 @@
-import { add, distance, type Vec3 } from "../../core/geometry.js";
-import { across } from "../scenes.js";
+import { add, distance, rotate, type Vec3 } from "../../core/geometry.js";
+import { outside } from "../fixtures.js";
+import { across, CUBE_AREAS } from "../scenes.js";
 import type { Aim } from "../stand-in/sight.js";
+import { drag, NOTHING } from "./grip.js";
 import { freeSpot, pinched, type Stage, type Story, until, wait } from "./stage.js";
 
 const CLOSING_SECONDS = 0.5;
+const DODGE_SECONDS = 0.15;
 
 /** Skews the next grasp until the fingers close at the skewed aim, and gives the name that the policy wanted. */
 function* skewOneGrasp(stage: Stage, skew: (name: string, aim: Aim) => Aim): Story<string> {
@@ -22,8 +25,40 @@ function* skewOneGrasp(stage: Stage, skew: (name: string, aim: Aim) => Aim): Sto
   return name;
 }
 
-/** The fingers close just in front of the cube, just behind it, or just above it. */
+/** A skill that takes no aim through the stand-in's sight has its cube knocked away as the fingers begin to close. */
+function* dodge(stage: Stage, name: string): Story {
+  const { random, world } = stage;
+  const from = world.cube(name).pose.position;
+  const [x, y] = rotate(world.tool().rotation, [random.pick([-1, 1]) * random.between(0.045, 0.055), 0, 0]);
+  const others = world.cubes().filter((cube) => cube.name !== name);
+  const room = (spot: Vec3): number =>
+    Math.min(
+      -outside(CUBE_AREAS[world.fixture.name], spot),
+      ...others.map(({ pose }) => across(spot, pose.position) - 0.1),
+    );
+  const [ahead, behind] = [add(from, [x, y, 0]), add(from, [-x, -y, 0])];
+  yield* drag(stage, name, room(ahead) >= Math.min(0, room(behind)) ? ahead : behind, DODGE_SECONDS);
+  world.push(name, NOTHING, NOTHING);
+  yield* wait(stage, CLOSING_SECONDS);
+  if (!pinched(world)) stage.tookEffect();
+}
+
 export function* miss(stage: Stage): Story {
+  const { sight, world } = stage;
+  const inReach = () => world.cubes().find(({ pose }) => distance(pose.position, world.tool().position) < 0.025);
+  const aiming = missAim(stage);
+  while (!aiming.next().done) {
+    const cube = sight.act === undefined && world.closing() && !pinched(world) ? inReach() : undefined;
+    if (cube) {
+      sight.skewGrasp = undefined;
+      return yield* dodge(stage, cube.name);
+    }
+    yield;
+  }
+}
+
+/** The fingers close just in front of the cube, just behind it, or just above it. */
+function* missAim(stage: Stage): Story {
   const { random, sight, world } = stage;
   const metres = random.between(0.033, 0.048);
   const side = random.pick([-1, 1]);

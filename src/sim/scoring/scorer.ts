@@ -44,7 +44,7 @@ interface Loss {
   readonly emptyAt: number;
 }
 
-const HOLDING_RUNGS: readonly Rung[] = ["policyRetries", "putBack", "retry", "askPerson"];
+const HOLDING_RUNGS: readonly Rung[] = ["policyRetries", "putBack", "retry", "agent", "askPerson"];
 const STILL_RAD_PER_S = 0.01;
 /** A slip trigger later than this belongs to something else. */
 const NOTICE_SECONDS = 1;

@@ -85,6 +85,12 @@ export class Reach {
 
   /** Why the tool cannot go along straight lines through these poses. */
   lineProblem(from: Joints, poses: readonly Pose[]): string | undefined {
+    const end = this.lineEnd(from, poses);
+    return typeof end === "string" ? end : undefined;
+  }
+
+  /** The joint values at the end of such lines, or their problem. */
+  lineEnd(from: Joints, poses: readonly Pose[]): Joints | string {
     const start = this.arm.partsAt(from);
     let [joints, last] = [from, this.arm.toolAt(from)];
     for (const pose of poses) {
@@ -103,7 +109,7 @@ export class Reach {
       }
       last = pose;
     }
-    return undefined;
+    return joints;
   }
 
   /** Why the arm cannot go along a line in joint space. */

@@ -24,7 +24,7 @@ BUDGET_SECONDS = 60
 WALL_LIMIT_SECONDS = 600
 SETTLE_TICKS = 50
 EFFECTS = {"held": "held(can)", "in": "in(can, bin)"}
-UNDOING_RUNGS = {"retry", "putBack", "askPerson"}
+UNDOING_RUNGS = {"retry", "agent", "putBack", "askPerson"}
 
 # By tick: the truth of each effect.
 History = dict[int, dict[str, bool]]

@@ -43,6 +43,9 @@ const role = (deadlineSeconds: number, maxTokens: number) => ({
   }),
 });
 
+// A cell's agent asks one thing at a time. Over many cells, agent.maxConcurrentRequests binds.
+const { concurrency: _, ...agent } = role(60, 2048);
+
 export const models = {
   ...server(
     "An OpenAI-compatible [server](models.md), for each role that names none. There is no default.",
@@ -53,5 +56,5 @@ export const models = {
   verifier: role(15, 512),
   chooser: role(30, 512),
   workflow: role(30, 1024),
-  agent: role(60, 2048),
+  agent,
 };

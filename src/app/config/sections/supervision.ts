@@ -3,7 +3,7 @@ import { boolean, choice, integer, number } from "../fields.js";
 
 export const task = {
   skill: choice({
-    doc: "What moves the arm: the policy, the policy once the hand is [steered](steering.md) to the thing, or geometry alone.",
+    doc: "What moves the arm: the policy, the policy once the hand is [steered](steering.md) to the thing, geometry alone, or a language model as the [agent](agents.md).",
     of: SKILL_NAMES,
     default: "policy",
   }),
@@ -26,6 +26,12 @@ export const recovery = {
     default: "recover",
   }),
   retries: integer({ doc: "How often Pawl starts one pick and its placement again.", default: 3, min: 0, max: 100 }),
+  agentTries: integer({
+    doc: "Further tries that the [agent](agents.md#as-a-recovery-step) gets once those are spent.",
+    default: 0,
+    min: 0,
+    max: 100,
+  }),
   ownTries: integer({ doc: "How often the policy may regrasp before Pawl steps in.", default: 3, min: 0, max: 100 }),
   pauseSeconds: number({
     doc: "How long the policy may stand still while no verdict is against it.",

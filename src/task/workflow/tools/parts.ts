@@ -1,14 +1,14 @@
+import type { AgentTurns } from "../../../core/agent.js";
 import type { Chat } from "../../../core/chat.js";
 import type { Clock } from "../../../core/clock.js";
-import type { Camera, Image, PlainFrame, PlainImage } from "../../../core/frames.js";
-import type { Pose } from "../../../core/geometry.js";
+import type { Eyes } from "../../../core/eyes.js";
 import type { Finder, Grounding, Search } from "../../../core/grounding.js";
 import type { Motions } from "../../../core/motions.js";
 import type { Pixels } from "../../../core/pixels.js";
 import type { Reflex } from "../../../core/reflex.js";
 import type { MoveOrder, Mover } from "../../../core/skills.js";
 import type { Turns } from "../../../core/turns.js";
-import type { PixelBox, Vision } from "../../../core/vision.js";
+import type { Vision } from "../../../core/vision.js";
 import type { ToolCall } from "../../../core/workflow.js";
 
 /** What a graph says that a motion is for. */
@@ -33,23 +33,6 @@ export interface Gate {
   saw?(search: Search, grounding: Grounding): string | undefined | Promise<string | undefined>;
 }
 
-export interface Sight {
-  readonly frame: PlainFrame;
-  /** The optical frame in the base frame, if the camera is calibrated. */
-  readonly pose: Pose | undefined;
-}
-
-export interface Eyes {
-  /** Scene cameras first. */
-  readonly cameras: readonly Camera[];
-  /** A frame taken after the call. Rejects for a camera that stays stale or frozen. */
-  look(camera: Camera, signal: AbortSignal): Promise<Sight>;
-  /** Whether it is too dark or too bare to show anything, as from a covered camera. */
-  blank(image: Image): Promise<boolean>;
-  /** With each box outlined and lettered. */
-  mark(image: Image, boxes: readonly PixelBox[]): Promise<PlainImage>;
-}
-
 /** What the tools are built from. What a cell lacks is undefined. */
 export interface ToolParts {
   readonly clock: Clock;
@@ -64,6 +47,7 @@ export interface ToolParts {
   readonly motions: Motions;
   readonly fingers: Pick<Mover, "open" | "close">;
   readonly turns: Turns | undefined;
+  readonly agent: AgentTurns;
   readonly chat: Chat | undefined;
   readonly homeJoints: readonly number[] | undefined;
   readonly maxOpeningMetres: number;

@@ -1,10 +1,12 @@
 // The `robot.*` tools that move nothing.
+
+import type { Sight } from "../../../core/eyes.js";
 import type { Camera, PlainFrame } from "../../../core/frames.js";
 import { clamp } from "../../../core/geometry.js";
 import type { Body } from "../../../core/reflex.js";
 import { suggest } from "../../../core/suggest.js";
 import { type Definitions, define, ToolError } from "./define.js";
-import type { Sight, ToolParts } from "./parts.js";
+import type { ToolParts } from "./parts.js";
 import { writeIntrinsics } from "./pictures.js";
 import { armId, name, writePose } from "./values.js";
 

@@ -1,4 +1,5 @@
 import type { Inputs, Tool, Tools } from "../../../core/workflow.js";
+import { AGENT } from "./agent.js";
 import type { Definition, ToolSpec } from "./define.js";
 import { GEOMETRY } from "./geometry.js";
 import { MOVING } from "./moving.js";
@@ -15,7 +16,16 @@ export type { ToolSpec };
 export const OWN_POLICY = "policy";
 
 const DEFINITIONS: ReadonlyMap<string, Definition> = new Map(
-  Object.entries({ [`${OWN_POLICY}.run`]: TURN, ...SENSING, ...MOVING, ...VLM, ...SEEING, ...GEOMETRY, ...STEERING }),
+  Object.entries({
+    [`${OWN_POLICY}.run`]: TURN,
+    ...SENSING,
+    ...MOVING,
+    ...VLM,
+    ...SEEING,
+    ...GEOMETRY,
+    ...STEERING,
+    ...AGENT,
+  }),
 );
 
 export const TOOL_TABLE: ReadonlyMap<string, ToolSpec> = DEFINITIONS;

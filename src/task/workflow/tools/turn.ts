@@ -15,7 +15,7 @@ const MAX_SETTLE_STEPS = 6000;
 /** What a prompt's placeholders stand for. */
 type Aim = Readonly<Record<"object" | "target" | "relation", string | undefined>>;
 
-function filled(prompt: string, aim: Aim, input: string): string {
+export function filled(prompt: string, aim: Aim, input: string): string {
   return prompt.replace(/\{(object|target|relation)\}/g, (_, key: keyof Aim) => {
     const value = key === "relation" ? (aim.relation ?? "in") : aim[key];
     if (value === undefined) throw badInput(`The input ${input} holds {${key}}, so the input ${key} is needed too.`);
@@ -57,7 +57,7 @@ export const TURN = define({
     relation: v.optional(relation),
   },
   lacks(parts, { termination_prompt, vlm_camera = 0 }) {
-    if (parts.turns === undefined) return "The cell runs no policy. Leave out --shadow and --skill geometric.";
+    if (parts.turns === undefined) return "The cell runs no policy. Use --skill policy, without --shadow.";
     if (termination_prompt === undefined) return undefined;
     const lack = vlmLacking(parts, true);
     return lack ? `termination_prompt needs a VLM. ${lack}` : cameraLacking(parts, vlm_camera, "vlm_camera");

@@ -1,0 +1,133 @@
+import type { Goal, MotionGenerator, Travel } from "../../core/agent.js";
+import { type Clock, sleep } from "../../core/clock.js";
+import { distance, dot, norm, type Pose, subtract, turnBetween, type Vec3 } from "../../core/geometry.js";
+import type { Body, Reflex, Trigger } from "../../core/reflex.js";
+import type { MoveOrder } from "../../core/skills.js";
+import { TRIGGER_WORDS } from "../../core/words.js";
+import type { Reach } from "../motions/reach.js";
+import type { Moves } from "../moves.js";
+
+export interface MotionParts {
+  readonly clock: Clock;
+  readonly reflex: Reflex;
+  readonly moves: Moves;
+  readonly reach: Reach;
+  body(): Body;
+  readonly contactNewtons: number;
+  readonly settings: {
+    readonly goalSeconds: number;
+    readonly reachedMetres: number;
+    readonly reachedRadians: number;
+  };
+}
+
+type Setback = Pick<Travel, "outcome" | "why">;
+
+const TICK_SECONDS = 0.02;
+const BRAKE_SECONDS = 3;
+/** The cosine of the sharpest bend that is taken without stopping. The follower would cut a sharper one. */
+const GENTLE_BEND = Math.cos(Math.PI / 6);
+/** The share of a move that must be upward for it to be a lift, whose load is no contact. */
+const LIFT_SHARE = 0.7;
+/** A shorter move has no direction. */
+const STILL_METRES = 0.002;
+
+/** Checks a whole route, and then drives it through the reflex. The fingers change only where the arm has arrived. */
+export class GoalMotion implements MotionGenerator {
+  constructor(private readonly parts: MotionParts) {}
+
+  async problem(goals: readonly Goal[]): Promise<string | undefined> {
+    const { clock, reach, body } = this.parts;
+    let { joints } = body();
+    for (const [i, goal] of goals.entries()) {
+      // The checks share the reflex's thread.
+      if (i > 0) await sleep(clock, 0);
+      const end = "tool" in goal ? reach.lineEnd(joints, [goal.tool]) : reach.jointProblem(joints, goal.joints);
+      if (typeof end === "string") return goals.length > 1 ? `command ${i + 1}: ${end}` : end;
+      joints = "joints" in goal ? goal.joints : (end as readonly number[]);
+    }
+    return undefined;
+  }
+
+  async drive(goals: readonly Goal[], order: MoveOrder): Promise<Travel> {
+    let reached = 0;
+    while (reached < goals.length) {
+      const leg = this.#legOf(goals.slice(reached));
+      const setback = await this.#inTime(leg, order);
+      if (setback) return { ...setback, reached };
+      reached += leg.length;
+    }
+    // The gate rules on a grasp only over a lift, and the model should not have to lift to learn this.
+    const empty = this.parts.body().grip === "empty";
+    return { outcome: "reached", reached, ...(empty && { why: "the fingers closed on nothing" }) };
+  }
+
+  #poseOf(goal: Goal): Pose {
+    return "tool" in goal ? goal.tool : this.parts.reflex.toolAt(goal.joints);
+  }
+
+  /** The first goals, as far as they make one smooth motion with the same grip. */
+  #legOf(goals: readonly Goal[]): readonly Goal[] {
+    const { tool, gripperCommand } = this.parts.body();
+    let from = tool.position;
+    const last = goals.findIndex((goal, i) => {
+      const next = goals[i + 1];
+      if (!(next && "tool" in goal && "tool" in next && goal.gripper === gripperCommand)) return true;
+      const [way, onward] = [subtract(goal.tool.position, from), subtract(next.tool.position, goal.tool.position)];
+      from = goal.tool.position;
+      return dot(way, onward) <= GENTLE_BEND * norm(way) * norm(onward);
+    });
+    return goals.slice(0, last + 1);
+  }
+
+  async #inTime(leg: readonly Goal[], order: MoveOrder): Promise<Setback | undefined> {
+    const { clock, reflex, body, settings } = this.parts;
+    const late = new AbortController();
+    const cancel = clock.after(settings.goalSeconds, () => late.abort());
+    const signal = AbortSignal.any([late.signal, ...(order.signal ? [order.signal] : [])]);
+    const why = await this.#go(leg, { ...order, signal }).finally(cancel);
+    if (why === undefined) return undefined;
+    if (!late.signal.aborted || order.signal?.aborted) return { outcome: "blocked", why };
+    reflex.hold();
+    const deadline = clock.now() + BRAKE_SECONDS;
+    do await sleep(clock, TICK_SECONDS);
+    while (!body().atRest && clock.now() < deadline);
+    return { outcome: "timeout", why: `the goal was not reached within ${settings.goalSeconds} s` };
+  }
+
+  /** Gives what kept the arm or the fingers from the leg's end. */
+  async #go(leg: readonly Goal[], order: MoveOrder): Promise<string | undefined> {
+    const { reflex, moves, body, settings } = this.parts;
+    const goal = leg.at(-1) as Goal;
+    const poses = leg.map((each) => this.#poseOf(each));
+    const end = poses.at(-1) as Pose;
+    const way = subtract(end.position, body().tool.position);
+    const lift = way[2] > LIFT_SHARE * norm(way);
+    const stopOn: Trigger[] = lift ? ["slip"] : ["slip", "contact"];
+    let hindrance = lift ? undefined : this.#pressing(way);
+    const unsubscribe = reflex.onEvent((event) => {
+      if (event.type === "fault") hindrance ??= `the guard held the arm (${event.fault.code})`;
+      else if (stopOn.includes(event.trigger)) hindrance ??= TRIGGER_WORDS[event.trigger];
+    });
+    const guarded = { ...order, stopOn };
+    if (hindrance === undefined)
+      await ("joints" in goal ? moves.toJoints(goal.joints, guarded) : moves.along(poses, guarded));
+    unsubscribe();
+
+    const { tool, gripperCommand } = body();
+    const [metres, radians] = [distance(tool.position, end.position), norm(turnBetween(tool.rotation, end.rotation))];
+    if (order.signal?.aborted) return "the move was called off";
+    if (metres > settings.reachedMetres || radians > settings.reachedRadians)
+      return `${hindrance ?? "the arm has stopped"}, ${metres.toFixed(3)} m and ${radians.toFixed(2)} rad from the goal`;
+    if (goal.gripper === gripperCommand) return undefined;
+    const changed = await (goal.gripper === "open" ? moves.open(order) : moves.close(order));
+    return changed ? undefined : `the fingers did not become ${goal.gripper}`;
+  }
+
+  /** `contact` fires once, and a model may well send the same goal again. */
+  #pressing(way: Vec3): string | undefined {
+    const force = this.parts.body().forceNewtons;
+    const against = force && norm(way) > STILL_METRES ? -dot(force, way) / norm(way) : 0;
+    return against > this.parts.contactNewtons / 2 ? "the hand already presses on something that way" : undefined;
+  }
+}
