@@ -1,6 +1,6 @@
 import type { Goal, MotionGenerator, Travel } from "../../core/agent.js";
 import { type Clock, sleep } from "../../core/clock.js";
-import { distance, dot, norm, type Pose, subtract, turnBetween, type Vec3 } from "../../core/geometry.js";
+import { add, distance, dot, norm, type Pose, scale, subtract, turnBetween, type Vec3 } from "../../core/geometry.js";
 import type { Body, Reflex, Trigger } from "../../core/reflex.js";
 import type { MoveOrder } from "../../core/skills.js";
 import { TRIGGER_WORDS } from "../../core/words.js";
@@ -29,8 +29,8 @@ const BRAKE_SECONDS = 3;
 const GENTLE_BEND = Math.cos(Math.PI / 6);
 /** The share of a move that must be upward for it to be a lift, whose load is no contact. */
 const LIFT_SHARE = 0.7;
-/** A shorter move has no direction. */
-const STILL_METRES = 0.002;
+const EASE_METRES = 0.003;
+const EASE_STEPS = 5;
 
 /** Checks a whole route, and then drives it through the reflex. The fingers change only where the arm has arrived. */
 export class GoalMotion implements MotionGenerator {
@@ -104,15 +104,15 @@ export class GoalMotion implements MotionGenerator {
     const way = subtract(end.position, body().tool.position);
     const lift = way[2] > LIFT_SHARE * norm(way);
     const stopOn: Trigger[] = lift ? ["slip"] : ["slip", "contact"];
-    let hindrance = lift ? undefined : this.#pressing(way);
+    let hindrance: string | undefined;
     const unsubscribe = reflex.onEvent((event) => {
       if (event.type === "fault") hindrance ??= `the guard held the arm (${event.fault.code})`;
       else if (stopOn.includes(event.trigger)) hindrance ??= TRIGGER_WORDS[event.trigger];
     });
     const guarded = { ...order, stopOn };
-    if (hindrance === undefined)
-      await ("joints" in goal ? moves.toJoints(goal.joints, guarded) : moves.along(poses, guarded));
+    await ("joints" in goal ? moves.toJoints(goal.joints, guarded) : moves.along(poses, guarded));
     unsubscribe();
+    if (hindrance === TRIGGER_WORDS.contact) await this.#easeOff(order);
 
     const { tool, gripperCommand } = body();
     const [metres, radians] = [distance(tool.position, end.position), norm(turnBetween(tool.rotation, end.rotation))];
@@ -124,10 +124,16 @@ export class GoalMotion implements MotionGenerator {
     return changed ? undefined : `the fingers did not become ${goal.gripper}`;
   }
 
-  /** `contact` fires once, and a model may well send the same goal again. */
-  #pressing(way: Vec3): string | undefined {
-    const force = this.parts.body().forceNewtons;
-    const against = force && norm(way) > STILL_METRES ? -dot(force, way) / norm(way) : 0;
-    return against > this.parts.contactNewtons / 2 ? "the hand already presses on something that way" : undefined;
+  /** Braking leaves the hand pressing, and a model may think for a minute. So it gives way to the force. */
+  async #easeOff(order: MoveOrder): Promise<void> {
+    const { moves, body, contactNewtons } = this.parts;
+    for (let step = 0; step < EASE_STEPS && !order.signal?.aborted; step++) {
+      const { tool, forceNewtons: force = [0, 0, 0] } = body();
+      // A force from above may be the weight of what the fingers hold.
+      const push: Vec3 = [force[0], force[1], Math.max(0, force[2])];
+      if (norm(push) < contactNewtons / 2) return;
+      const position = add(tool.position, scale(push, EASE_METRES / norm(push)));
+      await moves.toPose({ position, rotation: tool.rotation }, order);
+    }
   }
 }
