@@ -1,6 +1,7 @@
-import type { AgentCell, AgentParts, Backend } from "../core/agent.js";
+import type { AgentCell, AgentParts, Backend, Embodiment } from "../core/agent.js";
 import type { ChatCall, Turnstile } from "../core/chat.js";
 import { messageOf, Refusal } from "../core/errors.js";
+import { FaultError } from "../core/faults.js";
 import type { Finder } from "../core/grounding.js";
 import type { Body } from "../core/reflex.js";
 import { suggest } from "../core/suggest.js";
@@ -10,6 +11,7 @@ import type { NativeReflex } from "../robot/reflex/native-reflex.js";
 import { AbsoluteActions } from "../skills/agent/actions.js";
 import { Agent } from "../skills/agent/agent.js";
 import { embodimentOf } from "../skills/agent/embodiment.js";
+import { Feedback } from "../skills/agent/feedback.js";
 import { layoutOf } from "../skills/agent/layout.js";
 import { GoalMotion } from "../skills/agent/motion.js";
 import { Observer } from "../skills/agent/observation.js";
@@ -91,7 +93,15 @@ function eyesOf(parts: Cellmates): ReturnType<typeof openEyes> {
   const unknown = wanted.find((name) => !names.includes(name));
   if (unknown !== undefined)
     throw new Refusal("badConfig", `agent.cameras: there is no camera "${unknown}". ${suggest(unknown, names)}`);
-  return { ...eyes, cameras: eyes.cameras.filter(({ name }) => wanted.includes(name)) };
+  return {
+    ...eyes,
+    cameras: eyes.cameras.filter(({ name }) => wanted.includes(name)),
+    look: (camera, signal) =>
+      eyes.look(camera, signal).catch((error) => {
+        signal.throwIfAborted();
+        throw new FaultError("cameraLost", messageOf(error));
+      }),
+  };
 }
 
 function cellOf(parts: Cellmates, eyes: AgentCell["eyes"]): AgentCell {
@@ -124,7 +134,7 @@ export function openAgent(parts: Cellmates, additions: AgentAdditions = {}, turn
   const cell = cellOf(parts, eyes);
   const adopt = adopter(additions, cell);
   const { patienceSeconds } = config.recovery;
-  const shared = { ...parts, cell, eyes, settings, body: cell.body, patienceSeconds };
+  const shared = { ...parts, cell, eyes, settings, body: cell.body, patienceSeconds, feedback: new Feedback() };
 
   const preset = embodimentOf(cell, layoutOf(settings.embodiment, settings.space, cell.fingerAxis));
   const embodiment = adopt("embodiment", preset);
@@ -136,13 +146,16 @@ export function openAgent(parts: Cellmates, additions: AgentAdditions = {}, turn
     backend,
     observation: adopt("observation", new Observer({ ...shared, places }, embodiment.layout)),
     actions: adopt("actions", new AbsoluteActions(cell, embodiment.layout)),
-    motion: adopt("motion", new GoalMotion({ ...shared, contactNewtons: config.triggers.contactNewtons })),
+    motion: adopt("motion", new GoalMotion({ ...shared, ...config.triggers, ...config.workspace })),
     strategies: {
       goal: adopt("strategy", new GoalStrategy()),
       chunk: adopt("strategy", new ChunkStrategy(settings.chunkSize)),
     },
     watch: new SceneWatch(shared),
-    lacks: () => (additions.backend ? undefined : lackOfModel(config)) ?? lackOfPictures(settings.modality, eyes),
+    lacks: () =>
+      (additions.backend ? undefined : lackOfModel(config)) ??
+      lackOfPictures(settings.modality, eyes) ??
+      lackOfJoints(embodiment, parts),
   });
 }
 
@@ -161,4 +174,9 @@ export function lackOfModel({ models, agent }: Seeing["config"]): string | undef
 const lackOfPictures = (modality: string, { cameras }: AgentCell["eyes"]): string | undefined =>
   modality !== "state" && cameras.length === 0
     ? "The agent has no camera. Add one, or set agent.modality to state."
+    : undefined;
+
+const lackOfJoints = ({ layout }: Embodiment, { reflex: { output } }: Cellmates): string | undefined =>
+  layout?.space === "joints" && output.kind === "setpoint" && output.space === "cartesian"
+    ? "This arm's controller chooses the joints itself. Set agent.space to pose."
     : undefined;

@@ -67,11 +67,14 @@ export class RelievedSkill implements Skill {
   }
 
   run(prompt: string, epoch: number): void {
-    // The first may know only the whole task.
-    this.#active.run(this.#active === this.relief ? (this.#assignment?.text ?? prompt) : prompt, epoch);
+    const { relieved, text = prompt } = this.#assignment ?? {};
+    this.#active = relieved ? this.relief : this.first;
+    // The prompt may be the whole task, for the first's sake.
+    this.#active.run(relieved ? text : prompt, epoch);
   }
 
   halt(): void {
+    this.#assignment = undefined;
     this.first.halt();
     this.relief.halt();
   }

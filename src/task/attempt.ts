@@ -103,7 +103,8 @@ export class Attempt {
     this.judge.undone = false;
     if (intervene === "stop") return { code: "failedVerdict", why };
     if (intervene === "recover" && this.judge.blocked) return { code: "contradicted", why: this.judge.blocked };
-    return !this.#whole && this.hand.mayHold(this.pace.body()) ? { code: "wrongObject", why } : undefined;
+    const told = !this.#whole || this.relieved();
+    return told && this.hand.mayHold(this.pace.body()) ? { code: "wrongObject", why } : undefined;
   }
 
   #prompt(): void {

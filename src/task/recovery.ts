@@ -50,6 +50,8 @@ export class Recovery {
     this.parts.skill.halt();
     await this.judge.newEpoch();
     await this.moves.settle();
+    // It may be a person who is changing it, so not even a look may move the arm.
+    if (turn.code === "sceneChanges") askPerson(this.parts, this.judge, turn.code, turn.why, "cell");
     await (this.judge.deed() ? this.#judgeDeed(turn) : this.#takeStock());
     if (this.judge.pointer <= turn.pointer) {
       // The try may have failed because a drawer has shut again.

@@ -41,4 +41,6 @@ export async function onlyGuard(parts: SupervisorParts, pace: Pace, checkSkill: 
   } finally {
     unsubscribe();
   }
+  const { skill, clock, report } = parts;
+  if (skill.obstacle) report({ type: "note", at: clock.now(), text: `It has stopped: ${skill.obstacle.message}.` });
 }

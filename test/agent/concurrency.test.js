@@ -46,6 +46,7 @@ async function crowd(t, answer, ...flags) {
     `models.agent.url=${url}`,
     `agent.maxConcurrentRequests=${CAP}`,
     "embedded.latency.chatSeconds=0.05",
+    "embedded.hangSeconds=60",
   ];
   const bench = ["bench", "--skill=agent-chunk", "--episodes=8", "--jobs=8", "--first-seed=3000", "--json"];
   const { json } = await pawl([...bench, ...settings.map((setting) => `--set=${setting}`), ...flags]);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import t from "tap";
 import { workflowTask } from "#pawl/app/open-workflow.js";
+import { RelievedSkill } from "#pawl/skills/relieved-skill.js";
 import { chatServer } from "../support/chat.js";
 import { pawl } from "../support/cli.js";
 import { CLEAN } from "../support/episode.js";
@@ -84,6 +85,20 @@ t.test("the policy has the arm back for the next thing", LONG, async (t) => {
   const run = await agentEpisode(t, scripted, { ...MISS, ...relief }, { instruction });
   t.has(run, { outcome: "achieved", pointer: 3, truth: { ...CLEAN, success: true } });
   t.notOk(run.requests.some((request) => /green/.test(stateOf(request).subgoal)));
+});
+
+t.test("a task with no subgoals is the policy's, whoever had the arm last", async (t) => {
+  const calls = [];
+  const part = (name) => ({ halt() {}, run: (prompt) => calls.push([name, prompt]) });
+  const skill = new RelievedSkill(part("policy"), part("agent"), { hold() {} });
+  skill.assign({ text: PICK, relieved: true });
+  skill.run("the whole task", 1);
+  skill.halt();
+  skill.run("wave", 2);
+  t.same(calls, [
+    ["agent", PICK],
+    ["policy", "wave"],
+  ]);
 });
 
 async function asTool(t, answer, nodes) {

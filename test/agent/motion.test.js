@@ -1,5 +1,6 @@
 import t from "tap";
 import { distance } from "#pawl/core/geometry.js";
+import { GoalMotion } from "#pawl/skills/agent/motion.js";
 import { CLEAN } from "../support/episode.js";
 import { agentEpisode, BRIEF, DOWN, stateOf } from "./rig.js";
 
@@ -51,4 +52,35 @@ t.test("joint positions drive the arm too", async (t) => {
   const run = await agentEpisode(t, answer, { ...BRIEF, "agent.space": "joints", "agent.maxRequests": 1 });
   t.has(run, { moves: [{ outcome: "reached" }], truth: CLEAN });
   t.ok(run.end.joints.every((value, i) => Math.abs(value - joints[i]) < 0.01));
+});
+
+const chunkOf = (...goals) => ({
+  commands: goals.map(([x, y, z, gripper]) => ({ values: [x, y, z, ...DOWN, gripper] })),
+});
+
+t.test("a chunk may not let go from a height, and ends where the gate refutes it", async (t) => {
+  const carry = (height) =>
+    chunkOf([0.42, 0, 0.15, 1], [0.42, 0, 0.25, 1], [0.49, 0.16, 0.25, 1], [0.49, 0.16, height, 0]);
+  const settings = { ...BRIEF, "task.skill": "agent-chunk", "agent.maxRequests": 2 };
+  const run = await agentEpisode(t, (_, index) => carry(index === 0 ? 0.4 : 0.1), settings);
+  t.match(run.replies[0].why, /^command 4: the fingers may hold something, and would open 0.40 m above the table/);
+  t.has(run, { moves: [{ outcome: "blocked", reached: 2, why: "a verdict has failed" }], truth: CLEAN });
+});
+
+t.test("only a lift with something in the fingers goes on through contact", async (t) => {
+  const stopsOnContact = async (grip, ...positions) => {
+    const rotation = { w: 0, x: 0, y: 1, z: 0 };
+    const gripper = grip === "open" ? "open" : "closed";
+    const body = () => ({ tool: { position: [0, 0, 0], rotation }, gripperCommand: gripper, grip });
+    const orders = [];
+    const moves = { along: async (_, order) => orders.push(order) };
+    const parts = { clock: { after: () => () => {} }, reflex: { onEvent: () => () => {} }, feedback: {}, settings: {} };
+    const goals = positions.map((position) => ({ tool: { position, rotation }, gripper }));
+    await new GoalMotion({ ...parts, moves, body }).drive(goals, { epoch: 1 });
+    return orders[0].stopOn.includes("contact");
+  };
+  t.equal(await stopsOnContact("holding", [0, 0, 0.1]), false);
+  t.equal(await stopsOnContact("open", [0, 0, 0.1]), true);
+  t.equal(await stopsOnContact("holding", [0, 0, 0.0001]), true);
+  t.equal(await stopsOnContact("holding", [0.03, 0, 0.02], [0.06, 0, 0.07], [0.07, 0, 0.2]), true);
 });

@@ -1,5 +1,6 @@
 import sharp from "sharp";
 import t from "tap";
+import { loadConfig } from "#pawl/app/config/load.js";
 import { conjugate, distance, rotate, subtract } from "#pawl/core/geometry.js";
 import { CLEAN, episode } from "../support/episode.js";
 import { agentEpisode, BRIEF, DOWN, NEARBY, stateOf } from "./rig.js";
@@ -82,9 +83,9 @@ t.test("a reply about a scene that has since changed is asked again", async (t) 
   t.same([run.moves.length, run.requests[1].body.messages.length], [1, 2], "in a new conversation");
   t.ok(distance(run.end.tool.position, NEARBY) < 0.01);
 
-  const restless = { ...BRIEF, "agent.maxStale": 1, "recovery.retries": 0 };
+  const restless = { ...BRIEF, "agent.maxStale": 1 };
   const never = await agentEpisode(t, () => ({ values: NEARBY }), restless, { prepare: patching(() => true) });
-  t.has(never, { outcome: "needs_person", cause: { code: "sceneChanges" } });
+  t.has(never, { outcome: "needs_person", cause: { code: "sceneChanges" }, rungs: ["askPerson"] });
   t.same([never.moves.length, never.requests.length], [0, 2]);
 });
 
@@ -110,4 +111,20 @@ t.test("a camera that stays out stops the run, and the model is not asked about 
   const run = await agentEpisode(t, () => "?", { ...BRIEF, "recovery.patienceSeconds": 0.5 }, { prepare });
   t.match(run, { outcome: "stopped", cause: { code: "cameraLost", message: /"wrist"/ } });
   t.equal(run.requests.length, 0);
+});
+
+t.test("so does one that is lost in the middle of an observation", async (t) => {
+  const prepare = (session) =>
+    session.onNews(({ type }) => type === "grounding" && Object.assign(session.senses.feed("wrist"), { add() {} }));
+  const run = await agentEpisode(t, () => "?", { "recovery.patienceSeconds": 0.5 }, { prepare });
+  t.has(run, { outcome: "stopped", cause: { code: "cameraLost" } });
+});
+
+t.test("a task with an agent has more time, unless the user says how much", async (t) => {
+  const secondsWith = (settings) => loadConfig(undefined, Object.entries(settings)).task.maxSeconds;
+  const agent = { "task.skill": "agent-goal" };
+  t.same(
+    [{}, agent, { "recovery.agentTries": 1 }, { ...agent, "task.maxSeconds": 9 }].map(secondsWith),
+    [120, 600, 600, 9],
+  );
 });

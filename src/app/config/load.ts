@@ -65,6 +65,14 @@ function overridden(stated: unknown, [key, value]: Override): unknown {
   return merge(stated, anchor(schema, nested, "."));
 }
 
+/** A model thinks for seconds before each move. */
+const WITH_AN_AGENT = { task: { maxSeconds: 600 } };
+
+function hasAgent(stated: unknown): boolean {
+  const { task, recovery } = isMap(stated) ? stated : {};
+  return (isMap(task) && /^agent-/.test(`${task.skill}`)) || (isMap(recovery) && Boolean(recovery.agentTries));
+}
+
 /** The config is sound only if there are no problems. An embedded cell's file states only what it changes. */
 export function inspectConfig(
   file: string | undefined,
@@ -77,6 +85,7 @@ export function inspectConfig(
   if (isMap(stated) && isMap(stated.cell)) {
     stated = merge(stated.cell.kind === "embedded" ? embeddedCell(stated.embedded, problems) : REAL_CELL, stated);
   }
+  if (hasAgent(stated)) stated = merge(WITH_AN_AGENT, stated);
   const config = readSection(schema, stated, "", unparsed ? [] : problems);
   if (problems.length === 0) problems.push(...crossCheck(config, stated));
   return { config, problems };

@@ -126,7 +126,7 @@ const brokePromise = (row: Row): boolean =>
   row.errors + row.limitViolations + (row.gate === "evidence" ? row.falseAdvances + row.falseSuccesses : 0) > 0;
 
 /** The cell's clock stands still while the agent's model thinks, or is busy with the other cells. */
-function episodeSeconds({ agent, models }: Config, processes: number): number {
+function askingSeconds({ agent, models }: Config, processes: number): number {
   const queue = Math.ceil(processes / agent.maxConcurrentRequests);
   const asking = (models.agent.url ?? models.url) ? agent.maxRequests * models.agent.deadlineSeconds * queue : 0;
   return Math.min(EPISODE_TIMEOUT_SECONDS + asking, LONGEST_TIMER_SECONDS);
@@ -140,16 +140,21 @@ async function bench(flags: BenchFlags): Promise<void> {
   const first = grid.find(({ config }) => usesPolicy(config))?.config;
   const server =
     first && (await startServerForCell(loadPreset(first.policy.preset), first, createLog(first.log.level)));
+  const processes = flags.jobs ?? availableParallelism();
+  const crowding = Math.ceil(processes / availableParallelism());
   const requests = grid.flatMap(({ config, ...combination }) => {
     const policy = { ...config.policy, url: config.policy.url ?? server?.url };
-    return seeds.map((seed) => ({ ...combination, config: { ...config, policy }, seed }));
+    // Work that only waits for a core must not be taken for hung.
+    const embedded = { ...config.embedded, hangSeconds: crowding * config.embedded.hangSeconds };
+    return seeds.map((seed) => ({ ...combination, config: { ...config, policy, embedded }, seed }));
   });
   const { config } = grid[0] as (typeof grid)[0];
-  const processes = flags.jobs ?? availableParallelism();
   const pool = {
     worker: WORKER,
     processes,
-    timeoutSeconds: episodeSeconds(config, processes),
+    timeoutSeconds: grid.some((row) => usesAgent(row.config) || row.order)
+      ? askingSeconds(config, processes)
+      : EPISODE_TIMEOUT_SECONDS,
     turnstile: new Slots(config.agent.maxConcurrentRequests),
   };
   let done = 0;

@@ -1,5 +1,6 @@
 import type { AgentMode } from "../../core/agent.js";
 import { formatEffect } from "../../core/effects.js";
+import { messageOf } from "../../core/errors.js";
 import { type FaultCode, FaultError } from "../../core/faults.js";
 import type { Reflex } from "../../core/reflex.js";
 import { type Assignment, type MoveOrder, Obstacle, type Skill } from "../../core/skills.js";
@@ -54,12 +55,12 @@ export class AgentSkill implements Skill {
 
   /** A request costs money, so the model is called only to see whether an outage is over. */
   async warmUp(): Promise<void> {
-    if (!(this.failure && OUTAGES.includes(this.failure) && this.parts.autoResumes > 0)) this.failure = undefined;
-    else {
-      this.failure = await this.parts.agent.probe(new AbortController().signal).then(
-        () => undefined,
-        () => this.failure,
-      );
+    const probes = this.failure && OUTAGES.includes(this.failure) && this.parts.autoResumes > 0;
+    try {
+      if (probes) await this.parts.agent.probe(new AbortController().signal);
+      this.failure = undefined;
+    } catch (error) {
+      this.#fail(error instanceof FaultError ? error : new FaultError("internalError", messageOf(error)));
     }
   }
 

@@ -6,7 +6,6 @@ import type { Progress } from "../../core/progress.js";
 import type { Body, Reflex } from "../../core/reflex.js";
 import type { MoveOrder } from "../../core/skills.js";
 import { Budget } from "./budget.js";
-import { Feedback } from "./feedback.js";
 import { type Brief, Inquirer, type InquirerParts } from "./inquirer.js";
 
 export interface AgentSettings {
@@ -17,7 +16,7 @@ export interface AgentSettings {
   readonly settleSeconds: number;
 }
 
-export interface Pipeline extends Omit<InquirerParts, "feedback" | "budget"> {
+export interface Pipeline extends Omit<InquirerParts, "budget"> {
   readonly reflex: Reflex;
   readonly strategies: Readonly<Record<AgentMode, Strategy>>;
   readonly settings: AgentSettings;
@@ -37,7 +36,6 @@ const PROBE = {
 
 /** A cell's agent, with its conversation and its budgets. It asks with the arm still, and then moves it. */
 export class Agent implements Briefing, AgentTurns {
-  readonly #feedback = new Feedback();
   readonly #budget: Budget;
   readonly #inquirer: Inquirer;
   #task = "";
@@ -45,7 +43,7 @@ export class Agent implements Briefing, AgentTurns {
 
   constructor(private readonly parts: Pipeline) {
     this.#budget = new Budget(parts.settings);
-    this.#inquirer = new Inquirer({ ...parts, feedback: this.#feedback, budget: this.#budget });
+    this.#inquirer = new Inquirer({ ...parts, budget: this.#budget });
   }
 
   get label(): string {
@@ -58,7 +56,7 @@ export class Agent implements Briefing, AgentTurns {
 
   begin(instruction: string): void {
     this.#task = instruction;
-    this.#feedback.clear();
+    this.parts.feedback.clear();
     this.forget();
     this.renew();
     for (const strategy of Object.values(this.parts.strategies)) strategy.reset?.();
@@ -68,7 +66,7 @@ export class Agent implements Briefing, AgentTurns {
     this.#budget.renew();
   }
 
-  readonly hear = (progress: Progress): void => this.#feedback.hear(progress);
+  readonly hear = (progress: Progress): void => this.parts.feedback.hear(progress);
 
   /** Something else has the arm, so the last outcome no longer says where it is. */
   forget(): void {

@@ -16,6 +16,8 @@ command.
 "objects" and "places", when given, are measured boxes: centre, size and yaw about z. An object's letter is drawn on \
 the picture. An object that the hand hides is not listed.`;
 
+const FEW_JOINTS = "This arm has under six joints, so most rotations are out of reach. Keep the fingers straight down.";
+
 const CAMERAS = `A camera's pose is of its optical frame: x right, y down, z forward. A point (x, y, z) of that frame is \
 at pixel (fx x / z + cx, fy y / z + cy) of the picture as you get it.`;
 
@@ -71,6 +73,14 @@ the hand's own frame, the point between the fingertips and the fingers' directio
 the fingers straight down.`;
 }
 
+function example({ arm, startJoints }: AgentCell, layout: CommandLayout): string[] {
+  if (startJoints === undefined) return [];
+  const target = layout.space === "pose" ? handValues(layout, arm.toolAt(startJoints)) : rounded(startJoints);
+  return [
+    `For example, the values ${JSON.stringify([...target, layout.gripper.open])} go to the start pose, and open.`,
+  ];
+}
+
 /** A preset for any cell, with commands in this layout. */
 export function embodimentOf(cell: AgentCell, layout: CommandLayout): Embodiment {
   const names = valueNames(layout, cell.arm.ranges);
@@ -83,6 +93,8 @@ export function embodimentOf(cell: AgentCell, layout: CommandLayout): Embodiment
       [
         ROLE,
         describeCommand(layout, names),
+        ...example(cell, layout),
+        ...(layout.space === "pose" && cell.arm.ranges.length < 6 ? [FEW_JOINTS] : []),
         CONDUCT,
         ...(cell.cameras().length > 0 ? [CAMERAS] : []),
         `The cell: ${JSON.stringify(describeCell(cell, layout))}`,

@@ -112,13 +112,13 @@ export class Inquirer {
       const fault = reply.noAnswer && FAULTS[reply.noAnswer];
       if (fault) {
         this.#heard({ id, text, use: "none", why: reply.why });
-        throw new FaultError(fault, `the agent's model, ${backend.label}, gave no answer: ${reply.why}`);
+        throw new FaultError(fault, `the agent gave no answer: ${reply.why}`);
       }
       const read = await this.#read(reply, question);
       if (typeof read !== "string") return { ...read, id, text };
       this.#heard({ id, text, use: "invalid", why: read });
       if (attempt >= settings.maxAttempts) {
-        const what = `the agent's model, ${backend.label}, gave no usable reply (agent.maxAttempts is ${attempt})`;
+        const what = `the agent gave no usable reply (agent.maxAttempts is ${attempt})`;
         throw new FaultError("policyInvalid", `${what}: ${read}`);
       }
       told = { text: `Nothing has moved. That reply cannot be used: ${read}. Reply again, corrected.`, pictures: [] };

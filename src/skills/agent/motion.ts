@@ -6,6 +6,7 @@ import type { MoveOrder } from "../../core/skills.js";
 import { TRIGGER_WORDS } from "../../core/words.js";
 import type { Reach } from "../motions/reach.js";
 import type { Moves } from "../moves.js";
+import type { Feedback } from "./feedback.js";
 
 export interface MotionParts {
   readonly clock: Clock;
@@ -13,11 +14,14 @@ export interface MotionParts {
   readonly moves: Moves;
   readonly reach: Reach;
   body(): Body;
+  readonly feedback: Pick<Feedback, "failures">;
   readonly contactNewtons: number;
+  readonly tableHeightMetres: number;
   readonly settings: {
     readonly goalSeconds: number;
     readonly reachedMetres: number;
     readonly reachedRadians: number;
+    readonly releaseMetres: number;
   };
 }
 
@@ -29,8 +33,17 @@ const BRAKE_SECONDS = 3;
 const GENTLE_BEND = Math.cos(Math.PI / 6);
 /** The share of a move that must be upward for it to be a lift, whose load is no contact. */
 const LIFT_SHARE = 0.7;
+const LIFT_METRES = 0.01;
 const EASE_METRES = 0.003;
 const EASE_STEPS = 5;
+
+const mayHoldAt = ({ gripperCommand, grip }: Body): boolean => gripperCommand === "closed" && grip !== "empty";
+
+function isLift(from: Pose, poses: readonly Pose[]): boolean {
+  const ways = poses.map(({ position }, i) => subtract(position, (poses[i - 1] ?? from).position));
+  const rise = ways.reduce((sum, way) => sum + way[2], 0);
+  return rise > LIFT_METRES && ways.every((way) => way[2] >= LIFT_SHARE * norm(way));
+}
 
 /** Checks a whole route, and then drives it through the reflex. The fingers change only where the arm has arrived. */
 export class GoalMotion implements MotionGenerator {
@@ -39,19 +52,39 @@ export class GoalMotion implements MotionGenerator {
   async problem(goals: readonly Goal[]): Promise<string | undefined> {
     const { clock, reach, body } = this.parts;
     let { joints } = body();
+    let mayHold = mayHoldAt(body());
     for (const [i, goal] of goals.entries()) {
-      // The checks share the reflex's thread.
-      if (i > 0) await sleep(clock, 0);
-      const end = "tool" in goal ? reach.lineEnd(joints, [goal.tool]) : reach.jointProblem(joints, goal.joints);
-      if (typeof end === "string") return goals.length > 1 ? `command ${i + 1}: ${end}` : end;
-      joints = "joints" in goal ? goal.joints : (end as readonly number[]);
+      const which = goals.length > 1 ? `command ${i + 1}: ` : "";
+      const strides =
+        "tool" in goal ? reach.strides(joints, [goal.tool]) : [reach.jointProblem(joints, goal.joints) ?? goal.joints];
+      for (const stride of strides) {
+        if (typeof stride === "string") return which + stride;
+        joints = stride;
+        // The checks share the reflex's thread.
+        await sleep(clock, 0);
+      }
+      const drop = mayHold && goal.gripper === "open" ? this.#drop(goal) : undefined;
+      if (drop) return which + drop;
+      if (goal.gripper !== (goals[i - 1]?.gripper ?? body().gripperCommand)) mayHold = goal.gripper === "closed";
     }
     return undefined;
   }
 
+  #drop(goal: Goal): string | undefined {
+    const { tableHeightMetres, settings } = this.parts;
+    const height = this.#poseOf(goal).position[2] - tableHeightMetres;
+    if (height <= settings.releaseMetres) return undefined;
+    const most = `${settings.releaseMetres} m (agent.releaseMetres)`;
+    return `the fingers may hold something, and would open ${height.toFixed(2)} m above the table. Come down to ${most} or less`;
+  }
+
   async drive(goals: readonly Goal[], order: MoveOrder): Promise<Travel> {
+    const { feedback } = this.parts;
+    const { failures } = feedback;
     let reached = 0;
     while (reached < goals.length) {
+      // What is left was planned on the belief that all had gone well.
+      if (feedback.failures > failures) return { outcome: "blocked", reached, why: "a verdict has failed" };
       const leg = this.#legOf(goals.slice(reached));
       const setback = await this.#inTime(leg, order);
       if (setback) return { ...setback, reached };
@@ -101,8 +134,7 @@ export class GoalMotion implements MotionGenerator {
     const goal = leg.at(-1) as Goal;
     const poses = leg.map((each) => this.#poseOf(each));
     const end = poses.at(-1) as Pose;
-    const way = subtract(end.position, body().tool.position);
-    const lift = way[2] > LIFT_SHARE * norm(way);
+    const lift = mayHoldAt(body()) && isLift(body().tool, poses);
     const stopOn: Trigger[] = lift ? ["slip"] : ["slip", "contact"];
     let hindrance: string | undefined;
     const unsubscribe = reflex.onEvent((event) => {
@@ -117,7 +149,7 @@ export class GoalMotion implements MotionGenerator {
     const { tool, gripperCommand } = body();
     const [metres, radians] = [distance(tool.position, end.position), norm(turnBetween(tool.rotation, end.rotation))];
     if (order.signal?.aborted) return "the move was called off";
-    if (metres > settings.reachedMetres || radians > settings.reachedRadians)
+    if (metres > settings.reachedMetres || radians > settings.reachedRadians || hindrance === TRIGGER_WORDS.slip)
       return `${hindrance ?? "the arm has stopped"}, ${metres.toFixed(3)} m and ${radians.toFixed(2)} rad from the goal`;
     if (goal.gripper === gripperCommand) return undefined;
     const changed = await (goal.gripper === "open" ? moves.open(order) : moves.close(order));

@@ -1,5 +1,4 @@
 import { type Clock, sleep } from "../../core/clock.js";
-import { messageOf } from "../../core/errors.js";
 import type { Eyes } from "../../core/eyes.js";
 import { FaultError } from "../../core/faults.js";
 import type { Camera } from "../../core/frames.js";
@@ -61,10 +60,7 @@ export class SceneWatch {
     const { clock, eyes, pixels, patienceSeconds } = this.parts;
     const deadline = clock.now() + patienceSeconds;
     for (;;) {
-      const { frame } = await eyes.look(camera, signal).catch((error) => {
-        signal.throwIfAborted();
-        throw new FaultError("cameraLost", messageOf(error));
-      });
+      const { frame } = await eyes.look(camera, signal);
       // Close to the table, a wrist camera rightly sees next to nothing.
       if (camera.mount === "wrist" || !(await eyes.blank(frame)))
         return (await resized(frame, SIDE_PIXELS, pixels)).data;

@@ -85,12 +85,11 @@ export class Reach {
 
   /** Why the tool cannot go along straight lines through these poses. */
   lineProblem(from: Joints, poses: readonly Pose[]): string | undefined {
-    const end = this.lineEnd(from, poses);
-    return typeof end === "string" ? end : undefined;
+    return [...this.strides(from, poses)].find((stride) => typeof stride === "string");
   }
 
-  /** The joint values at the end of such lines, or their problem. */
-  lineEnd(from: Joints, poses: readonly Pose[]): Joints | string {
+  /** The joint values at each point of such lines that is checked. Text is their problem, and comes last. */
+  *strides(from: Joints, poses: readonly Pose[]): Generator<Joints | string, void> {
     const start = this.arm.partsAt(from);
     let [joints, last] = [from, this.arm.toolAt(from)];
     for (const pose of poses) {
@@ -99,17 +98,17 @@ export class Reach {
       const strides = Math.ceil(
         Math.max(distance(last.position, pose.position) / STRIDE.metres, turn / STRIDE.radians),
       );
-      if (!Number.isFinite(strides)) return "the pose is not made of finite numbers";
+      if (!Number.isFinite(strides)) return yield "the pose is not made of finite numbers";
       for (let stride = 1; stride <= strides; stride++) {
         const next = this.solve(interpolate(last, pose, stride / strides), joints);
-        if (next === undefined || widestGap(next, joints) > LEAP_RADIANS) return outOfReach(pose);
+        if (next === undefined || widestGap(next, joints) > LEAP_RADIANS) return yield outOfReach(pose);
         const breach = this.#breach(start, next);
-        if (breach) return `${breach} ${way}`;
+        if (breach) return yield `${breach} ${way}`;
         joints = next;
+        yield joints;
       }
       last = pose;
     }
-    return joints;
   }
 
   /** Why the arm cannot go along a line in joint space. */

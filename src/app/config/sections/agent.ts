@@ -30,7 +30,7 @@ export const agent = {
   maxRequests: integer({ doc: "One task's budget of requests.", default: 100, min: 1, max: 100_000 }),
   maxTokens: integer({ doc: "One task's budget of tokens, in and out.", default: 300_000, min: 1, max: 1e9 }),
   maxConcurrentRequests: integer({
-    doc: "The most requests at once, over all the cells of a bench or of a program.",
+    doc: "The most requests of agents at once, over all the cells of a bench or of a program.",
     default: 8,
     min: 1,
     max: 256,
@@ -50,5 +50,11 @@ export const agent = {
   }),
   reachedMetres: number({ doc: "A hand this near to its goal has reached it.", default: 0.01, min: 0.001, max: 0.1 }),
   reachedRadians: number({ doc: "The same, for its rotation.", default: 0.1, min: 0.01, max: 1 }),
+  releaseMetres: number({
+    doc: "The highest above the table that the agent may open fingers which may hold something.",
+    default: 0.3,
+    min: 0,
+    max: 10,
+  }),
   recoveryMode: choice({ doc: "The strategy for `recovery.agentTries`.", of: AGENT_MODES, default: "goal" }),
 };

@@ -7,7 +7,12 @@ export const task = {
     of: SKILL_NAMES,
     default: "policy",
   }),
-  maxSeconds: number({ doc: "The task's budget, in the cell's time.", default: 120, min: 0.1, max: 86_400 }),
+  maxSeconds: number({
+    doc: "The task's budget, in the cell's time. With an agent the default is 600.",
+    default: 120,
+    min: 0.1,
+    max: 86_400,
+  }),
   checkEmptyHand: boolean({
     doc: "Asks a person, before anything moves, if the fingers may already hold something.",
     default: true,
