@@ -7,6 +7,8 @@ project(${name})
 foreach(needed ament_cmake rosidl_default_generators geometry_msgs sensor_msgs)
   find_package(${needed} REQUIRED)
 endforeach()
+# rclpy and rclnodejs load only the C type support, and that for C++ is half of the build.
+list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
 file(GLOB types RELATIVE "${CMAKE_SOURCE_DIR}" msg/* srv/* action/*)
 rosidl_generate_interfaces(${name} ${types} DEPENDENCIES geometry_msgs sensor_msgs)
 ament_package()
