@@ -20,23 +20,33 @@ from .setting_up import doctor, failures_in, spinning
 AT_ONCE = 3
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 SCENE = "cameras.scene"
+# Long enough that a stall leaves several pictures to take a rate from.
+LISTEN = "--seconds=2"
+# The relay keeps every picture through a stall, since a gap in their stamps would fail the rate first.
+PICTURES = 100
 
 
 def add_bad_drivers(node: Node) -> None:
     """Spoilt copies of the served cell's topics, under /bad."""
     slow, twice, again = (node.create_publisher(JointState, f"/bad/{name}", 10) for name in ("slow", "twice", "twice"))
     lossy = node.create_publisher(Image, "/bad/lossy", BEST_EFFORT)
-    late, frozen = (node.create_publisher(Image, f"/bad/{name}", 5) for name in ("late", "frozen"))
+    late, frozen = (node.create_publisher(Image, f"/bad/{name}", PICTURES) for name in ("late", "frozen"))
     node.create_publisher(Image, "/bad/silent", 5)
     node.create_subscription(JointTrajectory, "/bad/joint_trajectory", lambda _: None, 1)
     node.create_publisher(JointTrajectory, "/bad/joint_trajectory", 1)
     first: list[Image] = []
+    periods: dict[str, int] = {}
+
+    def is_due(name: str, state: JointState, hundredths: int) -> bool:
+        """True once in each period of that length, whichever of its samples were dropped."""
+        period: int = round(state.header.stamp.nanosec / 1e7) % 100 // hundredths
+        last, periods[name] = periods.get(name), period
+        return period != last
 
     def on_joints(state: JointState) -> None:
-        hundredths = round(state.header.stamp.nanosec / 1e7)
-        if hundredths % 10 == 0:
+        if is_due("slow", state, 10):
             slow.publish(state)
-        if hundredths % 2 == 0:
+        if is_due("twice", state, 2):
             twice.publish(state)
             again.publish(JointState(header=state.header, name=state.name, position=[0.0] * len(state.name)))
 
@@ -49,8 +59,9 @@ def add_bad_drivers(node: Node) -> None:
         image.header.stamp.sec += 3
         late.publish(image)
 
-    node.create_subscription(JointState, "/joint_states", on_joints, 100)
-    node.create_subscription(Image, "/scene/color/image_raw", on_image, 5)
+    # Only the newest joints: a backlog of old ones would make every other topic's clock look ahead.
+    node.create_subscription(JointState, "/joint_states", on_joints, 1)
+    node.create_subscription(Image, "/scene/color/image_raw", on_image, PICTURES)
 
 
 class Doctor(TestCase):
@@ -98,7 +109,7 @@ class Doctor(TestCase):
 
     def test_each_mistake_is_named_and_nothing_moves(self) -> None:
         mistakes = self.mistakes()
-        runs = [[], *([f"--set={setting}"] for setting, *_ in mistakes)]
+        runs = [[LISTEN], *([LISTEN, f"--set={setting}"] for setting, *_ in mistakes)]
         with ThreadPoolExecutor(AT_ONCE) as pool:
             (status, checks), *spoilt = pool.map(lambda flags: doctor(self.folder / "cell.yaml", *flags), runs)
         self.assertEqual((status, failures_in(checks)), (0, {}))
