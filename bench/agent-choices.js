@@ -44,7 +44,8 @@ function choices() {
 for (let seed = Number(firstSeed); seed < Number(firstSeed) + Number(episodes); seed++) {
   const settings = {
     "task.skill": "agent-goal",
-    "models.agent": { url, model, deadlineSeconds: 300, maxTokens: 200 },
+    // At zero it repeats its first choice.
+    "models.agent": { url, model, deadlineSeconds: 300, maxTokens: 200, temperature: 0.8 },
     "agent.maxRequests": Number(requests),
     "embedded.seed": seed,
   };
