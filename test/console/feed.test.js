@@ -71,6 +71,11 @@ t.test("every encoding keeps its colours, and the policy's pictures every value"
   t.match(sent, { role: "policy", id: 7, key: "k", mime: "image/png" });
   t.equal(Buffer.compare(await sharp(sent.file).raw().toBuffer(), image.data), 0);
 
+  const data = await sharp(sent.file).jpeg().toBuffer();
+  const pictures = [{ key: "scene", camera: "scene", image: { ...image, encoding: "jpeg", stride: 0, data } }];
+  cell.tell({ type: "agentRequest", at: 0, id: 8, attempt: 1, subgoal: "go", text: "{}", pictures });
+  t.match(await client.next("picture"), { role: "policy", id: 8, key: "scene", width: 900 }, "an agent's too");
+
   cell.show({ ...plain("rgb8", [1, 2, 3]), height: 5000 });
   while (cell.warnings.length === 0) await client.next("pulse");
   t.match(cell.warnings, [/cannot show the picture live\/scene/]);

@@ -17,7 +17,7 @@ function card({ serial, at, attempt, subgoal, text, reply, move }: Request, albu
     : "Pawl gave the request up.";
   const motion =
     move &&
-    html`<dt>Motion</dt><dd>${move.outcome}, after ${move.reached} of ${counted(move.goals, "goal")}. ${move.why}</dd>`;
+    html`<dt>Motion</dt><dd>${move.outcome}, after ${move.reached} of ${counted(move.goals, "goal")}${move.why && `: ${move.why}`}</dd>`;
   return html`<article class="call request panel">
     <header><time>${seconds(at)}</time><h3>${first ? `“${subgoal}”` : `Correction ${attempt - 1}`}</h3></header>
     ${figures(album.get(serial))}<dl><dt>Sent</dt><dd>${sent}</dd><dt>Reply</dt><dd>${answer}</dd>${motion}</dl></article>`;
