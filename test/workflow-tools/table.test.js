@@ -11,8 +11,8 @@ const PICTURE = { width: 2, height: 2, data: new Uint8Array(12) };
 t.test("the table says what moves, and which inputs are needed", async (t) => {
   t.same(
     [...TOOL_TABLE].flatMap(([name, { moves }]) => (moves ? [name] : [])).sort(),
-    `pawl.approach pawl.grasp pawl.place policy.run robot.close_gripper robot.execute_trajectory robot.go_home
-    robot.go_to_pose robot.go_to_pose_cartesian robot.move_to_joints robot.open_gripper`.split(/\s+/),
+    `agent.run pawl.approach pawl.grasp pawl.place policy.run robot.close_gripper robot.execute_trajectory
+    robot.go_home robot.go_to_pose robot.go_to_pose_cartesian robot.move_to_joints robot.open_gripper`.split(/\s+/),
   );
   t.same(TOOL_TABLE.get("robot.go_to_pose").required, ["pose"]);
   t.same(TOOL_TABLE.get("robot.move_to_joints").required, ["joint_config"]);
