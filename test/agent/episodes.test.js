@@ -81,10 +81,10 @@ t.test("its tries are bounded too", async (t) => {
 
 t.test("the policy has the arm back for the next thing", LONG, async (t) => {
   const relief = { "task.skill": "policy", "recovery.retries": 0, "recovery.agentTries": 1 };
-  const instruction = "put the red cube in the bin, then pick up the green cube";
+  const instruction = "put the red cube in the bin, then pick up the blue cube";
   const run = await agentEpisode(t, scripted, { ...MISS, ...relief }, { instruction });
   t.has(run, { outcome: "achieved", pointer: 3, truth: { ...CLEAN, success: true } });
-  t.notOk(run.requests.some((request) => /green/.test(stateOf(request).subgoal)));
+  t.notOk(run.requests.some((request) => /blue/.test(stateOf(request).subgoal)));
 });
 
 t.test("a task with no subgoals is the policy's, whoever had the arm last", async (t) => {
