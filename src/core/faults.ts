@@ -26,6 +26,9 @@ export const FAULT_CODES = [
 ] as const;
 export type FaultCode = (typeof FAULT_CODES)[number];
 
+/** Nothing is wrong with the arm or with what the policy said: a camera or the server is just not there. */
+export const OUTAGES: readonly string[] = ["cameraLost", "policyUnreachable", "policyLate"];
+
 export interface Fault {
   readonly code: FaultCode;
   /** `hold` drops the queued motion and brakes. `stop` does the same and latches. Both keep the grip. */

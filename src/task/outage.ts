@@ -1,7 +1,6 @@
+import { OUTAGES } from "../core/faults.js";
 import { Ending, type Pace, type SupervisorParts } from "./run.js";
 
-/** Nothing is wrong with the arm or with what the policy said: a camera or the server is just not there. */
-const OUTAGES: readonly string[] = ["cameraLost", "policyUnreachable", "policyLate"];
 const PROBE_SECONDS = 1;
 /** An arm that strays this far while it waits has a person at it. */
 const MOVED_RADIANS = 0.05;

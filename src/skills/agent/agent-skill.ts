@@ -1,7 +1,7 @@
 import type { AgentMode } from "../../core/agent.js";
 import { formatEffect } from "../../core/effects.js";
 import { messageOf } from "../../core/errors.js";
-import { type FaultCode, FaultError } from "../../core/faults.js";
+import { type FaultCode, FaultError, OUTAGES } from "../../core/faults.js";
 import type { Reflex } from "../../core/reflex.js";
 import { type Assignment, type MoveOrder, Obstacle, type Skill } from "../../core/skills.js";
 import { OwnWork } from "../own-work.js";
@@ -16,8 +16,6 @@ export interface AgentSkillParts {
   readonly trySeconds: number;
   readonly autoResumes: number;
 }
-
-const OUTAGES: readonly FaultCode[] = ["cameraLost", "policyUnreachable", "policyLate"];
 
 /** Keeps the agent at the pointer's subgoal until the gate moves on. Its "done" only ends the try, so that Pawl looks. */
 export class AgentSkill implements Skill {
