@@ -176,7 +176,7 @@ const lackOfPictures = (modality: string, { cameras }: AgentCell["eyes"]): strin
     ? "The agent has no camera. Add one, or set agent.modality to state."
     : undefined;
 
-const lackOfJoints = ({ layout }: Embodiment, { reflex: { output } }: Cellmates): string | undefined =>
-  layout?.space === "joints" && output.kind === "setpoint" && output.space === "cartesian"
+const lackOfJoints = ({ layout }: Embodiment, { moves }: Cellmates): string | undefined =>
+  layout?.space === "joints" && moves.settings.toolOnly
     ? "This arm's controller chooses the joints itself. Set agent.space to pose."
     : undefined;

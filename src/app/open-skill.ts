@@ -24,6 +24,7 @@ interface Cellmates {
   readonly finder: Finder;
   readonly motions: Motions;
   readonly things: Things;
+  readonly startJoints: Skill["startJoints"];
 }
 
 /** With no policy, the start pose is only where the arm is out of the cameras' way. */
@@ -35,15 +36,14 @@ export function restingJoints({ cell, policy }: Config): readonly number[] | und
 
 /** The skill that `task.skill` names, with the agent behind it if that is a step of recovery. */
 export function openSkill(parts: Cellmates, agent: Agent, policy?: PolicySkill): SupervisorParts["skill"] {
-  const { config, reflex } = parts;
+  const { config, reflex, startJoints } = parts;
   const { autoResumes, agentTries } = config.recovery;
   const { trySeconds, recoveryMode } = config.agent;
   const own = AGENT_MODES.find((mode) => config.task.skill === `agent-${mode}`);
-  const asAgent = (mode: AgentMode, startJoints: Skill["startJoints"]) =>
-    new AgentSkill({ agent, reflex, mode, startJoints, trySeconds, autoResumes });
-  if (own) return asAgent(own, restingJoints(config));
+  const asAgent = (mode: AgentMode) => new AgentSkill({ agent, reflex, mode, startJoints, trySeconds, autoResumes });
+  if (own) return asAgent(own);
   const skill = openFirst(parts, policy);
-  return agentTries > 0 ? new RelievedSkill(skill, asAgent(recoveryMode, skill.startJoints), reflex) : skill;
+  return agentTries > 0 ? new RelievedSkill(skill, asAgent(recoveryMode), reflex) : skill;
 }
 
 /** Without a policy, it is the geometric one. */
@@ -62,7 +62,6 @@ function openFirst({ config, things, ...rest }: Cellmates, policy?: PolicySkill)
   };
   const parts = {
     ...rest,
-    startJoints: policy ? policy.startJoints : restingJoints(config),
     patienceSeconds: config.recovery.patienceSeconds,
   };
   if (policy === undefined) return new GeometricSkill({ ...parts, placeKind, beside });

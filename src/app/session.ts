@@ -136,6 +136,7 @@ export class Session implements NewsSource {
     };
     const { mover, reach, motions } = openMotions(cell, config);
     let finder: Finder;
+    let startJoints: readonly number[] | undefined;
     let policy: Policy | undefined;
     let verifier: Verifier | undefined;
     try {
@@ -159,7 +160,7 @@ export class Session implements NewsSource {
               ownUrl: server?.url ?? (mind.standIn ? simulator?.policyUrl : undefined),
               tell: (exchange) => this.tell(exchange),
             }));
-      const startJoints = policy ? policy.startJoints : config.task.shadow ? undefined : restingJoints(config);
+      startJoints = policy ? policy.startJoints : config.task.shadow ? undefined : restingJoints(config);
       this.agent = openAgent({ ...seeing, reflex, finder, moves: mover, reach, startJoints }, agent, turnstile);
     } catch (error) {
       senses.close();
@@ -199,7 +200,7 @@ export class Session implements NewsSource {
         settings: { ...config.policy, ...recovery },
         scheduling: { ...config.schedule, ...limits },
       });
-    const steering = { config, clock, reflex, finder: this.finder, motions, things: this.things };
+    const steering = { config, clock, reflex, finder: this.finder, motions, things: this.things, startJoints };
     this.parts = config.task.shadow
       ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
       : { ...shared, skill: openSkill(steering, this.agent, this.policySkill), mover };

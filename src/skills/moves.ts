@@ -29,7 +29,7 @@ export class Moves implements Mover {
   constructor(
     private readonly clock: Clock,
     private readonly reflex: Reflex,
-    private readonly settings: MoveSettings,
+    readonly settings: MoveSettings,
   ) {}
 
   toPose(pose: Pose, order: MoveOrder): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { sleep } from "../core/clock.js";
+import { brakeToRest } from "../core/braking.js";
 import type { FaultCode } from "../core/faults.js";
 import type { Answer } from "../core/operator.js";
 import { Attempt } from "./attempt.js";
@@ -19,9 +19,6 @@ export interface Reply {
   readonly answer: Answer;
   readonly by: string;
 }
-
-const SAMPLE_SECONDS = 0.02;
-const BRAKE_SECONDS = 3;
 
 /** The steps of a task. A run can be cut short at any wait, and the next goes on from what is then measured. */
 export class Course {
@@ -186,14 +183,10 @@ export class Course {
     throw new Ending("unverified", "noWitness", gap);
   }
 
-  /** Waits even under a stop, and never for long. */
-  async brake(): Promise<void> {
+  brake(): Promise<void> {
     const { clock, reflex, skill } = this.parts;
     skill.halt();
-    reflex.hold();
-    const deadline = clock.now() + BRAKE_SECONDS;
-    do await sleep(clock, SAMPLE_SECONDS);
-    while (!this.pace.body().atRest && clock.now() < deadline);
+    return brakeToRest(clock, reflex);
   }
 
   async #begin(): Promise<void> {

@@ -2,6 +2,7 @@ import type { Clock } from "../../core/clock.js";
 import type { Image, PlainImage } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import type { PixelBox } from "../../core/vision.js";
+import { stretched } from "../stretch.js";
 
 /** SVG strokes on a grid of 4 by 6, from A on. A robot's computer may have no fonts. */
 const LETTERS = [
@@ -112,9 +113,7 @@ export async function marked(
   const longer = Math.max(image.width, image.height);
   const scale = Math.min(SIDE_PIXELS.most, Math.max(SIDE_PIXELS.least, longer)) / longer;
   const [width, height] = [Math.ceil(scale * image.width), Math.ceil(scale * image.height)];
-  // The boxes are in the lens's own pixels, so the picture must not be rectified as a policy's is.
-  const unrectified = { ...image, policyIntrinsics: undefined };
-  const rgb = await pixels.policyImage(unrectified, { size: width, height, fit: "stretch" });
+  const plain = await stretched(image, { width, height }, pixels);
   const outlines = boxes.map(
     (box) =>
       box && {
@@ -126,11 +125,11 @@ export async function marked(
   );
   const input = Buffer.from(drawing(outlines, { x: 0, y: 0, width, height }));
   const composed = import("sharp").then(({ default: sharp }) =>
-    sharp(rgb, { raw: { width, height, channels: 3 } })
+    sharp(plain.data, { raw: { width, height, channels: 3 } })
       .composite([{ input }])
       .removeAlpha()
       .raw()
       .toBuffer(),
   );
-  return { width, height, encoding: "rgb8", stride: 3 * width, data: await clock.job("pixels", composed) };
+  return { ...plain, data: await clock.job("pixels", composed) };
 }

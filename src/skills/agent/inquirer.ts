@@ -39,6 +39,7 @@ interface Opening {
   readonly pictures: readonly AgentPicture[];
 }
 
+type Told = Pick<Extract<AgentNews, { type: "agentRequest" }>, "system" | "text" | "pictures">;
 type Heard = Omit<Extract<AgentNews, { type: "agentReply" }>, "type" | "at">;
 
 /** The most of a reply that is quoted back to the model, or recorded. */
@@ -99,7 +100,7 @@ export class Inquirer {
       camera,
       image: { width, height, encoding: "jpeg", stride: 0, data } as const,
     }));
-    let told = { ...opening, pictures } as Pick<Extract<AgentNews, { type: "agentRequest" }>, "text" | "pictures">;
+    let told: Told = { system: opening.system, text: opening.text, pictures };
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
       budget.take();

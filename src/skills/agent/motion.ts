@@ -1,4 +1,5 @@
 import type { Goal, MotionGenerator, Travel } from "../../core/agent.js";
+import { brakeToRest } from "../../core/braking.js";
 import { type Clock, sleep } from "../../core/clock.js";
 import { add, distance, dot, norm, type Pose, scale, subtract, turnBetween, type Vec3 } from "../../core/geometry.js";
 import type { Body, Reflex, Trigger } from "../../core/reflex.js";
@@ -27,8 +28,6 @@ export interface MotionParts {
 
 type Setback = Pick<Travel, "outcome" | "why">;
 
-const TICK_SECONDS = 0.02;
-const BRAKE_SECONDS = 3;
 /** The cosine of the sharpest bend that is taken without stopping. The follower would cut a sharper one. */
 const GENTLE_BEND = Math.cos(Math.PI / 6);
 /** The share of a move that must be upward for it to be a lift, whose load is no contact. */
@@ -114,17 +113,14 @@ export class GoalMotion implements MotionGenerator {
   }
 
   async #inTime(leg: readonly Goal[], order: MoveOrder): Promise<Setback | undefined> {
-    const { clock, reflex, body, settings } = this.parts;
+    const { clock, reflex, settings } = this.parts;
     const late = new AbortController();
     const cancel = clock.after(settings.goalSeconds, () => late.abort());
     const signal = AbortSignal.any([late.signal, ...(order.signal ? [order.signal] : [])]);
     const why = await this.#go(leg, { ...order, signal }).finally(cancel);
     if (why === undefined) return undefined;
     if (!late.signal.aborted || order.signal?.aborted) return { outcome: "blocked", why };
-    reflex.hold();
-    const deadline = clock.now() + BRAKE_SECONDS;
-    do await sleep(clock, TICK_SECONDS);
-    while (!body().atRest && clock.now() < deadline);
+    await brakeToRest(clock, reflex);
     return { outcome: "timeout", why: `the goal was not reached within ${settings.goalSeconds} s` };
   }
 

@@ -1,6 +1,7 @@
 import type { AgentCamera, AgentPicture } from "../../core/agent.js";
 import type { Camera, Frame, Image } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
+import { stretched } from "../../perception/stretch.js";
 
 type Size = Pick<Image, "width" | "height">;
 
@@ -9,13 +10,9 @@ function fitted({ width, height }: Size, sidePixels: number): Size {
   return { width: Math.max(1, Math.round(share * width)), height: Math.max(1, Math.round(share * height)) };
 }
 
-/** Packed RGB with this longer side. It is not rectified, since marks and intrinsics are in the lens's own pixels. */
-export async function resized(image: Image, sidePixels: number, pixels: Pixels): Promise<Image> {
-  const { width, height } = fitted(image, sidePixels);
-  const unrectified = { ...image, policyIntrinsics: undefined };
-  const data = await pixels.policyImage(unrectified, { size: width, height, fit: "stretch" });
-  return { width, height, encoding: "rgb8", stride: 3 * width, data };
-}
+/** Packed RGB with this longer side. */
+export const resized = (image: Image, sidePixels: number, pixels: Pixels): Promise<Image> =>
+  stretched(image, fitted(image, sidePixels), pixels);
 
 export async function pictureOf(
   camera: string,
