@@ -1,17 +1,15 @@
 import type { ChatCall } from "../core/chat.js";
 import type { Clock } from "../core/clock.js";
-import { Refusal } from "../core/errors.js";
 import type { Pixels } from "../core/pixels.js";
-import { suggest } from "../core/suggest.js";
 import type { Verifier } from "../core/verifier.js";
 import { VlmVerifier } from "../evidence/verifier/vlm-verifier.js";
-import type { CameraFeed } from "../perception/camera-feed.js";
+import { verifierPair } from "../evidence/verifier/window.js";
 import type { Senses } from "../perception/senses.js";
 import type { Config } from "./config/schema.js";
 import { openChat } from "./open-chat.js";
 
 /** For a skill with no preset, and in shadow: the rate of the published method. */
-const DEFAULT_RATE_HZ = 20;
+export const DEFAULT_RATE_HZ = 20;
 
 export interface VerifyingParts {
   readonly config: Config;
@@ -23,22 +21,14 @@ export interface VerifyingParts {
   tell(call: ChatCall): void;
 }
 
-/** A scene camera and a wrist camera, of those that the cell has. */
-function pairOf(feeds: readonly CameraFeed[], sceneCamera: string | undefined): CameraFeed[] {
-  const scenes = feeds.filter(({ camera }) => camera.mount === "scene");
-  const scene = scenes.find(({ camera }) => sceneCamera === undefined || camera.name === sceneCamera);
-  if (scene === undefined && sceneCamera !== undefined) {
-    const names = scenes.map(({ camera }) => camera.name);
-    throw new Refusal("badConfig", `verifier.sceneCamera is not a scene camera. ${suggest(sceneCamera, names)}`);
-  }
-  return [scene, feeds.find(({ camera }) => camera.mount === "wrist")].filter((feed) => feed !== undefined);
-}
-
 /** Undefined without a model that sees, or without a camera. Calls no server yet, and may throw a `Refusal`. */
 export function openVerifier({ config, clock, senses, pixels, rateHz, tell }: VerifyingParts): Verifier | undefined {
   const chat = openChat("verifier", config, clock, tell);
   if (!chat?.sees) return undefined;
-  const feeds = pairOf(senses.feeds, config.verifier.sceneCamera);
+  const cameras = senses.feeds.map(({ camera }) => camera);
+  const feeds = verifierPair(cameras, config.verifier.sceneCamera).flatMap(
+    (camera) => senses.feeds[cameras.indexOf(camera)] ?? [],
+  );
   if (feeds.length === 0) return undefined;
   // Loading it at the first picture would stall the reflex while the arm moves. A failure shows then.
   import("sharp").catch(() => {});

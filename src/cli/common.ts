@@ -45,8 +45,14 @@ export function parseNumber(text: string): number {
   return value;
 }
 
-export function parsePort(text: string): number {
-  const port = parseNumber(text);
-  if (Number.isInteger(port) && port >= 0 && port <= 65_535) return port;
-  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
-}
+export const wholeNumber =
+  (min: number, max: number) =>
+  (text: string): number => {
+    const value = parseNumber(text);
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+
+export const parsePort = wholeNumber(0, 65_535);
+
+export const parseList = (text: string): string[] => [...new Set(text.split(",").map((word) => word.trim()))];

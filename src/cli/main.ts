@@ -29,6 +29,7 @@ const COMMANDS = {
   report: async () => (await import("./commands/report.js")).addReport,
   diff: async () => (await import("./commands/diff.js")).addDiff,
   bench: async () => (await import("./commands/bench.js")).addBench,
+  collect: async () => (await import("./commands/collect.js")).addCollect,
 };
 
 function fail(code: string, message: string, status: number): void {

@@ -46,6 +46,8 @@ export class Recorder {
   readonly #lookOf = new WeakMap<readonly Claim[], number>();
   /** By camera, when its next preview is due. */
   readonly #previewAt = new Map<string, number>();
+  /** By camera, the newest frame, if it was passed over. */
+  readonly #skipped = new Map<string, Frame>();
   #sequence = 0;
   #commandedAt: number;
   #closing: Promise<void> | undefined;
@@ -98,6 +100,9 @@ export class Recorder {
 
   #news(news: News): void {
     if (news.type === "verdict") {
+      // What a person saw is a label for it, and an idle arm's last preview may be from before they set it right.
+      if (news.claims.some(({ witness }) => witness === "person"))
+        for (const frame of [...this.#skipped.values()]) this.#keepPreview(frame);
       const pictures = news.pictures.map(({ before, after, tracks }) => ({
         camera: before.camera,
         beforeAt: before.observedAt,
@@ -150,8 +155,15 @@ export class Recorder {
     const period = 1 / this.#parts.settings.previewHz;
     const due = this.#previewAt.get(frame.camera) ?? Number.NEGATIVE_INFINITY;
     const idle = frame.observedAt > this.#commandedAt + IDLE_SECONDS;
-    if (!Number.isFinite(period) || frame.observedAt < due - period / 4 + (idle ? IDLE_SECONDS : 0)) return;
+    if (!Number.isFinite(period)) return;
+    this.#skipped.set(frame.camera, frame);
+    if (frame.observedAt < due - period / 4 + (idle ? IDLE_SECONDS : 0)) return;
     this.#previewAt.set(frame.camera, Math.max(due, frame.observedAt - period / 4) + period);
+    this.#keepPreview(frame);
+  }
+
+  #keepPreview(frame: Frame): void {
+    this.#skipped.delete(frame.camera);
     this.#offer({
       kind: "preview",
       cargo: "previews",

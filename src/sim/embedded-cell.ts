@@ -26,7 +26,7 @@ export class EmbeddedCell implements Cell {
   readonly cameras: readonly Camera[];
   /** The scene's default task. */
   readonly instruction: string;
-  readonly scorer: Pick<Scorer, "observe" | "score">;
+  readonly scorer: Pick<Scorer, "observe" | "score" | "history">;
   readonly #settings: CellSettings;
   readonly #tabletop: Tabletop;
   readonly #clock: SteppedClock;

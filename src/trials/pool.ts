@@ -4,6 +4,8 @@ import { messageOf } from "../core/errors.js";
 import type { EpisodeResult } from "./episode.js";
 import { grantTurns, isTurnMessage } from "./turnstile.js";
 
+type Failure = { readonly error: string };
+
 export interface PoolSettings {
   /** A module that calls `serveEpisodes`. */
   readonly worker: URL;
@@ -15,21 +17,21 @@ export interface PoolSettings {
 }
 
 /** A process that plays one episode at a time. It is replaced after any error, whose leftovers could taint the next. */
-class Player {
+class Player<Result extends object> {
   readonly #settings: PoolSettings;
   #child: ChildProcess | undefined;
-  #settle = (_: EpisodeResult): void => {};
+  #settle = (_: Result | Failure): void => {};
 
   constructor(settings: PoolSettings) {
     this.#settings = settings;
   }
 
-  async play(request: object): Promise<EpisodeResult> {
+  async play(request: object): Promise<Result | Failure> {
     const { timeoutSeconds } = this.#settings;
     this.#child ??= this.#fork();
     const child = this.#child;
     let timer: NodeJS.Timeout | undefined;
-    const result = await new Promise<EpisodeResult>((resolve) => {
+    const result = await new Promise<Result | Failure>((resolve) => {
       timer = setTimeout(() => resolve({ error: `no result within ${timeoutSeconds} s` }), timeoutSeconds * 1000);
       this.#settle = resolve;
       child.send(request);
@@ -43,8 +45,8 @@ class Player {
     const { worker, turnstile } = this.#settings;
     // A worker's standard output goes to standard error, so that nothing can spoil the JSON.
     const child = fork(worker, { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
-    const settle = (result: EpisodeResult) => child === this.#child && this.#settle(result);
-    child.on("message", (message) => isTurnMessage(message) || settle(message as EpisodeResult));
+    const settle = (result: Result | Failure) => child === this.#child && this.#settle(result);
+    child.on("message", (message) => isTurnMessage(message) || settle(message as Result));
     child.on("exit", (code, signal) => settle({ error: `the process ended with ${signal ?? `status ${code}`}` }));
     child.on("error", (error) => settle({ error: error.message }));
     if (turnstile) grantTurns(child, turnstile);
@@ -58,14 +60,14 @@ class Player {
 }
 
 /** Plays every request, in processes so that even a native crash costs one episode. Results keep the requests' order. */
-export async function playAll<Request extends object>(
+export async function playAll<Request extends object, Result extends object = EpisodeResult>(
   requests: readonly Request[],
   settings: PoolSettings,
-  onResult: (request: Request, result: EpisodeResult) => void,
-): Promise<EpisodeResult[]> {
-  const results: EpisodeResult[] = [];
+  onResult: (request: Request, result: Result | Failure) => void,
+): Promise<(Result | Failure)[]> {
+  const results: (Result | Failure)[] = [];
   const queue = requests.entries();
-  const work = async (player: Player) => {
+  const work = async (player: Player<Result>) => {
     for (const [index, request] of queue) {
       const result = await player.play(request);
       results[index] = result;
@@ -78,7 +80,7 @@ export async function playAll<Request extends object>(
 }
 
 /** The worker's side of `playAll`. */
-export function serveEpisodes<Request>(play: (request: Request) => Promise<EpisodeResult>): void {
+export function serveEpisodes<Request>(play: (request: Request) => Promise<object>): void {
   process.on("disconnect", () => process.exit());
   process.on("message", async (request) => {
     if (isTurnMessage(request)) return;

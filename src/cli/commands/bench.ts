@@ -18,7 +18,16 @@ import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials
 import { playAll } from "../../trials/pool.js";
 import { type Row, summarise } from "../../trials/rows.js";
 import { formatTable } from "../../trials/table.js";
-import { addCommand, type CommonFlags, configFrom, EXIT, finish, parseNumber } from "../command.js";
+import {
+  addCommand,
+  type CommonFlags,
+  configFrom,
+  EXIT,
+  finish,
+  parseList,
+  parseNumber,
+  wholeNumber,
+} from "../command.js";
 import { type ModelFlags, withModelFlags } from "../model-flags.js";
 import { workflowOrderFrom } from "../workflow-flags.js";
 
@@ -47,8 +56,6 @@ const WORKER = new URL("./bench-worker.js", import.meta.url);
 const EPISODE_TIMEOUT_SECONDS = 600;
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
-const parseList = (text: string): string[] => [...new Set(text.split(",").map((word) => word.trim()))];
-
 function parseGates(text: string): Gate[] {
   return parseList(text).map((word) => {
     const gate = GATES.find((known) => known === word);
@@ -56,12 +63,6 @@ function parseGates(text: string): Gate[] {
     return gate;
   });
 }
-
-const wholeNumber = (min: number, max: number) => (text: string) => {
-  const value = parseNumber(text);
-  if (Number.isInteger(value) && value >= min && value <= max) return value;
-  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
-};
 
 function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
   if (!chatSettings("verifier", models)?.sees && gates.includes("vlm"))

@@ -1,5 +1,5 @@
 import type { Camera, Frame } from "../../core/frames.js";
-import type { Pixels } from "../../core/pixels.js";
+import type { Pixels, Quality } from "../../core/pixels.js";
 import type { EvidenceSettings } from "../look.js";
 import type { Crop, Shown } from "./prompt.js";
 import type { Pair } from "./window.js";
@@ -13,6 +13,9 @@ export interface ShowingParts {
   readonly health: Pick<EvidenceSettings, "minBrightness" | "minTexturedShare">;
 }
 
+export const showsSomething = ({ brightness, texturedShare }: Quality, health: ShowingParts["health"]): boolean =>
+  brightness >= health.minBrightness && texturedShare >= health.minTexturedShare;
+
 /** A window's pictures as JPEG files, less those that are black or blocked. */
 export class Showing {
   /** Undefined if the main camera's newest picture shows nothing. */
@@ -20,8 +23,7 @@ export class Showing {
     const { pixels, sizePixels, health, cameras } = parts;
     const newest = window.at(-1) as Pair;
     const show = async (frame: Frame, secondsAgo: number) => {
-      const { brightness, texturedShare } = await pixels.quality(frame);
-      if (brightness < health.minBrightness || texturedShare < health.minTexturedShare) return [];
+      if (!showsSomething(await pixels.quality(frame), health)) return [];
       const view = cameras.find(({ name }) => name === frame.camera)?.mount ?? "scene";
       return [{ frame, view, secondsAgo, jpeg: await pixels.jpeg(frame, sizePixels) }];
     };

@@ -1,5 +1,18 @@
-import type { Frame } from "../../core/frames.js";
+import { Refusal } from "../../core/errors.js";
+import type { Camera, Frame } from "../../core/frames.js";
+import { suggest } from "../../core/suggest.js";
 import type { CameraFeed } from "../../perception/camera-feed.js";
+
+/** A scene camera and a wrist camera, of those that the cell has. Throws a `Refusal`. */
+export function verifierPair(cameras: readonly Camera[], sceneCamera: string | undefined): Camera[] {
+  const scenes = cameras.filter(({ mount }) => mount === "scene");
+  const scene = scenes.find(({ name }) => sceneCamera === undefined || name === sceneCamera);
+  if (scene === undefined && sceneCamera !== undefined) {
+    const names = scenes.map(({ name }) => name);
+    throw new Refusal("badConfig", `verifier.sceneCamera is not a scene camera. ${suggest(sceneCamera, names)}`);
+  }
+  return [scene, cameras.find(({ mount }) => mount === "wrist")].filter((camera) => camera !== undefined);
+}
 
 /** One moment's frames. The first is the main camera's; one whose camera was out is missing. */
 export type Pair = readonly [Frame, ...Frame[]];

@@ -42,15 +42,20 @@ const messageOf = ({ role, parts }: ChatMessage): object => ({
   content: parts.every((part) => typeof part === "string") ? parts.join("\n") : parts.map(partOf),
 });
 
-export function bodyOf(request: ChatRequest<unknown>, settings: ChatSettings, dialect: Dialect): object {
-  const schema = strictSchema(request);
+/** As every server gets them, whatever its dialect. */
+export function messagesOf(request: ChatRequest<unknown>): object[] {
   // A server that enforces a schema does not always show it to the model.
-  const form = `Reply with one JSON object and nothing else. Its JSON Schema: ${JSON.stringify(schema)}`;
+  const form = `Reply with one JSON object and nothing else. Its JSON Schema: ${JSON.stringify(strictSchema(request))}`;
   const [first, ...rest] = request.messages;
   const messages: readonly ChatMessage[] =
     first?.role === "system"
       ? [{ role: "system", parts: [...first.parts, form] }, ...rest]
       : [{ role: "system", parts: [form] }, ...request.messages];
+  return messages.map(messageOf);
+}
+
+export function bodyOf(request: ChatRequest<unknown>, settings: ChatSettings, dialect: Dialect): object {
+  const schema = strictSchema(request);
   const formats = {
     json_schema: { type: "json_schema", json_schema: { name: request.name, strict: true, schema } },
     json_object: { type: "json_object" },
@@ -58,7 +63,7 @@ export function bodyOf(request: ChatRequest<unknown>, settings: ChatSettings, di
   };
   return {
     model: settings.model,
-    messages: messages.map(messageOf),
+    messages: messagesOf(request),
     response_format: formats[dialect.format],
     [dialect.tokenField]: settings.maxTokens,
     temperature: dialect.temperature,

@@ -3,7 +3,7 @@ import type { Progress, Rung } from "../../core/progress.js";
 import { BIN_NAME, type Fixture } from "../fixtures.js";
 import { CUBE_NAMES, fullName } from "../scenes.js";
 import { LimitChecker, type Limits, type Setpoint } from "./limits.js";
-import { isKnown, type Things, Truth } from "./truth.js";
+import { isKnown, type Span, type Things, Truth } from "./truth.js";
 
 export interface Score {
   /** The goal is true: what was to be placed is released and at rest. Null if that turns on `unknownEffects`. */
@@ -149,6 +149,23 @@ export class Scorer {
       slipLatencySeconds: latencies.length > 0 ? Math.max(...latencies) : undefined,
       armStill: (this.#last?.fastestJointRadPerS ?? 0) < STILL_RAD_PER_S,
     };
+  }
+
+  /** When each was true, for labelling a recording: these effects, and the like of them for the scene's other things. */
+  history(effects: readonly Effect[]): { effect: Effect; spans: Span[] }[] {
+    const cubes = this.#last?.cubes.map(({ name }) => name) ?? [];
+    const like = (effect: Effect): Effect[] => {
+      const { kind, subject, target } = effect;
+      if (kind === "open" || kind === "closed") return [{ kind: kind === "open" ? "closed" : "open", subject }];
+      const others = cubes.filter((name) => name !== fullName(subject) && name !== fullName(target ?? ""));
+      const elsewhere = cubes.includes(fullName(target ?? ""))
+        ? others.map((name) => ({ ...effect, target: name }))
+        : [];
+      return [...others.map((name) => ({ ...effect, subject: name })), ...elsewhere];
+    };
+    const all = effects.filter(isKnown).flatMap((effect) => [effect, ...like(effect)]);
+    const distinct = new Map(all.map((effect) => [formatEffect(effect), effect]));
+    return [...distinct.values()].map((effect) => ({ effect, spans: this.#truth.spans(effect) }));
   }
 
   /** Putting back leaves no trace, so such a thing must have been lifted as often as the task picks it up. */

@@ -10,6 +10,9 @@ export interface Things {
   readonly openingMetres: number;
 }
 
+/** With no end, it is true still. */
+export type Span = [from: number, until: number | null];
+
 interface Fact {
   readonly position: Vec3;
   readonly held: boolean;
@@ -103,6 +106,17 @@ export class Truth {
 
   holds(effect: Effect, at = Infinity): boolean {
     return this.#history.findLast((moment) => moment.at <= at)?.effects.includes(keyOf(effect)) ?? false;
+  }
+
+  spans(effect: Effect): Span[] {
+    const spans: Span[] = [];
+    for (const { at, effects } of this.#history) {
+      const last = spans.at(-1);
+      const holds = effects.includes(keyOf(effect));
+      if (holds && last?.[1] !== null) spans.push([at, null]);
+      else if (!holds && last?.[1] === null) last[1] = at;
+    }
+    return spans;
   }
 
   /** From when all of these have been true without a break. */
