@@ -76,8 +76,8 @@ export interface Additions {
 const MAX_WITNESSES = 8;
 const MAX_REASON_LENGTH = 500;
 
-export function checkWitnesses(witnesses: readonly Witness[]): void {
-  const taken = new Set<string>(WITNESS_NAMES);
+export function checkWitnesses(witnesses: readonly Witness[], alsoTaken: readonly string[] = []): void {
+  const taken = new Set<string>([...WITNESS_NAMES, ...alsoTaken]);
   if (witnesses.length > MAX_WITNESSES) throw new Refusal("badWitness", `Add at most ${MAX_WITNESSES} witnesses.`);
   for (const { name, grant } of witnesses) {
     if (typeof name !== "string" || !/^[\w -]{1,40}$/.test(name) || taken.has(name)) {

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { cropped } from "../core/crop.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import type { Camera, Frame, Region } from "../core/frames.js";
 import type { Vec3 } from "../core/geometry.js";
@@ -9,7 +10,6 @@ import type { NamedThing } from "../core/news.js";
 import type { Drawing } from "../core/operator.js";
 import type { Blob, Pixels } from "../core/pixels.js";
 import { DEFAULT_SIZE_METRES } from "../evidence/catalogue.js";
-import { cropped } from "../perception/crop.js";
 import { inPixels } from "../perception/masks.js";
 import { measureObject, measurePlace } from "../perception/measure.js";
 import { appearanceOfPicture } from "../perception/pixels/index.js";

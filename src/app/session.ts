@@ -4,6 +4,7 @@ import type { Turnstile } from "../core/chat.js";
 import { sleep } from "../core/clock.js";
 import type { Effect } from "../core/effects.js";
 import type { Chooser, Finder } from "../core/grounding.js";
+import type { Head } from "../core/head.js";
 import { Listeners } from "../core/listeners.js";
 import type { Motions } from "../core/motions.js";
 import type { News, NewsSource } from "../core/news.js";
@@ -13,6 +14,7 @@ import type { Policy } from "../core/policy.js";
 import type { Progress, ProgressListener } from "../core/progress.js";
 import type { Verifier } from "../core/verifier.js";
 import type { Vision } from "../core/vision.js";
+import { HEAD_NAME, HeadWitness } from "../evidence/head/head-witness.js";
 import { Witnesses } from "../evidence/witnesses.js";
 import type { Preset } from "../models/preset.js";
 import { checkReferences } from "../perception/choosing/reference-file.js";
@@ -86,7 +88,7 @@ export class Session implements NewsSource {
     const config = stated.task.shadow ? shadowed(stated) : stated;
     const log = createLog(config.log.level);
     const mind = usesPolicy(config) ? (skill ?? presetFor(config)) : undefined;
-    checkWitnesses(witnesses);
+    checkWitnesses(witnesses, config.head.model ? [HEAD_NAME] : []);
     const appearances = await ColourRecogniser.appearances(config.objects);
     if (config.vision.embedder.model) await checkReferences(Object.values(config.objects));
     const server = mind && !("act" in mind) ? await startServerForCell(mind, config, log) : undefined;
@@ -96,11 +98,14 @@ export class Session implements NewsSource {
     });
     const pixels = new WorkerPixels(opened.cell.clock);
     let vision: Vision | undefined;
+    let head: Head | undefined;
     try {
       vision = await openVision(config, opened.cell.clock);
-      return new Session(config, log, opened, pixels, vision, mind, appearances, additions, server);
+      if (config.head.model)
+        head = await (await import("./open-head.js")).openHead(config, opened.cell.clock, opened.cell.cameras);
+      return new Session(config, log, opened, pixels, vision, head, mind, appearances, additions, server);
     } catch (error) {
-      await Promise.all([opened.cell.close(), pixels.close(), vision?.close(), server?.close()]);
+      await Promise.all([opened.cell.close(), pixels.close(), vision?.close(), head?.close(), server?.close()]);
       throw error;
     }
   }
@@ -111,6 +116,7 @@ export class Session implements NewsSource {
     { cell, simulator, identity }: OpenCell,
     readonly pixels: WorkerPixels,
     readonly vision: Vision,
+    private readonly head: Head | undefined,
     mind: Preset | Skill | undefined,
     appearances: Readonly<Record<string, Appearance>>,
     { witnesses = [], stages, agent, turnstile }: SessionAdditions,
@@ -167,6 +173,18 @@ export class Session implements NewsSource {
       throw error;
     }
     const added = witnesses.map((witness) => adoptWitness(witness, clock));
+    if (head) {
+      const witness = new HeadWitness({
+        head,
+        clock,
+        senses,
+        pixels,
+        evidence: config.evidence,
+        settings: config.head,
+      });
+      added.push(...witness.witnesses);
+      this.onNews((news) => witness.hear(news));
+    }
     this.motions = motions;
     const spared = (effect: Effect): boolean =>
       config.choice.by === "auto" && verifier?.speakerFor(effect)?.grant === "confirms";
@@ -276,6 +294,6 @@ export class Session implements NewsSource {
     await this.cell.close().finally(() => this.server?.close());
     this.#endSignals();
     this.senses.close();
-    await Promise.all([this.pixels.close(), this.vision.close()]);
+    await Promise.all([this.pixels.close(), this.vision.close(), this.head?.close()]);
   }
 }

@@ -2,13 +2,13 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Clock } from "../core/clock.js";
+import { cropped } from "../core/crop.js";
 import { messageOf, Refusal } from "../core/errors.js";
 import type { Image } from "../core/frames.js";
 import type { Grounding, OrientedBox, Search } from "../core/grounding.js";
 import type { Pixels } from "../core/pixels.js";
 import type { PixelBox } from "../core/vision.js";
 import { letterOf, MAX_MARKS, marked } from "../perception/choosing/marks.js";
-import { cropped } from "../perception/crop.js";
 import type { Sighting } from "../perception/finding/sighting.js";
 import type { Session } from "./session.js";
 

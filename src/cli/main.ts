@@ -30,6 +30,7 @@ const COMMANDS = {
   diff: async () => (await import("./commands/diff.js")).addDiff,
   bench: async () => (await import("./commands/bench.js")).addBench,
   collect: async () => (await import("./commands/collect.js")).addCollect,
+  train: async () => (await import("./commands/train.js")).addTrain,
 };
 
 function fail(code: string, message: string, status: number): void {

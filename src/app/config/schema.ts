@@ -5,6 +5,7 @@ import { cameras } from "./sections/cameras.js";
 import { choiceSection } from "./sections/choice.js";
 import { consoleSection } from "./sections/console.js";
 import { embedded } from "./sections/embedded.js";
+import { head } from "./sections/head.js";
 import { journal } from "./sections/journal.js";
 import { models } from "./sections/models.js";
 import { perceptionSection } from "./sections/perception.js";
@@ -42,6 +43,7 @@ export const schema = {
   models,
   planner,
   verifier,
+  head,
   vision: visionSection,
   perception: perceptionSection,
   choice: choiceSection,

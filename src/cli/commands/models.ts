@@ -14,6 +14,8 @@ import { damageIn } from "../../models/onnx/manifest.js";
 import { type Place, Store } from "../../models/onnx/store.js";
 import { ROLES } from "../../models/vision/protocol.js";
 import { addCommand, type CommonFlags, configFrom, EXIT, finish } from "../command.js";
+import { onDisk } from "../on-disk.js";
+import { table } from "../table.js";
 
 interface Flags extends CommonFlags {
   readonly python: string;
@@ -24,12 +26,6 @@ interface Flags extends CommonFlags {
 
 const show = (text: string): void => void process.stderr.write(text);
 const storeFor = (flags: CommonFlags): Store => new Store(configFrom(flags).vision.folder);
-
-function table(rows: readonly (readonly string[])[]): string {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const line = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(width(column))).join("  ");
-  return rows.map((row) => printable(line(row).trimEnd())).join("\n");
-}
 
 function report(flags: CommonFlags, store: Store, places: readonly Place[]): void {
   const models = places.map((place) => listingOf(store, place));
@@ -48,16 +44,6 @@ function report(flags: CommonFlags, store: Store, places: readonly Place[]): voi
     printable(`Models are kept in ${store.folder}.`),
   ];
   finish(flags, { folder: store.folder, models }, lines.join("\n"));
-}
-
-/** A folder that cannot be written is the user's to mend, and no fault of Pawl's. */
-async function onDisk<T>(work: () => T | Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new Refusal("badFolder", `${error.message}. Name a folder that you can write and that has room.`);
-  }
 }
 
 function onHub(store: Store, name: string): HubPlace {

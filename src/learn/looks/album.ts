@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import sharp from "sharp";
 import type { Camera, Frame } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import { Showing, type ShowingParts, showsSomething } from "../../evidence/verifier/showing.js";
 import type { StoredLook } from "./look.js";
 import type { Moment } from "./moments.js";
-import { type Seen, type Snapshot, timeOf } from "./recent.js";
+import { decodePicture } from "./picture.js";
+import type { Seen, Snapshot } from "./recent.js";
 
 export interface AlbumParts extends Pick<ShowingParts, "sizePixels" | "health"> {
   readonly pixels: Pixels;
@@ -20,13 +20,8 @@ export interface AlbumParts extends Pick<ShowingParts, "sizePixels" | "health"> 
 
 async function frameOf(seen: Seen): Promise<Frame> {
   if ("observedAt" in seen) return seen;
-  const { data, info } = await sharp(seen.data)
-    .removeAlpha()
-    .toColourspace("srgb")
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  const image = { width: info.width, height: info.height, encoding: "rgb8", stride: 3 * info.width, data } as const;
-  return { ...image, camera: seen.camera, observedAt: timeOf(seen), intrinsics: undefined, depth: undefined };
+  const image = await decodePicture(seen.data);
+  return { ...image, camera: seen.camera, observedAt: seen.at, intrinsics: undefined, depth: undefined };
 }
 
 /** An episode's picture files. One that several looks show is written once. */

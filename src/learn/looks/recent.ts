@@ -9,7 +9,6 @@ const FRESH_SECONDS = 0.5;
 
 /** A frame as the witnesses had it, or a preview that is decoded only if it is used. */
 export type Seen = Frame | Picture;
-export const timeOf = (seen: Seen): number => ("observedAt" in seen ? seen.observedAt : seen.at);
 
 export interface Snapshot {
   readonly at: number;

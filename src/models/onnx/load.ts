@@ -24,11 +24,17 @@ function open(folder: string, manifest: Manifest, on: Hardware): Promise<Calls[R
   }
 }
 
-/** Blocks its thread, as does what it gives. Throws a `Refusal`. */
-export async function loadModel(folder: string, on: Hardware): Promise<Calls[Role]> {
+/** Once every file has matched its checksum. Throws a `Refusal`. */
+export async function soundManifest(folder: string): Promise<Manifest> {
   const manifest = readManifest(folder);
   const [damage] = await damageIn(folder, manifest.files);
   if (damage) throw new Refusal("badModel", `${damage} Copy the folder again, or run pawl models export.`);
+  return manifest;
+}
+
+/** Blocks its thread, as does what it gives. Throws a `Refusal`. */
+export async function loadModel(folder: string, on: Hardware): Promise<Calls[Role]> {
+  const manifest = await soundManifest(folder);
   const call = await open(folder, manifest, on);
   // A GPU's first call builds its kernels, which can take minutes.
   if (on.provider !== "cpu") await Reflect.apply(call, null, TRIAL[FAMILIES[manifest.family].role]);

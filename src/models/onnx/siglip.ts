@@ -11,31 +11,40 @@ import { openTokenizer, padded } from "./tokenizer.js";
 const KEPT_TEXTS = 1024;
 const KEPT_PICTURES = 64;
 
+/** Its text half alone, which gives vectors of unit length. */
+export async function siglipWords(
+  folder: string,
+  { tokens, padId }: Settings<"siglip">,
+  on: Hardware,
+): Promise<(text: string) => Promise<Float32Array>> {
+  const words = await openGraph(join(folder, "text.onnx"), on, ["ids"], ["vector"]);
+  const tokenizer = openTokenizer(folder);
+  const texts = recent<Float32Array>(KEPT_TEXTS);
+  return (text) =>
+    texts(text, async () => {
+      const { ids } = tokenizer.encode(text);
+      if (ids.length > tokens) throw new Error(`a text has ${ids.length} tokens, and it reads ${tokens}. Shorten it.`);
+      // It pools the last position, so the padding is part of the meaning.
+      return unit((await words({ ids: integers(padded(ids, tokens, padId), [1, tokens]) })).vector.data);
+    });
+}
+
 export async function siglip(
   folder: string,
   settings: Settings<"siglip">,
   on: Hardware,
 ): Promise<Calls["textMatcher"]> {
-  const { sidePixels, tokens, padId, logitScale, logitBias } = settings;
+  const { sidePixels, logitScale, logitBias } = settings;
   const sight = await openGraph(join(folder, "image.onnx"), on, ["pixels"], ["vector"]);
-  const words = await openGraph(join(folder, "text.onnx"), on, ["ids"], ["vector"]);
-  const tokenizer = openTokenizer(folder);
-  const [pictures, texts] = [recent<Float32Array>(KEPT_PICTURES), recent<Float32Array>(KEPT_TEXTS)];
-
-  async function read(text: string): Promise<Float32Array> {
-    const { ids } = tokenizer.encode(text);
-    if (ids.length > tokens) throw new Error(`a text has ${ids.length} tokens, and it reads ${tokens}. Shorten it.`);
-    // It pools the last position, so the padding is part of the meaning.
-    return unit((await words({ ids: integers(padded(ids, tokens, padId), [1, tokens]) })).vector.data);
-  }
+  const read = await siglipWords(folder, settings, on);
+  const pictures = recent<Float32Array>(KEPT_PICTURES);
 
   return async (image, phrases) => {
     const picture = scalePicture(rgbOf(image), { width: sidePixels, height: sidePixels }, "bicubic");
     const look = async () => unit((await sight({ pixels: pixelsOf(picture, settings) })).vector.data);
     const seen = await pictures(keyOf(picture), look);
     const scores = [];
-    for (const text of phrases)
-      scores.push(sigmoid(logitScale * dot(seen, await texts(text, () => read(text))) + logitBias));
+    for (const text of phrases) scores.push(sigmoid(logitScale * dot(seen, await read(text)) + logitBias));
     return scores;
   };
 }

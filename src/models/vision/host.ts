@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from "../../core/errors.js";
-import type { Calls, Role, Source } from "./protocol.js";
+import type { Calls, Source } from "./protocol.js";
 import { WorkerProcess } from "./worker-process.js";
 
 export const MAX_CALLS = 64;
@@ -9,6 +9,8 @@ export interface HostSettings {
   readonly source: Source;
   readonly loadSeconds: number;
   readonly deadlineSeconds: number;
+  /** What to do about a late call, if not to raise the role's deadline. */
+  readonly advice?: string;
 }
 
 interface Turn {
@@ -18,7 +20,7 @@ interface Turn {
 }
 
 /** One model in a worker of its own, which answers in order. After a lost worker, the next call starts another. */
-export class ModelHost<R extends Role> {
+export class ModelHost<R extends keyof Calls> {
   readonly #subject: string;
   /** The first is under way. */
   readonly #turns: Turn[] = [];
@@ -62,8 +64,8 @@ export class ModelHost<R extends Role> {
   }
 
   async #serve(): Promise<void> {
-    const { deadlineSeconds } = this.settings;
-    const late = `did not answer in ${deadlineSeconds} s. Raise vision.${this.role}.deadlineSeconds, or use a GPU.`;
+    const { deadlineSeconds, advice = `Raise vision.${this.role}.deadlineSeconds, or use a GPU.` } = this.settings;
+    const late = `did not answer in ${deadlineSeconds} s. ${advice}`;
     try {
       for (let turn = this.#turns[0]; turn; turn = this.#turns[0]) {
         if (this.#closed) throw new Error(`${this.#subject} is closed.`);

@@ -1,5 +1,9 @@
 // What passes between Pawl and a model's worker.
+import type { Effect } from "../../core/effects.js";
+import type { PlainImage } from "../../core/frames.js";
+import type { HeadView, Reading } from "../../core/head.js";
 import type { Detector, Embedder, Segmenter, TextMatcher } from "../../core/vision.js";
+import type { Part } from "../head/parts.js";
 import type { Endpoint } from "../wire/endpoint.js";
 
 export const ROLES = ["embedder", "textMatcher", "detector", "segmenter"] as const;
@@ -14,16 +18,33 @@ export interface Hardware {
   readonly niceness: number;
 }
 
+export interface EncoderFolders {
+  readonly image: string;
+  readonly text: string;
+}
+
 export type Source =
+  | { readonly encoders: EncoderFolders; readonly head: string | undefined; readonly hardware: Hardware }
   | { readonly folder: string; readonly hardware: Hardware }
   | { readonly endpoint: Endpoint; readonly role: "detector" | "segmenter" };
 
-/** Each role is one function. */
+/** Each role is one function, as are a head and its encoders. */
 export interface Calls {
   readonly embedder: Embedder["embed"];
   readonly textMatcher: TextMatcher["match"];
   readonly detector: Detector["detect"];
   readonly segmenter: Segmenter["segment"];
+  /** A picture's are its tokens, one after another: the whole and then each patch. */
+  readonly encoders: (
+    parts: readonly Part<PlainImage>[],
+    names: readonly string[],
+  ) => Promise<{ pictures: Float32Array[]; names: Float32Array[] }>;
+  /** To `prepare` only encodes, and gives nothing. */
+  readonly head: (
+    views: readonly HeadView[],
+    effects: readonly Effect[],
+    job: "prepare" | "read",
+  ) => Promise<Reading | undefined>;
 }
 
 /** A worker is sent its source first, and then one call at a time. */

@@ -1,17 +1,23 @@
 // The process that holds one model. Here a call may block for as long as it likes.
 import { getPriority, setPriority } from "node:os";
 import { messageOf, Refusal } from "../../core/errors.js";
-import type { Calls, Reply, Request, Role, Source } from "./protocol.js";
+import type { Calls, Reply, Request, Source } from "./protocol.js";
 
-let call: Calls[Role];
+let call: Calls[keyof Calls];
+
+async function load(source: Source): Promise<typeof call> {
+  if ("folder" in source) return (await import("../onnx/load.js")).loadModel(source.folder, source.hardware);
+  if ("endpoint" in source) return (await import("../remote/client.js")).remoteCalls(source.endpoint)[source.role];
+  const { encoders, head, hardware } = source;
+  return head === undefined
+    ? (await import("../head/encoders.js")).openEncoders(encoders, hardware)
+    : (await import("../head/load.js")).loadHead(head, encoders, hardware);
+}
 
 async function open(source: Source): Promise<void> {
   // The reflex comes first when cores are short. Threads that start later inherit this.
   if ("hardware" in source) setPriority(Math.max(getPriority(), source.hardware.niceness));
-  call =
-    "folder" in source
-      ? await (await import("../onnx/load.js")).loadModel(source.folder, source.hardware)
-      : (await import("../remote/client.js")).remoteCalls(source.endpoint)[source.role];
+  call = await load(source);
 }
 
 async function answer(request: Request): Promise<Reply> {

@@ -1,7 +1,7 @@
+import { cropped } from "../../core/crop.js";
 import { CHANNELS, type PlainImage } from "../../core/frames.js";
 import type { Proposal } from "../../core/grounding.js";
 import type { PixelBox } from "../../core/vision.js";
-import { cropped } from "../crop.js";
 
 const SQUARE_PIXELS = 224;
 const SQUARE_MARGIN = 1.1;

@@ -2,7 +2,7 @@ import { SLOW_CLAIM_SECONDS } from "../../../core/claims.js";
 import { EFFECT_KINDS, type EffectKind } from "../../../core/effects.js";
 import { boolean, integer, Leaf, number, optional, text } from "../fields.js";
 
-const kinds = (doc: string, fallback: readonly EffectKind[]) =>
+export const kinds = (doc: string, fallback: readonly EffectKind[]) =>
   new Leaf<readonly EffectKind[]>({
     doc,
     default: fallback,

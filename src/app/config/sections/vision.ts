@@ -5,11 +5,16 @@ import { choice, integer, Leaf, number, optional, path, text } from "../fields.j
 const secret = (doc: string, expects: string, accepts: (value: string) => boolean) =>
   optional(new Leaf<string>({ doc, expects, accepts: (v) => typeof v === "string" && accepts(v), sensitive: true }));
 
+const isPath = (value: string): boolean => /^\.{0,2}\//.test(value);
+
+export const modelName = (doc: string, name: string) =>
+  text({ doc: `${doc} A name or a folder.`, default: name, isPath });
+
 const role = (example: string, deadlineSeconds: number) => ({
   model: optional(
     text({
       doc: `A [model](vision-models.md) by name, such as \`${example}\`, or its folder, starting with \`./\` or \`/\`.`,
-      isPath: (value) => /^\.{0,2}\//.test(value),
+      isPath,
     }),
   ),
   deadlineSeconds: number({

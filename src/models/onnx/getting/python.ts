@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { messageOf, Refusal } from "../../../core/errors.js";
@@ -17,11 +19,13 @@ const FIND_MISSING =
 const PACKAGES = {
   fetch: ["huggingface_hub"],
   export: ["torch", "torchvision", "transformers", "onnx", "timm", "sentencepiece"],
+  train: ["torch", "numpy", "onnx"],
 } as const;
+const SCRIPTS = { fetch: "vision_fetch.py", export: "vision_export.py", train: "head_train.py" } as const;
 
-type Job = keyof typeof PACKAGES;
+export type Job = keyof typeof PACKAGES;
 
-/** The user's Python, which only `pawl models` needs. */
+/** The user's Python, which only `pawl models` and `pawl train` need. */
 export class Python {
   /** @param show is given its progress as it comes. */
   constructor(
@@ -29,10 +33,32 @@ export class Python {
     readonly show: (text: string) => void,
   ) {}
 
+  /** The packages that it has not got. Throws a `Refusal`. */
+  async lacks(jobs: readonly Job[]): Promise<string[]> {
+    const names = new Set(jobs.flatMap((job) => PACKAGES[job]));
+    const missing = await this.#run(["-c", FIND_MISSING, ...names], "pythonMissing", "Name a Python 3 with --python.");
+    return missing.split(" ").filter(Boolean);
+  }
+
+  /** A virtual environment in the folder, which is made and filled if need be. Throws a `Refusal`. */
+  async environmentFor(jobs: readonly Job[], folder: string): Promise<Python> {
+    const own = new Python(join(folder, "bin/python"), this.show);
+    const step = "Install python3-venv and check the network, or name a Python that has PyTorch with --python.";
+    const ready = join(folder, ".complete");
+    const missing = existsSync(ready) ? await own.lacks(jobs) : [...new Set(jobs.flatMap((job) => PACKAGES[job]))];
+    if (missing.length === 0) return own;
+    this.show(`Installing ${missing.join(", ")} in ${folder}. That takes minutes and some gigabytes, once.\n`);
+    // An interrupted install can leave a package that is found and does not work.
+    if (!existsSync(ready)) await this.#run(["-m", "venv", "--clear", folder], "setUpFailed", step);
+    rmSync(ready, { force: true });
+    await own.#run(["-m", "pip", "install", "--quiet", "--no-compile", ...missing], "setUpFailed", step);
+    writeFileSync(ready, "");
+    return own;
+  }
+
   /** So that a missing package is not found out after a long download. Throws a `Refusal`. */
   async require(...jobs: Job[]): Promise<void> {
-    const names = jobs.flatMap((job) => PACKAGES[job]);
-    const missing = await this.#run(["-c", FIND_MISSING, ...names], "pythonMissing", "Name a Python 3 with --python.");
+    const missing = (await this.lacks(jobs)).join(" ");
     if (missing === "") return;
     const step = `Name another with --python, or run: ${quoted(this.program)} -m pip install ${missing}`;
     throw new Refusal("pythonMissing", `${this.program} lacks packages that this needs. ${step}`);
@@ -40,7 +66,7 @@ export class Python {
 
   /** Gives what the script printed. Throws a `Refusal` that ends with `step`. */
   run(job: Job, args: readonly string[], step: string): Promise<string> {
-    const script = fileURLToPath(new URL(`../../../../python/vision_${job}.py`, import.meta.url));
+    const script = fileURLToPath(new URL(`../../../../python/${SCRIPTS[job]}`, import.meta.url));
     return this.#run([script, "--", ...args], `${job}Failed`, step, job === "export" ? OFFLINE : {});
   }
 

@@ -1,6 +1,6 @@
-import { BYTES_PER_PIXEL } from "../core/encodings.js";
-import type { Image } from "../core/frames.js";
-import type { PixelBox } from "../core/vision.js";
+import { BYTES_PER_PIXEL } from "./encodings.js";
+import type { Image } from "./frames.js";
+import type { PixelBox } from "./vision.js";
 
 /** A part of an uncompressed picture, on the same bytes. */
 export function cropped<I extends Image>(

@@ -1,0 +1,95 @@
+import type { Clock } from "../core/clock.js";
+import { Refusal } from "../core/errors.js";
+import type { Camera, PlainImage } from "../core/frames.js";
+import type { Head, HeadView, Reading } from "../core/head.js";
+import { type Card, checkEncoder, encoderOf, readCard } from "../models/head/card.js";
+import { Store } from "../models/onnx/store.js";
+import { type HostSettings, ModelHost } from "../models/vision/host.js";
+import type { EncoderFolders } from "../models/vision/protocol.js";
+import { copyOf } from "../perception/pixels/checks.js";
+import type { Config } from "./config/schema.js";
+
+/** Only a worker that hangs takes this long. A look gives up far sooner. */
+const HUNG_SECONDS = 120;
+/** Preparing is of use only while it keeps ahead of the looks. */
+const MAX_PREPARING = 3;
+const FAMILIES = { image: "dinov2", text: "siglip" } as const;
+
+export interface Encoders {
+  readonly folders: EncoderFolders;
+  readonly identities: Card["encoders"];
+}
+
+/** Starts nothing. Throws a `Refusal`, with the command that gets it, for one that is missing. */
+export function findEncoders({ head, vision }: Config): Encoders {
+  const store = new Store(vision.folder);
+  const find = (part: keyof typeof FAMILIES) => {
+    const place = store.place(head[`${part}Encoder`]);
+    const identity = encoderOf(place.name, store.manifestOf(place));
+    if (identity.family === FAMILIES[part]) return { folder: place.folder, identity };
+    throw new Refusal(
+      "wrongEncoder",
+      `head.${part}Encoder is ${place.name}. Name a model of the family ${FAMILIES[part]}.`,
+    );
+  };
+  const [image, text] = [find("image"), find("text")];
+  return {
+    folders: { image: image.folder, text: text.folder },
+    identities: { image: image.identity, text: text.identity },
+  };
+}
+
+/** For the encoders alone, or with a head's folder for that head. */
+export function headHosting({ vision }: Config, encoders: EncoderFolders, head?: string): HostSettings {
+  const { provider, device, threads, niceness, loadSeconds } = vision;
+  const source = { encoders, head, hardware: { provider, device, threads, niceness } };
+  const advice = "Raise vision.threads, or use a GPU.";
+  return { label: head ?? "DINOv2 and SigLIP", source, loadSeconds, deadlineSeconds: HUNG_SECONDS, advice };
+}
+
+/** Starts nothing. Throws a `Refusal` for a head that is not for this Pawl, these encoders or these cameras. */
+export function findHead(config: Config, cameras?: readonly Pick<Camera, "name" | "mount">[]) {
+  const { model } = config.head;
+  if (model === undefined) return undefined;
+  const card = readCard(model);
+  const { folders, identities } = findEncoders(config);
+  for (const part of ["image", "text"] as const) checkEncoder(card, part, identities[part]);
+  for (const { name, mount } of card.cameras) {
+    if (cameras === undefined || cameras.some((camera) => camera.name === name && camera.mount === mount)) continue;
+    const lack = `The head was trained with a ${mount} camera ${JSON.stringify(name)}, which this cell lacks.`;
+    throw new Refusal("cameraMissing", `${lack} Train one on this cell's looks.`);
+  }
+  return { card, hosting: headHosting(config, folders, model) };
+}
+
+function copied({ before, after, ...view }: HeadView): HeadView {
+  const first: PlainImage = copyOf(before);
+  return { ...view, before: first, after: after === before ? first : copyOf(after) };
+}
+
+/** Resolves once it is loaded; with nothing for a cell that names none. Throws a `Refusal`. */
+export async function openHead(
+  config: Config,
+  clock: Pick<Clock, "job">,
+  cameras?: readonly Camera[],
+): Promise<Head | undefined> {
+  const found = findHead(config, cameras);
+  if (found === undefined) return undefined;
+  const host = new ModelHost("head", found.hosting);
+  await host.start();
+  let preparing = 0;
+  return {
+    ...found.card,
+    prepare(views, effects) {
+      if (preparing >= MAX_PREPARING || views.length + effects.length === 0) return;
+      preparing += 1;
+      const done = (): void => {
+        preparing -= 1;
+      };
+      // What fails here fails again in the look, which reports it.
+      (async () => host.call(views.map(copied), effects, "prepare"))().then(done, done);
+    },
+    read: (views, effect) => clock.job("vision", host.call(views.map(copied), [effect], "read") as Promise<Reading>),
+    close: () => host.close(),
+  };
+}
