@@ -1,4 +1,5 @@
 import type { Clock } from "../core/clock.js";
+import type { EffectKind } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
 import type { Camera, PlainImage } from "../core/frames.js";
 import type { Head, HeadView, Reading } from "../core/head.js";
@@ -7,6 +8,7 @@ import { Store } from "../models/onnx/store.js";
 import { type HostSettings, ModelHost } from "../models/vision/host.js";
 import type { EncoderFolders } from "../models/vision/protocol.js";
 import { copyOf } from "../perception/pixels/checks.js";
+import { CAMERAS } from "../sim/cameras.js";
 import type { Config } from "./config/schema.js";
 
 /** Only a worker that hangs takes this long. A look gives up far sooner. */
@@ -14,6 +16,8 @@ const HUNG_SECONDS = 120;
 /** Preparing is of use only while it keeps ahead of the looks. */
 const MAX_PREPARING = 3;
 const FAMILIES = { image: "dinov2", text: "siglip" } as const;
+
+type Mounted = Pick<Camera, "name" | "mount">;
 
 export interface Encoders {
   readonly folders: EncoderFolders;
@@ -47,8 +51,17 @@ export function headHosting({ vision }: Config, encoders: EncoderFolders, head?:
   return { label: head ?? "DINOv2 and SigLIP", source, loadSeconds, deadlineSeconds: HUNG_SECONDS, advice };
 }
 
+/** A driver brings its own, so they are known only once it is open. */
+function statedCameras({ cell, cameras }: Config): readonly Mounted[] | undefined {
+  if (cell.kind === "driver") return undefined;
+  return cell.kind === "embedded" ? CAMERAS : Object.entries(cameras).map(([name, { mount }]) => ({ name, mount }));
+}
+
 /** Starts nothing. Throws a `Refusal` for a head that is not for this Pawl, these encoders or these cameras. */
-export function findHead(config: Config, cameras?: readonly Pick<Camera, "name" | "mount">[]) {
+export function findHead(
+  config: Config,
+  cameras = statedCameras(config),
+): { card: Card; hosting: HostSettings } | undefined {
   const { model } = config.head;
   if (model === undefined) return undefined;
   const card = readCard(model);
@@ -60,6 +73,12 @@ export function findHead(config: Config, cameras?: readonly Pick<Camera, "name" 
     throw new Refusal("cameraMissing", `${lack} Train one on this cell's looks.`);
   }
   return { card, hosting: headHosting(config, folders, model) };
+}
+
+/** Throws a `Refusal` for a card that cannot be read. */
+export function confirmedByHead({ head }: Config): EffectKind[] {
+  const effects = head.model === undefined ? {} : readCard(head.model).effects;
+  return head.confirms.filter((kind) => effects[kind]?.confirmAbove !== undefined);
 }
 
 function copied({ before, after, ...view }: HeadView): HeadView {

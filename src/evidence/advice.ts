@@ -32,7 +32,7 @@ function unnamed(effect: Effect, { catalogue, recogniser }: PanelParts): string 
 export function adviceOn(effect: Effect, parts: PanelParts, lost: readonly LostWitness[]): string {
   const { kind } = effect;
   if (kind === "turned_on" || kind === "turned_off" || kind === "until")
-    return `Tracks and geometry cannot see that. ${VERIFIER} it: see docs/models.md.`;
+    return `Tracks and geometry cannot see that. ${VERIFIER} it: see docs/models.md. So can a trained head: see docs/learning.md.`;
   const { drawn } = parts.catalogue.subjectOf(effect);
   const cameras = kind === "held" ? "a calibrated camera" : "a calibrated camera with depth, or two without";
   const why = lost.find(({ witness }) => witness === (kind === "held" ? "identity" : "geometry"))?.why ?? "";

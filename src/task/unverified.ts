@@ -5,7 +5,7 @@ import { Ending, type Pace, type SupervisorParts, type Task } from "./run.js";
 import { Stillness } from "./stillness.js";
 
 const UNTIL_ADVICE =
-  "Give a VLM with --llm-url and --llm-model, and keep until in verifier.confirms; or add --console and judge it yourself.";
+  "Give a VLM with --llm-url and --llm-model, and keep until in verifier.confirms; or add --console and judge it yourself. A trained head can judge it too.";
 
 /** What no witness can judge. Throws a `Refusal` unless the user has agreed to run without. */
 export function gapIn({ subgoals: planned, graph }: Task, parts: SupervisorParts): string | undefined {

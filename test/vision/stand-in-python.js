@@ -25,4 +25,13 @@ if (script.endsWith("vision_fetch.py")) {
   if (readFileSync(join(source, "config.json"), "utf8").includes("heavy")) process.kill(process.pid, "SIGKILL");
   const settings = { ...COLOURS, ...TINY.colour.settings };
   writeFileSync(join(out, "export.json"), JSON.stringify({ settings, exportedWith: {} }));
+} else if (script.endsWith("head_train.py")) {
+  // It "learns" the labels by heart, and keeps the job for the test to read.
+  const { fixedHead } = await import("./tiny-models.js");
+  const job = JSON.parse(readFileSync(join(args[0], "job.json"), "utf8"));
+  const reading = (isSo) => ({ score: isSo ? 4 : -4, sceneLikeness: job.afters.map(() => 1), nameLikeness: 1 });
+  const trained = { parameters: 1000, readings: job.looks.map(({ isSo }) => reading(isSo)) };
+  writeFileSync(join(args[0], "head.onnx"), fixedHead(reading(true)));
+  writeFileSync(join(args[0], "trained.json"), JSON.stringify(trained));
+  writeFileSync(join(args[0], "../job.json"), JSON.stringify(job));
 }

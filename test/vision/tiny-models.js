@@ -83,6 +83,37 @@ const detr = (logits) => ({
 
 export const TINY = {
   colour: { family: "dinov2", settings: { sidePixels: 4 }, graphs: { "image.onnx": meanColour } },
+  words: {
+    family: "siglip",
+    settings: { sidePixels: 4, tokens: 16, padId: 0, logitScale: 1, logitBias: 0 },
+    graphs: {
+      "image.onnx": fixed(["pixels"], {
+        vector: [
+          [1, 2],
+          [1, 0],
+        ],
+      }),
+      "text.onnx": model(
+        [message([1, "ids"], [2, message([1, message([1, INT64])])])],
+        [typed("vector")],
+        [node("Cast", ["ids"], "vector", { to: FLOAT })],
+      ),
+      "tokenizer.json": JSON.stringify({
+        added_tokens: [],
+        normalizer: null,
+        pre_tokenizer: { type: "BertPreTokenizer" },
+        post_processor: null,
+        decoder: null,
+        model: {
+          type: "WordPiece",
+          unk_token: "?",
+          continuing_subword_prefix: "##",
+          vocab: { pad: 0, "?": 1, red: 2 },
+        },
+      }),
+      "tokenizer_config.json": "{}",
+    },
+  },
   boxes: detr([1, 0, 0, 0, 0, 9, 0, 9, 0]),
   nan: detr(Array(9).fill(Number.NaN)),
   // Two masks over a square canvas: its left half, and its top half.
@@ -105,14 +136,25 @@ export const TINY = {
   },
 };
 
+/** A head that reads the same of every look. */
+export const fixedHead = ({ score, sceneLikeness, nameLikeness }) =>
+  fixed(["pictures", "names", "kind"], {
+    score: [[1], [score]],
+    sceneLikeness: [[sceneLikeness.length], sceneLikeness],
+    nameLikeness: [[1], [nameLikeness]],
+  });
+
 export const COLOURS = { mean: [0, 0, 0], std: [1, 1, 1] };
 
 /** As `pawl models export` leaves it. */
-export async function writeModel(folder, { family, settings, graphs }) {
+export async function writeModel(folder, { family, settings, graphs, weights }) {
   mkdirSync(folder, { recursive: true });
   for (const [name, bytes] of Object.entries(graphs)) writeFileSync(join(folder, name), bytes);
   const files = await fingerprints(folder, Object.keys(graphs));
   const manifest = { version: 1, family, settings: { ...COLOURS, ...settings }, files };
-  writeFileSync(join(folder, MANIFEST), JSON.stringify({ ...manifest, origin: { files: {} }, exportedWith: {} }));
+  writeFileSync(
+    join(folder, MANIFEST),
+    JSON.stringify({ ...manifest, origin: { files: weights ?? {} }, exportedWith: {} }),
+  );
   return folder;
 }

@@ -5,6 +5,7 @@ import { ColourRecogniser } from "../../perception/colour-recogniser.js";
 import { readDescription } from "../../robot/description/description.js";
 import { readArm } from "../../robot/ros/arm.js";
 import { readSoArm } from "../../robot/serial/so-arm.js";
+import { findHead } from "../open-head.js";
 import { hostSettings } from "../open-vision.js";
 import { checkFit, presetFor, usesPolicy } from "./presets.js";
 import type { Problem } from "./read-section.js";
@@ -46,5 +47,6 @@ export async function inspectReferenced(config: Config): Promise<Problem[]> {
     if (read && config.vision.embedder.model) await inspect(`objects.${name}`, () => checkReferences([looks]));
   }
   for (const role of ROLES) await inspect(`vision.${role}`, () => hostSettings(role, config));
+  await inspect("head", () => findHead(config));
   return problems;
 }

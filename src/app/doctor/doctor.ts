@@ -13,6 +13,7 @@ import { openCell } from "../open-cell.js";
 import { within } from "../survey/listen.js";
 import { allPassed, type Check, failed, passed } from "./check.js";
 import { checkGraph } from "./graph.js";
+import { checkHead } from "./head.js";
 import { checkLive, orRefusal } from "./live.js";
 import { checkModel } from "./models.js";
 import type { Training } from "./pictures.js";
@@ -115,5 +116,6 @@ export async function examine(config: Config, examination: Examination): Promise
   for (const role of ["planner", "verifier", "agent"] as const)
     checks.push(...(await orRefusal(`models.${role}`, () => checkModel(role, config))));
   for (const role of ROLES) checks.push(...(await orRefusal(`vision.${role}`, () => checkVision(role, config))));
+  checks.push(...(await orRefusal("head", () => checkHead(config))));
   return checks;
 }

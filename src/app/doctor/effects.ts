@@ -3,6 +3,7 @@ import type { Evidence } from "../../core/evidence.js";
 import type { Reflex } from "../../core/reflex.js";
 import type { Config } from "../config/schema.js";
 import { chatSettings } from "../open-chat.js";
+import { confirmedByHead } from "../open-head.js";
 import { type Check, failed, passed } from "./check.js";
 
 const vlmAlone = ({ effects, confirms }: Config["verifier"]) => confirms.filter((kind) => effects.includes(kind));
@@ -11,10 +12,13 @@ const vlmAlone = ({ effects, confirms }: Config["verifier"]) => confirms.filter(
 export function checkEffects(config: Config, evidence: Evidence, reflex: Reflex): Check[] {
   const { objects, places } = config;
   const byVlm = chatSettings("verifier", config.models)?.sees ? vlmAlone(config.verifier) : [];
+  const byHead = confirmedByHead(config);
   const things = Object.keys(objects);
   if (things.length === 0) {
     if (byVlm.length > 0)
       return [passed("effects", "The cell knows no object.", `The verifier alone confirms ${byVlm.join(", ")}.`)];
+    if (byHead.length > 0)
+      return [passed("effects", "The cell knows no object.", `The head alone confirms ${byHead.join(", ")}.`)];
     const step = "Name one under objects in the cell file, or draw a box round it in the console.";
     return [failed("effects", "The cell knows no object, so no effect can be judged.", step)];
   }
@@ -26,6 +30,7 @@ export function checkEffects(config: Config, evidence: Evidence, reflex: Reflex)
     const name = `effect.${formatEffect(effect)}`;
     const { able, advice } = evidence.witnessesFor(effect);
     if (judged(effect)) return passed(name, `It is judged by ${able.map(({ witness }) => witness).join(", ")}.`);
+    if (byHead.includes(effect.kind)) return passed(name, "It is judged by the head alone.");
     if (byVlm.includes(effect.kind)) return passed(name, "It is judged by the verifier alone.");
     return failed(name, `No witness can confirm ${formatEffect(effect)}.`, advice);
   });

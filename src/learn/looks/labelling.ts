@@ -9,12 +9,13 @@ type Labelled = Pick<StoredLook, "label" | "hardNegative">;
 
 const same = (a: Effect, b: Effect): boolean => formatEffect(a) === formatEffect(b);
 
-function labelOf({ kind, subgoal, deed, after, verdict }: Moment, truth: Truth): Label | undefined {
+function labelOf({ kind, subgoal, deed, after, claims, verdict }: Moment, truth: Truth): Label | undefined {
   const isSo = truth.holds(subgoal.effect, after.at);
   if (isSo !== undefined) return { isSo, source: "simulator" };
   // The fingers had yet to close, or to let go.
   if (kind === "underway") return deed ? undefined : { isSo: false, source: "gate" };
-  if (verdict === undefined || verdict === "unknown") return undefined;
+  // The gate repeats a person's answer for the rest of its epoch, whatever is then in the pictures.
+  if (verdict === "unknown" || claims.every(({ stance }) => stance === "cannotTell")) return undefined;
   return { isSo: verdict === "achieved", source: kind === "answer" ? "operator" : "gate" };
 }
 
