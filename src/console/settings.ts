@@ -47,12 +47,16 @@ export function tokenOf({ token, tokenFile }: Pick<ConsoleSettings, "token" | "t
 }
 
 /** Throws a `Refusal` for a console that others could reach without a token. */
-export function checkExposure({ host, allowedHosts }: ConsoleSettings, token: string | undefined): void {
+export function checkExposure(
+  { host, allowedHosts }: ConsoleSettings,
+  token: string | undefined,
+  harm = "move the arm",
+): void {
   const exposed = [host, ...allowedHosts].find((name) => !isLoopback(name));
   if (exposed === undefined || token !== undefined) return;
   throw new Refusal(
     "tokenNeeded",
-    `Anyone who reaches the console at ${exposed} could move the arm, so it needs a token. ` +
+    `Anyone who reaches the console at ${exposed} could ${harm}, so it needs a token. ` +
       `Set console.tokenFile, console.token or ${TOKEN_VARIABLE}.`,
   );
 }

@@ -10,11 +10,10 @@ import {
   SUBPROTOCOL,
   TOKEN_PREFIX,
 } from "../protocol.js";
+import { authorization, token } from "./token.js";
 
 export type Link =
-  | { readonly link: "live" }
-  | { readonly link: "down"; readonly why: string }
-  | { readonly link: "locked"; readonly tried: boolean };
+  { readonly link: "live" } | { readonly link: "down"; readonly why: string } | { readonly link: "locked" };
 
 export interface Ears {
   link(link: Link): void;
@@ -28,7 +27,6 @@ const GIVE_UP_MS = 5000;
 const RETRY_MS = 1000;
 const SECOND_STOP_MS = 250;
 const STOP_MS = 3000;
-const TOKEN_KEY = "pawl-token";
 const QUERY = "?client=console";
 
 const failed = (code: string, message: string): Answered => ({ ok: false, error: { code, message } });
@@ -37,7 +35,6 @@ const failed = (code: string, message: string): Answered => ({ ok: false, error:
 export class Connection {
   readonly #ears: Ears;
   readonly #waiting = new Map<number, (answer: Answered) => void>();
-  #token = sessionStorage.getItem(TOKEN_KEY);
   #socket: WebSocket | undefined;
   #live = false;
   #beat = 0;
@@ -52,20 +49,13 @@ export class Connection {
     document.addEventListener("visibilitychange", () => this.#watch());
   }
 
-  signIn(token: string): void {
-    // Other characters are in no token, and cannot go into a header.
-    this.#token = token.trim().replace(/[^!-~]/g, "?");
-    sessionStorage.setItem(TOKEN_KEY, this.#token);
-    void this.connect();
-  }
-
   /** Asks over HTTP first, since a browser hides why a WebSocket was turned away. */
   async connect(): Promise<void> {
     const attempt = ++this.#tries;
     this.#hangUp();
     const reply = await this.#fetch<{ protocol?: number; error?: Failure }>("GET", "status", GIVE_UP_MS);
     if (attempt !== this.#tries) return;
-    if (reply?.error?.code === "wrongToken") this.#ears.link({ link: "locked", tried: this.#token !== null });
+    if (reply?.error?.code === "wrongToken") this.#ears.link({ link: "locked" });
     else if (reply === undefined || reply.error) this.#lose(reply?.error?.message ?? "Pawl does not answer.");
     else if (reply.protocol !== PROTOCOL) this.#lose("Pawl is now another version: reload this page.");
     else this.#open();
@@ -91,15 +81,14 @@ export class Connection {
   }
 
   async #fetch<T>(method: string, path: string, timeoutMs: number): Promise<T | undefined> {
-    const headers: HeadersInit = this.#token === null ? {} : { Authorization: `Bearer ${this.#token}` };
-    return fetch(`${path}${QUERY}`, { method, headers, signal: AbortSignal.timeout(timeoutMs) })
+    return fetch(`${path}${QUERY}`, { method, headers: authorization(), signal: AbortSignal.timeout(timeoutMs) })
       .then((response) => response.json())
       .catch(() => undefined);
   }
 
   #open(): void {
     const url = new URL(`.${SOCKET_PATH}${QUERY}`, location.href.replace(/^http/, "ws"));
-    const encoded = btoa(this.#token ?? "")
+    const encoded = btoa(token() ?? "")
       .replaceAll("+", "-")
       .replaceAll("/", "_")
       .replaceAll("=", "");

@@ -1,12 +1,12 @@
-import type { Ruling, Stance, Verdict } from "../../core/claims.js";
+import type { Ruling, Verdict } from "../../core/claims.js";
 import { formatEffect } from "../../core/effects.js";
 import type { Track } from "../../core/progress.js";
 import type { PictureHeader, VerdictNews } from "../protocol.js";
-import { byId, chip, make, span, type Tone, words, write } from "./dom.js";
+import { showClaims } from "./claims.js";
+import { byId, chip, make, span, type Tone, write } from "./dom.js";
 import { type Overlay, Picture } from "./picture.js";
 
 export const VERDICT_TONES: Readonly<Record<Verdict, Tone>> = { achieved: "good", failed: "bad", unknown: "warn" };
-const STANCE_TONES: Readonly<Record<Stance, Tone>> = { supports: "good", refutes: "bad", cannotTell: "quiet" };
 const BASES: Readonly<Record<Ruling["basis"], string>> = {
   ruled: "",
   noEvidence: "too little evidence",
@@ -63,16 +63,7 @@ export class Evidence {
     }
     byId("looks").replaceChildren(...[...this.#pictures.values()].map(({ figure }) => figure));
     byId("verdict").replaceChildren(...(verdict ? headingOf(verdict) : []));
-    const claims = (verdict?.claims ?? []).map(({ witness, stance, reason }) =>
-      make(
-        "li",
-        {},
-        make("strong", {}, words(witness)),
-        chip(words(stance), STANCE_TONES[stance]),
-        make("span", { class: "reason" }, reason),
-      ),
-    );
-    byId("claims").replaceChildren(...claims);
+    showClaims(verdict?.claims ?? []);
   }
 
   age(now: number): void {

@@ -10,6 +10,7 @@ import { Naming } from "./naming.js";
 import { Plots } from "./plots.js";
 import { PolicyView } from "./policy.js";
 import { showHeadline, showStatus } from "./status.js";
+import { askForToken, onSignIn } from "./token.js";
 import { WorkflowView } from "./workflow.js";
 
 const REDRAW_MS = 190;
@@ -21,8 +22,7 @@ let drawnAt = 0;
 const connection = new Connection({
   link(next) {
     link = next;
-    byId("sign-in").hidden = next.link !== "locked";
-    write(byId("token-error"), next.link === "locked" && next.tried ? "That is not this console's token." : "");
+    askForToken(next.link === "locked");
     refresh();
   },
   message(message) {
@@ -94,11 +94,6 @@ function pulse(message: Pulse): void {
   ageFeeds(at);
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const field = byId<HTMLInputElement>("token");
-  connection.signIn(field.value);
-  field.value = "";
-});
+onSignIn(() => void connection.connect());
 write(byId("summary"), "");
 void connection.connect();

@@ -10,8 +10,8 @@ const TYPES: Readonly<Record<string, string>> = {
 const STATIC = new URL("../../../src/console/page/static/", import.meta.url);
 const COMPILED = new URL("../../", import.meta.url);
 
-function locate(path: string): URL | undefined {
-  if (path === "/") return new URL("index.html", STATIC);
+function locate(path: string, home: string): URL | undefined {
+  if (path === "/") return new URL(home, STATIC);
   if (/^\/[a-z-]+\.(css|svg)$/.test(path)) return new URL(`.${path}`, STATIC);
   if (/^\/(console\/(page\/[a-z-]+|protocol)|core\/(drawing|effects|operator))\.js$/.test(path))
     return new URL(`.${path}`, COMPILED);
@@ -20,9 +20,9 @@ function locate(path: string): URL | undefined {
   return undefined;
 }
 
-/** One of the page's files, if the path names one. */
-export async function fileAt(path: string): Promise<{ type: string; body: Buffer } | undefined> {
-  const file = locate(path);
+/** One of the page's files, if the path names one. `home` is the one at `/`. */
+export async function fileAt(path: string, home = "index.html"): Promise<{ type: string; body: Buffer } | undefined> {
+  const file = locate(path, home);
   const body = file && (await readFile(file).catch(() => undefined));
   return file && body && { type: TYPES[extname(file.pathname)] ?? "", body };
 }

@@ -1,14 +1,10 @@
 // The console's own thread.
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Duplex } from "node:stream";
 import { parentPort, workerData } from "node:worker_threads";
-import { messageOf } from "../../core/errors.js";
 import type { FromConsole, Start, ToConsole } from "../link.js";
-import type { Failure } from "../protocol.js";
 import { Access } from "./access.js";
+import { failureOf, httpServer } from "./http.js";
 import { Hub } from "./hub.js";
-import { LIMITS } from "./limits.js";
 import { Routes } from "./routes.js";
 
 /** How long a client has to take its last messages. */
@@ -20,37 +16,13 @@ const { host, port } = start.settings;
 const post = (message: FromConsole): void => parentPort?.postMessage(message);
 const hub = new Hub(start, post);
 const routes = new Routes(new Access(start.settings), hub);
-/** Oldest first. */
-const connections = new Set<Duplex>();
+const { server, connections } = httpServer(
+  (request) => routes.route(request),
+  (text) => post({ type: "warning", text }),
+);
 
-function failureOf(error: NodeJS.ErrnoException): Failure {
-  if (error.code === "EADDRINUSE") {
-    const message = `Port ${port} on ${host} is taken, perhaps by another Pawl. Set console.port to another, or to 0.`;
-    return { code: "portTaken", message };
-  }
-  const message = `The console cannot listen on ${host}, port ${port}: ${error.message}. Check console.host and console.port.`;
-  return { code: "cannotListen", message };
-}
-
-const server = createServer({ headersTimeout: 10_000, requestTimeout: 10_000 }, (request, response) => {
-  routes.respond(request, response).catch((error) => {
-    post({ type: "warning", text: `The console could not answer a request: ${messageOf(error)}` });
-    response.destroy();
-  });
-});
-server.on("connection", (socket) => {
-  connections.add(socket);
-  socket.once("close", () => connections.delete(socket));
-  const [oldest] = connections;
-  if (connections.size <= LIMITS.connections || oldest === undefined) return;
-  connections.delete(oldest);
-  oldest.destroy();
-});
 server.on("upgrade", (request, socket, head) => routes.upgrade(request, socket, head) && connections.delete(socket));
-server.on("error", (error) => {
-  if (server.listening) post({ type: "warning", text: `The console could not take a connection: ${error.message}` });
-  else post({ type: "refused", error: failureOf(error) });
-});
+server.on("error", (error) => server.listening || post({ type: "refused", error: failureOf(error, start.settings) }));
 server.listen(port, host, () => post({ type: "listening", port: (server.address() as AddressInfo).port }));
 
 /** The thread ends by itself once sharp has finished too; ending it sooner can take the process down. */

@@ -1,42 +1,18 @@
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
 import { PROTOCOL, SOCKET_PATH, SUBPROTOCOL } from "../protocol.js";
 import { type Access, type Denial, nameOf } from "./access.js";
 import { fileAt } from "./files.js";
+import { denied, JSON_TYPE, json, NOT_FOUND, type Response, urlIn } from "./http.js";
 import type { Hub } from "./hub.js";
 import { LIMITS } from "./limits.js";
 
-const JSON_TYPE = "application/json";
-const HEADERS = {
-  "Content-Security-Policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; " +
-    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
-  "X-Frame-Options": "DENY",
-  "X-Content-Type-Options": "nosniff",
-  "Cross-Origin-Resource-Policy": "same-origin",
-  "Referrer-Policy": "same-origin",
-  "Cache-Control": "no-store",
-};
-const NOT_FOUND: Denial = { status: 404, code: "notFound", message: "There is no such route. See docs/console.md." };
 const FULL: Denial = {
   status: 503,
   code: "tooManyClients",
   message: `The console has ${LIMITS.clients} clients already. Close one. A stop is still taken.`,
 };
-
-interface Response {
-  readonly status: number;
-  readonly type: string;
-  readonly body: string | Buffer;
-}
-
-const json = (status: number, value: object): Response => ({ status, type: JSON_TYPE, body: JSON.stringify(value) });
-
-function urlIn({ url = "" }: IncomingMessage): URL {
-  const whole = `http://console${url}`;
-  return new URL(url.startsWith("/") && URL.canParse(whole) ? whole : "http://console/-");
-}
 
 /** Answers HTTP, and lets WebSockets through to the hub. */
 export class Routes {
@@ -52,12 +28,6 @@ export class Routes {
     private readonly access: Access,
     private readonly hub: Hub,
   ) {}
-
-  async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { status, type, body } = await this.#route(request);
-    const challenge = status === 401 ? { "WWW-Authenticate": "Bearer" } : {};
-    response.writeHead(status, { ...HEADERS, ...challenge, "Content-Type": type }).end(body);
-  }
 
   /** Says whether the socket is now a client's. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): boolean {
@@ -77,12 +47,12 @@ export class Routes {
     return false;
   }
 
-  #deny({ status, code, message }: Denial): Response {
-    this.hub.metrics.denied.inc({ code });
-    return json(status, { error: { code, message } });
+  #deny(denial: Denial): Response {
+    this.hub.metrics.denied.inc({ code: denial.code });
+    return denied(denial);
   }
 
-  async #route(request: IncomingMessage): Promise<Response> {
+  async route(request: IncomingMessage): Promise<Response> {
     const foreign = this.access.checkSite(request);
     if (foreign) return this.#deny(foreign);
     const { present, metrics, orders, size } = this.hub;
