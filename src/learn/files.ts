@@ -40,9 +40,11 @@ export function readLines<S extends v.GenericSchema>(
   version: number,
   schema: S,
   step: string,
+  mend = (line: string): string => line,
 ): v.InferOutput<S>[] {
   return readUserText(file, MAX_LINES_BYTES)
     .split("\n")
+    .map(mend)
     .flatMap((line, i) =>
       /^\s*(#|$)/.test(line) ? [] : [parse(line, `${file}, line ${i + 1},`, version, schema, step)],
     );

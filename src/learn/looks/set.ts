@@ -17,6 +17,21 @@ export type Answer = (typeof ANSWERS)[number];
 const Answered = v.object({ id: v.string(), answer: v.picklist(ANSWERS) });
 const Scored = v.object({ id: v.string(), chance: v.pipe(v.number(), v.minValue(0), v.maxValue(1)) });
 
+const OPENING = `{"version":${VERSION},"id":"`;
+
+/** In ASCII and with one closing brace, so that a line cut anywhere is still text, and is known to be cut. */
+function lineOf(id: string, answer: Answer): string {
+  const line = JSON.stringify({ version: VERSION, id, answer, at: new Date().toISOString() });
+  return line.replace(/[^ -~]|\}(?!$)/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Drops what a crash or a full disk left of an answer, which was never reported as kept. A power cut leaves zeros. */
+function untorn(line: string): string {
+  const [written = ""] = line.split("\0", 1);
+  const isTorn = OPENING.startsWith(written) || (written.startsWith(OPENING) && !written.includes("}"));
+  return isTorn ? "" : written;
+}
+
 export const readLooks = (file: string): StoredLook[] =>
   readLines(file, LOOK_VERSION, StoredLook, "Collect that episode again.");
 
@@ -33,7 +48,7 @@ export class LookSet {
       throw new Refusal("noLooks", `${folder} has no ${LOOKS}. Make it with pawl collect --format looks --out FOLDER.`);
     this.looks = readLooks(join(folder, LOOKS));
     this.#byId = new Map(this.looks.map((look) => [look.id, look]));
-    for (const { id, answer } of this.#read(LABELS, Answered, "Mend or remove that line."))
+    for (const { id, answer } of this.#read(LABELS, Answered, "Mend or remove that line.", untorn))
       this.#answers.set(id, answer);
   }
 
@@ -61,9 +76,8 @@ export class LookSet {
 
   /** It is on the disk when this returns. */
   answer(id: string, answer: Answer): void {
-    const line = JSON.stringify({ version: VERSION, id, answer, at: new Date().toISOString() });
-    // An editor may have left the last line open.
-    appendFileSync(join(this.folder, LABELS), `\n${line}`, { flush: true });
+    // The last line may be open, or torn.
+    appendFileSync(join(this.folder, LABELS), `\n${lineOf(id, answer)}`, { flush: true });
     this.#answers.set(id, answer);
   }
 
@@ -77,8 +91,8 @@ export class LookSet {
     writeWhole(join(this.folder, SCORES), lines);
   }
 
-  #read<S extends v.GenericSchema>(name: string, schema: S, step: string): v.InferOutput<S>[] {
+  #read<S extends v.GenericSchema>(name: string, schema: S, step: string, mend?: typeof untorn): v.InferOutput<S>[] {
     const file = join(this.folder, name);
-    return existsSync(file) ? readLines(file, VERSION, schema, step) : [];
+    return existsSync(file) ? readLines(file, VERSION, schema, step, mend) : [];
   }
 }
