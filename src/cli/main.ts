@@ -30,6 +30,7 @@ const COMMANDS = {
   diff: async () => (await import("./commands/diff.js")).addDiff,
   bench: async () => (await import("./commands/bench.js")).addBench,
   collect: async () => (await import("./commands/collect.js")).addCollect,
+  label: async () => (await import("./commands/label.js")).addLabel,
 };
 
 function fail(code: string, message: string, status: number): void {

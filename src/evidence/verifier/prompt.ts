@@ -41,7 +41,7 @@ Say in "seen", in one short sentence, what you see. Then answer:
 const CROP_OFFER = `With "unsure" you may set "crop" to get a close-up of the newest picture, centred x percent from \
 its left and y percent from its top. Otherwise "crop" is null.`;
 
-function questionOf({ kind, subject, target }: Effect): string {
+export function questionOf({ kind, subject, target }: Effect): string {
   const placed = (where: string) => `Is the ${subject} at rest ${where}, with the gripper clear of it?`;
   switch (kind) {
     case "held":
