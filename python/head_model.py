@@ -11,60 +11,85 @@ from torch.nn import functional
 Tensor = Any
 Module: Any = nn.Module
 
-WIDTH = 32
-MATCH_WIDTH = 16
-HIDDEN = 64
-DROPOUT = 0.2
+WIDTH = 16
+STATES = 2
+PICTURE_DROPOUT = 0.2
+COLOURS = 3
 
 
 class Member(Module):  # type: ignore[misc]
-    """Each name finds its patches in each picture, and what lies there is compared across the pictures."""
+    """Looks in each picture for a patch that both shows the named thing and is as the effect wants it.
+
+    What a name looks like is learned once for all effects, and what an effect looks like once for all names. That is
+    why a few hundred looks are enough.
+    """
 
     def __init__(self, pictures: int, side: int, features: int, name_features: int, kinds: int) -> None:
         super().__init__()
         self.side = side
-        self.patch = nn.Linear(features, WIDTH + MATCH_WIDTH)
-        self.query = nn.Linear(name_features, MATCH_WIDTH)
+        self.query = nn.Linear(name_features, features)
+        # From random first weights, a name sometimes settles on the wrong patches for good.
+        for values in self.query.parameters():
+            nn.init.zeros_(values)
+        self.patch = nn.Linear(features, WIDTH)
+        self.picture = nn.Linear(features, WIDTH, bias=False)
         line = torch.linspace(-1, 1, side)
         y, x = (each.flatten() for each in torch.meshgrid(line, line, indexing="ij"))
-        self.register_buffer("places", torch.stack([x, y, x * x, y * y], 1))
-        self.place = nn.Parameter(0.5 * torch.randn(pictures, 4, WIDTH))
-        self.mix = nn.Linear(pictures * (3 * WIDTH + 3), HIDDEN)
-        self.kind = nn.Linear(kinds, 2 * HIDDEN)
-        self.out = nn.Linear(HIDDEN, 1)
+        self.register_buffer("places", torch.stack([x, y, x * x, y * y, torch.ones_like(x)], 1))
+        self.place = nn.Parameter(0.5 * torch.randn(pictures, 5, WIDTH))
+        self.target = nn.Parameter(0.3 * torch.randn(2, WIDTH))
+        self.states = nn.Parameter(0.2 * torch.randn(kinds, WIDTH, STATES))
+        self.weights = nn.Parameter(torch.zeros(kinds, pictures, STATES))
+        self.bias = nn.Parameter(torch.zeros(kinds))
 
     def forward(self, patches: Tensor, names: Tensor, kind: Tensor) -> Tensor:
         """Takes [looks, pictures, patches, features], [looks, 2, features] and [looks, kinds]; gives log odds."""
-        content, keys = self.patch(patches).split([WIDTH, MATCH_WIDTH], -1)
-        content = functional.gelu(content + self.places @ self.place)
-        match = torch.einsum("lpnm,lrm->lprn", keys, self.query(names))
-        attention = match.softmax(-1)
-        found = (attention @ content).flatten(2)
-        presence = match.logsumexp(-1) / 4
-        grid = attention.reshape(-1, 2, self.side, self.side)
-        near = functional.avg_pool2d(grid[:, 1:], 5, 1, 2) * 25
-        together = (grid[:, :1] * near).reshape(*presence.shape[:2], -1).sum(-1, keepdim=True)
-        summary = torch.cat([found, content.mean(2), presence, together], -1)
-        gain, shift = self.kind(kind).chunk(2, -1)
-        hidden = self.mix(functional.dropout(summary.flatten(1), DROPOUT, self.training)) * (1 + gain) + shift
-        return self.out(functional.gelu(hidden))[:, 0]
+        # Few patches show any one thing, so each starts out as unlikely to.
+        thing, target = (torch.einsum("lpnf,lrf->lprn", patches, self.query(names)) - 2).unbind(2)
+        grid = target.sigmoid().reshape(-1, 1, self.side, self.side)
+        near = torch.stack([functional.avg_pool2d(grid, reach, 1, reach // 2) for reach in (3, 7)], -1)
+        around = self.places @ self.place + near.reshape(*thing.shape, 2) @ self.target
+        hidden = functional.relu(self.patch(patches) + self.picture(patches.mean(2, keepdim=True)) + around)
+        states = hidden @ torch.einsum("lk,kws->lws", kind, self.states)[:, None]
+        found = (log_chance(thing)[..., None] + log_chance(states)).logsumexp(2)
+        weights = functional.softplus(torch.einsum("lk,kps->lps", kind, self.weights)) / 4
+        weights = weights * functional.dropout(torch.ones_like(weights[..., :1]), PICTURE_DROPOUT, self.training)
+        return (weights * found).sum((1, 2)) + 3 * (kind * self.bias).sum(1)
+
+
+def log_chance(odds: Tensor) -> Tensor:
+    """`logsigmoid` is exported as the logarithm of a sigmoid, which is minus infinity for a sure no."""
+    return -functional.softplus(-odds)
+
+
+def main_directions(sample: Tensor, most: int) -> Tensor:
+    """A matrix that keeps the few directions in which the sample varies most, each with about the same spread."""
+    spreads, directions = torch.linalg.eigh(torch.cov(sample.T, correction=0))
+    spreads = spreads[-most:].clamp(min=0)
+    # Faint directions are mostly noise, and are not raised as far as the others.
+    return directions[:, -most:] * (spreads + 0.1 * spreads.mean() + 1e-9).rsqrt()
+
+
+def colour_directions(sample: Tensor) -> Tensor:
+    """From red, green and blue to three tints and the brightness, since a table varies mostly in brightness."""
+    parts = torch.eye(COLOURS) - 1 / COLOURS, torch.full((COLOURS, 1), 1 / COLOURS)
+    return torch.cat([part / ((sample - sample.mean(0)) @ part).std().clamp(min=0.01) for part in parts], 1)
 
 
 class Reducer(Module):  # type: ignore[misc]
-    """Frozen features in their few main directions, each of about the same spread."""
-
-    def __init__(self, sample: Tensor, most: int) -> None:
+    def __init__(self, sample: Tensor, directions: Tensor) -> None:
         super().__init__()
-        mean = sample.mean(0)
-        spreads, directions = torch.linalg.eigh(torch.cov((sample - mean).T, correction=0))
-        spreads, directions = spreads[-most:].clamp(min=0), directions[:, -most:]
-        # Faint directions are mostly noise, and are not raised as far as the others.
-        scales = (spreads + 0.1 * spreads.mean() + 1e-9).rsqrt()
-        self.register_buffer("mean", mean)
-        self.register_buffer("directions", directions * scales)
+        self.register_buffer("mean", sample.mean(0))
+        self.register_buffer("directions", directions)
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.mean) @ self.directions
+
+
+def unpack(pictures: Tensor, side: int) -> tuple[Tensor, Tensor]:
+    """From rows as src/models/head/encoders.ts lays them out, each picture's token and its patches with colours."""
+    tokens = pictures[:, 1:].reshape(pictures.shape[0], 1 + side * side, -1)
+    return tokens[:, 0, :-COLOURS], tokens[:, 1:]
 
 
 def scene_likeness(wholes: Tensor, known: Tensor) -> Tensor:
@@ -91,10 +116,10 @@ class Head(Module):  # type: ignore[misc]
             self.register_buffer(name, value)
 
     def forward(self, pictures: Tensor, names: Tensor, kind: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        tokens = pictures.reshape(pictures.shape[0], -1, self.scenes.shape[-1])
-        inputs = self.patches(tokens[None, :, 1:]), self.names(names[None]), kind[None]
+        wholes, patches = unpack(pictures, self.members[0].side)
+        inputs = self.patches(patches[None]), self.names(names[None]), kind[None]
         return (
             torch.stack([member(*inputs) for member in self.members]).mean(0),
-            scene_likeness(tokens[self.afters, 0], self.scenes).amax(0),
+            scene_likeness(wholes[self.afters], self.scenes).amax(0),
             name_likeness(names, kind, self.effects, self.kinds).amax(0, keepdim=True),
         )

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,30 +12,38 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from head_model import Head, Member, Reducer, Tensor, name_likeness, scene_likeness
+from head_model import (
+    COLOURS,
+    Head,
+    Member,
+    Reducer,
+    Tensor,
+    colour_directions,
+    main_directions,
+    name_likeness,
+    scene_likeness,
+    unpack,
+)
 
 OPSET = 18
-PATCH_FEATURES = 128
+PATCH_FEATURES = 96
+# DINOv2 was trained to disregard colour, so each patch's own is put beside its features.
+FEATURE_GAIN = 0.3
+COLOUR_GAIN = 2
 NAME_FEATURES = 32
 SAMPLED_PICTURES = 400
 KNOWN_SCENES = 160
 KNOWN_EFFECTS = 256
 BATCH = 16
-EPOCHS = 30
-STEPS = (300, 4000)
-LEARNING_RATE = 3e-3
+EPOCHS = 18
+STEPS = (400, 4000)
+LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.05
-NOISE = 0.3
 SMOOTHING = 0.01
 
 
 def read(file: str) -> Tensor:
     return torch.from_numpy(np.fromfile(file, dtype=np.float32))
-
-
-def token_length(picture: Tensor) -> int:
-    """Each token is of unit length, so their squares add up to their number."""
-    return int(len(picture) // round(float(picture.double().square().sum())))
 
 
 def spread_out(vectors: Tensor, most: int) -> Tensor:
@@ -62,19 +69,21 @@ class Looks:
         looks = job["looks"]
         files, self.pictures = numbered([look["pictures"] for look in looks])
         self.picture_length = len(read(files[0]))
-        length = token_length(read(files[0]))
-        sample = [read(files[i]).reshape(-1, length)[1:] for i in torch.randperm(len(files))[:SAMPLED_PICTURES]]
-        patches = Reducer(torch.cat(sample), PATCH_FEATURES)
-        self.patches = torch.empty(len(files), *patches(sample[0]).shape, dtype=torch.float16)
-        wholes = torch.empty(len(files), length)
+        self.side = int(read(files[0])[0])
+        sampled = torch.stack([read(files[i]) for i in torch.randperm(len(files))[:SAMPLED_PICTURES]])
+        sample = unpack(sampled, self.side)[1].flatten(0, 1)
+        features = FEATURE_GAIN * main_directions(sample[:, :-COLOURS], PATCH_FEATURES)
+        patches = Reducer(sample, torch.block_diag(features, COLOUR_GAIN * colour_directions(sample[:, -COLOURS:])))
+        self.patches = torch.empty(len(files), self.side**2, patches.directions.shape[1], dtype=torch.float16)
+        wholes = torch.empty(len(files), len(features))
         for index, file in enumerate(files):
-            tokens = read(file).reshape(-1, length)
-            wholes[index], self.patches[index] = tokens[0], patches(tokens[1:])
+            whole, own = unpack(read(file)[None], self.side)
+            wholes[index], self.patches[index] = whole[0], patches(own[0])
         self.wholes = wholes[self.pictures[:, job["afters"]]]
 
         files, numbers = numbered([look["names"] for look in looks])
         vectors = torch.stack([read(file) for file in files])
-        names = Reducer(vectors, min(NAME_FEATURES, max(len(files) - 1, 1)))
+        names = Reducer(vectors, main_directions(vectors, min(NAME_FEATURES, max(len(files) - 1, 1))))
         self.names, self.reduced_names = vectors[numbers], names(vectors)[numbers]
         self.reducers = patches, names
 
@@ -96,20 +105,19 @@ class Looks:
 
 def train(looks: Looks, rows: Tensor) -> Member:
     patches, names, kinds = looks.inputs(rows[:1])
-    member = Member(patches.shape[1], math.isqrt(patches.shape[2]), patches.shape[3], names.shape[2], kinds.shape[1])
+    member = Member(patches.shape[1], looks.side, patches.shape[3], names.shape[2], kinds.shape[1])
     steps = min(max(EPOCHS * len(rows) // BATCH, STEPS[0]), STEPS[1])
     optimiser = torch.optim.AdamW(member.parameters(), weight_decay=WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps)
     # True and false looks are drawn equally often, so that a score of 0 is even odds.
     is_so = looks.is_so[rows]
     weights = torch.where(is_so, 1 / is_so.sum().clamp(min=1), 1 / (~is_so).sum().clamp(min=1))
+    # A rare effect gets more than its share, but not so much that its few looks are learned by heart.
+    weights /= (looks.kinds[rows] @ looks.kinds[rows].sum(0)).sqrt()
     for _ in range(steps):
         batch = rows[torch.multinomial(weights, BATCH, replacement=True)]
-        patches, names, kinds = looks.inputs(batch)
-        # The same for all of a picture's patches, as a change of light would be.
-        patches += NOISE * torch.randn(*patches.shape[:2], 1, patches.shape[3])
         wanted = torch.where(looks.is_so[batch], 1 - SMOOTHING, SMOOTHING)
-        loss = functional.binary_cross_entropy_with_logits(member(patches, names, kinds), wanted)
+        loss = functional.binary_cross_entropy_with_logits(member(*looks.inputs(batch)), wanted)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(member.parameters(), 1)

@@ -103,7 +103,10 @@ t.test("a question that only a person judged gives looks too, with their answer 
   const { looks } = new LookSet(join(folder, "set"));
   t.match(looks[0], { moment: "underway", deed: true, label: undefined, effect: { kind: "until" } });
   const answered = { moment: "answer", label: { isSo: true, source: "operator" }, views: { length: 2 } };
-  t.match(looks.filter(({ label }) => label), { length: 1, 0: answered });
+  t.match(
+    looks.filter(({ label }) => label),
+    { length: 1, 0: answered },
+  );
 });
 
 t.test("recordings of every version are read, each once, and a broken one costs only itself", async (t) => {

@@ -29,6 +29,7 @@ import { table } from "../table.js";
 interface Flags extends CommonFlags, Rates {
   readonly python?: string;
   readonly cameras?: string[];
+  readonly otherTexts: boolean;
   readonly seed: number;
   readonly threads?: number;
 }
@@ -69,7 +70,7 @@ async function train(folders: readonly string[], flags: Flags): Promise<void> {
   const config = configFrom(flags, { "vision.threads": threads, "vision.niceness": 0 });
   const sets = [...new Set(folders.map((folder) => resolve(folder)))].map((folder) => new LookSet(folder));
   const cameras = camerasOf(sets, flags.cameras);
-  const examples = examplesOf(sets, cameras);
+  const examples = examplesOf(sets, cameras).filter(({ look }) => flags.otherTexts || look.of === undefined);
   const folds = foldsOf(examples, seed);
   checkFree(out);
   const python = await setUpTraining(config, flags.python, (text) => process.stderr.write(text));
@@ -89,6 +90,10 @@ export function addTrain(program: Command): void {
     .option("--false-advance-rate <share>", "the most of the false looks that it may confirm", parseRate, 0.05)
     .option("--false-hold-rate <share>", "the most of the true looks that it may refute", parseRate, 0.05)
     .option("--cameras <names>", "those that it reads; without it, all that most looks have", parseList)
+    .option(
+      "--no-other-texts",
+      "leave out pictures under another text: it then judges new things, but not which they are",
+    )
     .option("--seed <n>", "for the split and the first weights", wholeNumber(0, 2 ** 31), 0)
     .option("--threads <n>", "without it, one for each core", wholeNumber(1, 256))
     .option("--python <program>", "one with PyTorch; without it, python3 or else an environment of Pawl's own")

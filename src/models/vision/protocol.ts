@@ -34,7 +34,6 @@ export interface Calls {
   readonly textMatcher: TextMatcher["match"];
   readonly detector: Detector["detect"];
   readonly segmenter: Segmenter["segment"];
-  /** A picture's are its tokens, one after another: the whole and then each patch. */
   readonly encoders: (
     parts: readonly Part<PlainImage>[],
     names: readonly string[],

@@ -18,11 +18,25 @@ t.test("a head learns which name goes with which picture, and abstains on what i
   const rows = Array.from({ length: 160 }, (_, index) => {
     const [isRed, saysRed, episode] = [index % 2 === 0, index % 4 < 2, index >> 2];
     const label = { isSo: isRed === saysRed, source: "simulator" };
-    return { episode: String(episode), grey: (isRed ? RED : DULL) + episode, effect: held(saysRed ? "red cube" : "cube"), label };
+    return {
+      episode: String(episode),
+      grey: (isRed ? RED : DULL) + episode,
+      effect: held(saysRed ? "red cube" : "cube"),
+      label,
+    };
   });
   const set = await paintedSet(join(folder, "set"), rows);
   const python = ["--python", process.env.VISION_PYTHON ?? "python3"];
-  const { json, stderr } = await pawl(["train", "head", set, "--out", folder, "--json", ...python, ...asFlags(encoders)]);
+  const { json, stderr } = await pawl([
+    "train",
+    "head",
+    set,
+    "--out",
+    folder,
+    "--json",
+    ...python,
+    ...asFlags(encoders),
+  ]);
   t.match(json, { card: { measured: { balancedAccuracy: 1, falseConfirms: 0, confirmed: 80 } } }, stderr);
 
   const head = await openHead(loadConfig(undefined, Object.entries({ ...encoders, "head.model": folder })), {
