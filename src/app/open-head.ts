@@ -3,7 +3,7 @@ import type { EffectKind } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
 import type { Camera, PlainImage } from "../core/frames.js";
 import type { Head, HeadView, Reading } from "../core/head.js";
-import { type Card, checkEncoder, encoderOf, readCard } from "../models/head/card.js";
+import { type Card, checkEncoder, encoderOf, mayKnow, readCard } from "../models/head/card.js";
 import { Store } from "../models/onnx/store.js";
 import { type HostSettings, ModelHost } from "../models/vision/host.js";
 import type { EncoderFolders } from "../models/vision/protocol.js";
@@ -99,6 +99,7 @@ export async function openHead(
   let preparing = 0;
   return {
     ...found.card,
+    mayKnow: mayKnow(found.card),
     prepare(views, effects) {
       if (preparing >= MAX_PREPARING || views.length + effects.length === 0) return;
       preparing += 1;

@@ -37,6 +37,8 @@ export interface Calibration {
 export interface Head extends Calibration {
   /** In the order of a question's views. */
   readonly cameras: readonly Pick<Camera, "name" | "mount">[];
+  /** False if it is sure to abstain on these names, so that a task can be refused before the arm moves. */
+  mayKnow(effect: Effect): boolean;
   /** Starts on what a later question will need. It never fails, and may do nothing. */
   prepare(views: readonly HeadView[], effects: readonly Effect[]): void;
   /** A clock job already. */

@@ -10,6 +10,7 @@ function rig() {
   const [asked, frames] = [[], [frameAt(1)]];
   const head = {
     cameras: [CAMERA],
+    mayKnow: () => true,
     leastSceneLikeness: [0],
     leastNameLikeness: 0,
     effects: { held: { confirmAbove: 1 }, open: { confirmAbove: 1 } },

@@ -82,14 +82,17 @@ t.test("a head that always says yes gets no miss past the gate, and its run repl
   t.match(await replayRecording(file), { identical: true });
 });
 
-t.test("alone it judges a switch, unless the scene is strange to it", async (t) => {
-  const run = async (reading) => {
-    const settings = await tinyHead(scratch(t), reading, { turned_on: BOTH_WAYS });
-    return episode({ ...settings, "task.maxSeconds": 4 }, { instruction: "turn on the lamp" });
-  };
-  t.match(await run(YES), { outcome: "achieved" });
-  const strange = await run({ ...YES, sceneLikeness: [1, 0.5] });
+t.test("in a scene that is strange to it, its yes earns nothing", async (t) => {
+  const settings = await tinyHead(scratch(t), { ...YES, sceneLikeness: [1, 0.5] }, { turned_on: BOTH_WAYS });
+  const strange = await episode({ ...settings, "task.maxSeconds": 4 }, { instruction: "turn on the lamp" });
   t.match(strange, { pointer: 0, advances: { length: 0 } });
+});
+
+t.test("alone it judges a switch, and one that it never saw is refused before the arm moves", async (t) => {
+  const data = { looks: 0, episodes: 0, groups: 0, folds: 5, sources: {}, effects: ["turned_on(Lamp)"] };
+  const settings = await tinyHead(scratch(t), YES, { turned_on: BOTH_WAYS }, { data, leastNameLikeness: 0.999 });
+  await t.rejects(episode(settings, { instruction: "turn on the stove" }), { code: "noWitness" });
+  t.match(await episode(settings, { instruction: "turn on the lamp" }), { outcome: "achieved" });
 });
 
 t.test("a late head cannot tell, and the others go on", async (t) => {

@@ -1,6 +1,6 @@
 import { GRANTS, type Grant } from "../../core/claims.js";
 import { type Clock, withDeadline } from "../../core/clock.js";
-import type { EffectKind } from "../../core/effects.js";
+import type { Effect, EffectKind } from "../../core/effects.js";
 import type { Frame, PlainFrame } from "../../core/frames.js";
 import { distance } from "../../core/geometry.js";
 import type { Head, HeadView } from "../../core/head.js";
@@ -40,23 +40,25 @@ export class HeadWitness {
     return GRANTS.map((grant) => ({
       name: HEAD_NAME,
       grant,
-      able: ({ effect }) => this.#grant(effect.kind) === grant,
+      able: ({ effect }) => this.#grant(effect) === grant,
       testify: (look) => this.#testify(look),
     }));
   }
 
   hear(news: News): void {
     if (news.type === "task") {
-      const effects = news.subgoals.map(({ effect }) => effect).filter(({ kind }) => this.#grant(kind));
+      const effects = news.subgoals.map(({ effect }) => effect).filter((effect) => this.#grant(effect));
       this.parts.head.prepare([], effects);
     } else if (news.type === "trigger" && isAct(news.trigger)) {
       this.#befores.acted(news.at, this.#take(true));
-    } else if (news.type === "subgoal" && mayBeDeed(news.subgoal.effect) && this.#grant(news.subgoal.effect.kind)) {
+    } else if (news.type === "subgoal" && mayBeDeed(news.subgoal.effect) && this.#grant(news.subgoal.effect)) {
       this.#befores.began(news.subgoal.effect, this.#take(false));
     }
   }
 
-  #grant(kind: EffectKind): Grant | undefined {
+  #grant(effect: Effect): Grant | undefined {
+    const { kind } = effect;
+    if (!this.parts.head.mayKnow(effect)) return undefined;
     const { confirmAbove, refuteBelow } = this.parts.head.effects[kind] ?? {};
     if (confirmAbove !== undefined && this.parts.settings.confirms.includes(kind)) return "confirms";
     return refuteBelow === undefined ? undefined : "vetoes";

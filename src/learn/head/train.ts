@@ -4,7 +4,7 @@ import { EFFECT_KINDS, formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import type { Reading } from "../../core/head.js";
 import { chanceOf } from "../../evidence/head/stance.js";
-import { CARD, CARD_VERSION, type Card, GRAPH, readCard } from "../../models/head/card.js";
+import { CARD, CARD_VERSION, type Card, GRAPH, MAX_LISTED_EFFECTS, readCard } from "../../models/head/card.js";
 import { partsOf } from "../../models/head/parts.js";
 import type { Python } from "../../models/onnx/getting/python.js";
 import { fingerprint } from "../../models/onnx/manifest.js";
@@ -27,7 +27,6 @@ export interface Training extends Rates {
 }
 
 const PROGRESS_EVERY = 50;
-const MAX_LISTED_EFFECTS = 200;
 
 /** A deployed head is not replaced by a slip. Throws a `Refusal`. */
 export function checkFree(out: string): void {

@@ -2,15 +2,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { EFFECT_KINDS } from "../../core/effects.js";
+import { EFFECT_KINDS, type Effect, formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import { type Manifest, readJson } from "../onnx/manifest.js";
+import { plainly } from "./parts.js";
 
 export const CARD = "pawl-head.json";
 export const CARD_VERSION = 1;
 export const GRAPH = "head.onnx";
 export const MAX_PARAMETERS = 2_500_000;
 export const MAX_CAMERAS = 4;
+export const MAX_LISTED_EFFECTS = 200;
+/** No two names that differ are as alike. */
+const SAME_NAME_LIKENESS = 0.998;
 const RETRAIN = "Train it again with pawl train head.";
 
 const finite = v.pipe(v.number(), v.finite());
@@ -97,6 +101,13 @@ export function readCard(folder: string): Card {
   if (crossed || card.leastSceneLikeness.length !== card.cameras.length)
     throw new Refusal("badModel", `${file} contradicts itself. ${RETRAIN}`);
   return card;
+}
+
+/** See `Head.mayKnow`. */
+export function mayKnow({ data, leastNameLikeness }: Card): (effect: Effect) => boolean {
+  const known = new Set(data.effects.map(plainly));
+  const onlyThose = leastNameLikeness > SAME_NAME_LIKENESS && data.effects.length < MAX_LISTED_EFFECTS;
+  return (effect) => !onlyThose || known.has(plainly(formatEffect(effect)));
 }
 
 /** Throws a `Refusal` unless the head was trained on this very encoder. */

@@ -18,6 +18,7 @@ export const partsOf = <Picture>(views: readonly HeadView<Picture>[]): Part<Pict
     ]),
   );
 
+export const plainly = (words: string): string => words.toLowerCase().replaceAll("_", " ");
+
 /** The names alone, so that a planner's wording makes no difference. With no target, the subject stands twice. */
-export const namesOf = ({ subject, target = subject }: Effect): string[] =>
-  [subject, target].map((name) => name.toLowerCase().replaceAll("_", " "));
+export const namesOf = ({ subject, target = subject }: Effect): string[] => [subject, target].map(plainly);
