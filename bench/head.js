@@ -9,6 +9,7 @@ import { openVision } from "#pawl/app/open-vision.js";
 import { cropped } from "#pawl/core/crop.js";
 import { Random } from "#pawl/core/random.js";
 import { stanceOf, strangeness } from "#pawl/evidence/head/stance.js";
+import { partsOf, stillOf } from "#pawl/evidence/head/stills.js";
 import { measure } from "#pawl/learn/head/calibrate.js";
 import { examplesOf } from "#pawl/learn/head/examples.js";
 import { requestOf } from "#pawl/learn/looks/chat.js";
@@ -16,6 +17,7 @@ import { decodePicture } from "#pawl/learn/looks/picture.js";
 import { LookSet } from "#pawl/learn/looks/set.js";
 import { readCard } from "#pawl/models/head/card.js";
 import { ModelHost } from "#pawl/models/vision/host.js";
+import { WorkerPixels } from "#pawl/perception/pixels/index.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -42,6 +44,7 @@ const { card, hosting } = findHead(config, readCard(config.head.model).cameras);
 const set = new LookSet(positionals[1]);
 const examples = examplesOf([set], card.cameras).filter(({ label }) => label);
 const host = new ModelHost("head", hosting);
+const pixels = new WorkerPixels({ job: (_, work) => work });
 await host.start();
 
 const random = new Random(0, "head bench");
@@ -62,8 +65,10 @@ async function timed(work) {
   return { value: await work(), seconds: (performance.now() - start) / 1000 };
 }
 
+const stillsOf = (views) => Promise.all(partsOf(views).map((part) => stillOf(part, pixels)));
+
 async function askHead(views, effect) {
-  const reading = await host.call(views, [effect], "read");
+  const reading = await host.call(await stillsOf(views), [effect], "read");
   return { ...stanceOf(reading, effect.kind, card), sign: reading.score > 0, strange: strangeness(reading, card) };
 }
 
@@ -81,7 +86,7 @@ async function raceVlm(chat) {
   for (const example of shuffled([...half(true), ...half(false)])) {
     const views = await viewsOf(example);
     const befores = views.map((view) => ({ ...view, after: view.before }));
-    const ahead = await timed(() => host.call(befores, [example.effect], "prepare"));
+    const ahead = await timed(async () => host.call(await stillsOf(befores), [example.effect], "prepare"));
     const head = await timed(() => askHead(views, example.effect));
     const vlm = await timed(() => chat.ask(requestOf(set.folder, example.look, false)));
     const answer = vlm.value.value?.answer;
@@ -135,7 +140,7 @@ for (const [index, example] of examples.entries()) {
     look.verdict === "unknown" ? { stance: "cannotTell", sign: false } : sure(look.verdict === "achieved"),
   );
 }
-await Promise.all([host.close(), vision.close()]);
+await Promise.all([host.close(), vision.close(), pixels.close()]);
 
 function summary(said) {
   const m = measure(said);

@@ -83,7 +83,8 @@ class Looks:
 
         files, numbers = numbered([look["names"] for look in looks])
         vectors = torch.stack([read(file) for file in files])
-        names = Reducer(vectors, main_directions(vectors, min(NAME_FEATURES, max(len(files) - 1, 1))))
+        directions = main_directions(vectors, min(NAME_FEATURES, max(len(files) - 1, 1)))
+        names = Reducer(vectors, 0 * directions if job.get("anyThing") else directions)
         self.names, self.reduced_names = vectors[numbers], names(vectors)[numbers]
         self.reducers = patches, names
 

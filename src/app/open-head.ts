@@ -1,13 +1,12 @@
 import type { Clock } from "../core/clock.js";
 import type { EffectKind } from "../core/effects.js";
 import { Refusal } from "../core/errors.js";
-import type { Camera, PlainImage } from "../core/frames.js";
-import type { Head, HeadView, Reading } from "../core/head.js";
+import type { Camera } from "../core/frames.js";
+import type { Head, Reading } from "../core/head.js";
 import { type Card, checkEncoder, encoderOf, mayKnow, readCard } from "../models/head/card.js";
 import { Store } from "../models/onnx/store.js";
 import { type HostSettings, ModelHost } from "../models/vision/host.js";
 import type { EncoderFolders } from "../models/vision/protocol.js";
-import { copyOf } from "../perception/pixels/checks.js";
 import { CAMERAS } from "../sim/cameras.js";
 import type { Config } from "./config/schema.js";
 
@@ -81,11 +80,6 @@ export function confirmedByHead({ head }: Config): EffectKind[] {
   return head.confirms.filter((kind) => effects[kind]?.confirmAbove !== undefined);
 }
 
-function copied({ before, after, ...view }: HeadView): HeadView {
-  const first: PlainImage = copyOf(before);
-  return { ...view, before: first, after: after === before ? first : copyOf(after) };
-}
-
 /** Resolves once it is loaded; with nothing for a cell that names none. Throws a `Refusal`. */
 export async function openHead(
   config: Config,
@@ -100,16 +94,16 @@ export async function openHead(
   return {
     ...found.card,
     mayKnow: mayKnow(found.card),
-    prepare(views, effects) {
-      if (preparing >= MAX_PREPARING || views.length + effects.length === 0) return;
+    prepare(pictures, effects) {
+      if (preparing >= MAX_PREPARING || pictures.length + effects.length === 0) return;
       preparing += 1;
       const done = (): void => {
         preparing -= 1;
       };
       // What fails here fails again in the look, which reports it.
-      (async () => host.call(views.map(copied), effects, "prepare"))().then(done, done);
+      host.call(pictures, effects, "prepare").then(done, done);
     },
-    read: (views, effect) => clock.job("vision", host.call(views.map(copied), [effect], "read") as Promise<Reading>),
+    read: (pictures, effect) => clock.job("vision", host.call(pictures, [effect], "read") as Promise<Reading>),
     close: () => host.close(),
   };
 }

@@ -1,6 +1,7 @@
 // The episodes that `pawl collect` is asked for, each under a name that stays the same when it is asked again.
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { loadPreset } from "../app/config/presets.js";
 import type { Config } from "../app/config/schema.js";
@@ -8,6 +9,9 @@ import { lackOfModel, usesAgent } from "../app/open-agent.js";
 import { readWorkflow } from "../app/open-workflow.js";
 import { Refusal } from "../core/errors.js";
 import { isFolder } from "../record/audit/find-bags.js";
+import type { Header } from "../record/format.js";
+import { hasEnding } from "../record/mcap/records.js";
+import { isMarkedOpen } from "../record/open-mark.js";
 import { readHeader } from "../record/opening.js";
 import { checkSettings } from "../sim/settings.js";
 import { type CommonFlags, configFrom } from "./command.js";
@@ -82,6 +86,23 @@ export async function episodesToPlay(
   });
 }
 
+/** An episode is collected only once, so the rest of a file that is still growing would be lost. */
+async function headerIfWhole(file: string): Promise<Header> {
+  const header = await readHeader(file);
+  const handle = await open(file);
+  try {
+    if (await isMarkedOpen(handle))
+      throw new Refusal("stillOpen", `${file} is still being written. Collect it once its run has ended.`);
+    if (await hasEnding(handle)) return header;
+    throw new Refusal(
+      "cutShort",
+      `${file} is cut short. Copy it again, or if its Pawl was killed, run pawl mend on it.`,
+    );
+  } finally {
+    await handle.close();
+  }
+}
+
 /** A folder stands for the recordings in it and below it, and other programs' bags there are passed over. */
 export async function episodesRecorded(paths: readonly string[], config: Config): Promise<Source[]> {
   const sources = new Map<string, Source>();
@@ -90,7 +111,7 @@ export async function episodesRecorded(paths: readonly string[], config: Config)
     const files = inside ? inside.filter((name) => name.endsWith(".mcap")).map((name) => join(path, name)) : [path];
     let found = 0;
     for (const recording of files) {
-      const header = await readHeader(recording).catch((error) => {
+      const header = await headerIfWhole(recording).catch((error) => {
         if (!inside || !(error instanceof Refusal)) throw error;
         process.stderr.write(`warning  Passed over: ${error.message}\n`);
       });

@@ -1,20 +1,10 @@
 import type { Effect, EffectKind } from "./effects.js";
 import type { Camera, PlainImage } from "./frames.js";
-import type { PixelBox } from "./vision.js";
-
-/** One camera's part in what a head is asked. */
-export interface HeadView<Picture = PlainImage> {
-  readonly mount: Camera["mount"];
-  readonly before: Picture;
-  readonly after: Picture;
-  /** Around the action. */
-  readonly box?: PixelBox | undefined;
-}
 
 export interface Reading {
   /** Log odds that the effect is true. */
   readonly score: number;
-  /** By view, the cosine between its `after` and the nearest picture that the head was trained on. */
+  /** By camera, the cosine between its `after` and the nearest picture that the head was trained on. */
   readonly sceneLikeness: readonly number[];
   /** The same for the effect's names, among the effects of its kind that were true in training. */
   readonly nameLikeness: number;
@@ -35,13 +25,13 @@ export interface Calibration {
 
 /** A small trained model over frozen encoders, which runs off the main thread. */
 export interface Head extends Calibration {
-  /** In the order of a question's views. */
+  /** In the order of a question's pictures. */
   readonly cameras: readonly Pick<Camera, "name" | "mount">[];
   /** False if it is sure to abstain on these names, so that a task can be refused before the arm moves. */
   mayKnow(effect: Effect): boolean;
   /** Starts on what a later question will need. It never fails, and may do nothing. */
-  prepare(views: readonly HeadView[], effects: readonly Effect[]): void;
+  prepare(pictures: readonly PlainImage[], effects: readonly Effect[]): void;
   /** A clock job already. */
-  read(views: readonly HeadView[], effect: Effect): Promise<Reading>;
+  read(pictures: readonly PlainImage[], effect: Effect): Promise<Reading>;
   close(): Promise<void>;
 }

@@ -36,13 +36,27 @@ t.test("cleanly parted scores still leave a band that cannot tell", async (t) =>
   t.match(stanceOf({ ...FAMILIAR, score: -9, nameLikeness: 0.9 }, "held", head), { reason: /these names/ });
 });
 
+t.test(
+  "swapped texts do not stand in for steps that failed, and a head that reads no name confirms nothing",
+  async (t) => {
+    const [yes, swapped] = [looks(80, true, () => 6), looks(300, false, () => -6, { swapped: true })];
+    t.match(calibrate([...yes, ...swapped], RATES).effects.held, {
+      confirmAbove: undefined,
+      lacks: /failed, and had 0/,
+    });
+    const all = [...yes, ...swapped, ...looks(60, false, (i) => (i < 3 ? 4 : -6))];
+    t.equal(calibrate(all, RATES).effects.held.confirmAbove, 4);
+    t.match(calibrate(all, { ...RATES, anyThing: true }).effects.held, { confirmAbove: undefined, refuteBelow: -1 });
+  },
+);
+
 t.test("an effect may confirm only with enough looks, and a useful share of them", async (t) => {
   const of = (...parts) => calibrate(parts.flat(), RATES).effects.held;
   const few = of(
     looks(80, true, () => 6),
     looks(58, false, () => -6),
   );
-  t.match(few, { confirmAbove: undefined, refuteBelow: -1, lacks: /needs 59 false looks, and had 58/ });
+  t.match(few, { confirmAbove: undefined, refuteBelow: -1, lacks: /needs 59 looks at steps that failed, and had 58/ });
   const strange = looks(100, false, () => -6, { nameLikeness: 0.5 });
   t.match(
     of(

@@ -80,6 +80,9 @@ t.test("a recording's conversations have the very prompt that the verifier sent 
   );
   t.same(replies(all()), ["continue", "complete", "continue", "continue", "complete", "continue"]);
 
+  const other = await collect(out, "--format", "chat", "--set", "verifier.pairs=4");
+  t.match(other, { status: 2, stderr: /windows of 2 pairs .* gets 4 pairs/ });
+
   const set = new LookSet(out);
   set.answer(set.looks[1].id, "no");
   t.match((await collect(out, "--format", "chat")).json.counts, { operator: 1, unlabelled: 1 });
@@ -114,12 +117,13 @@ t.test("recordings of every version are read, each once, and a broken one costs 
   const runs = join(folder, "runs");
   mkdirSync(runs);
   copyFileSync(join(STORED, "version-3.mcap"), join(runs, "copy.mcap"));
+  writeFileSync(join(runs, "half.mcap"), readFileSync(join(STORED, "version-1.mcap")).subarray(0, -100));
   writeFileSync(join(runs, "other.mcap"), "not a recording");
   writeFileSync(join(runs, "copy.truth.json"), '{"version": 1, "effects": [{"effect": "cube", "spans": []}]}');
   const first = await collect(join(folder, "set"), STORED, runs);
   t.match(first, {
     status: 1,
-    stderr: /Passed over: .*other.mcap/,
+    stderr: /half.mcap is cut short.*\n.*Passed over: .*other.mcap/,
     json: { episodes: 2, errors: [{ message: /like in\(cube/ }] },
   });
   writeFileSync(join(runs, "copy.truth.json"), '\ufeff{\r\n"version": 1, "effects": []\r\n}\r\n');

@@ -65,9 +65,12 @@ t.test("it confirms only what both its card and the cell file allow", async (t) 
   t.same(kinds.map(grants), [["confirms"], ["vetoes"], [], [], ["confirms"], ["vetoes"]]);
 });
 
-t.test("a head that always says yes gets no miss past the gate, and its run replays without it", async (t) => {
+t.test("a head that always says yes gets no wrong thing past the gate, and its run replays without it", async (t) => {
   const folder = scratch(t);
-  const settings = { ...(await tinyHead(folder, YES, { held: BOTH_WAYS, in: BOTH_WAYS })), "embedded.disturb": "miss" };
+  const settings = {
+    ...(await tinyHead(folder, YES, { held: BOTH_WAYS, in: BOTH_WAYS })),
+    "embedded.disturb": "wrong-object",
+  };
   let truth;
   const play = async (session, task) => {
     const result = await session.runTask(task);

@@ -26,7 +26,10 @@ t.test("it splits by episode, caches features, calibrates and writes a card that
   t.match(json.card, {
     data: { looks: 156, episodes: 31, sources: { simulator: 93, gate: 62, operator: 1 } },
     kinds: ["held", "on"],
-    effects: { held: { confirmAbove: 1, refuteBelow: -1 }, on: { confirmAbove: undefined, lacks: /needs 59 false/ } },
+    effects: {
+      held: { confirmAbove: 1, refuteBelow: -1 },
+      on: { confirmAbove: undefined, lacks: /needs 59 looks at steps that failed/ },
+    },
   });
 
   const { looks } = JSON.parse(readFileSync(join(folder, "head/job.json"), "utf8"));
@@ -47,7 +50,7 @@ t.test("it splits by episode, caches features, calibrates and writes a card that
   t.match((await train(set, "head")).json, { error: { code: "folderInUse" } });
   t.match(await train(set, "strict", "--false-advance-rate", "0.01"), {
     status: 1,
-    json: { card: { effects: { held: { lacks: /needs 299 false looks, and had 62/ } } } },
+    json: { card: { effects: { held: { lacks: /needs 299 looks at steps that failed, and had 62/ } } } },
   });
   t.same(stamps(), cached);
 

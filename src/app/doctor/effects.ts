@@ -1,6 +1,7 @@
 import { type Effect, formatEffect } from "../../core/effects.js";
 import type { Evidence } from "../../core/evidence.js";
 import type { Reflex } from "../../core/reflex.js";
+import { mayKnow, readCard } from "../../models/head/card.js";
 import type { Config } from "../config/schema.js";
 import { chatSettings } from "../open-chat.js";
 import { confirmedByHead } from "../open-head.js";
@@ -30,7 +31,8 @@ export function checkEffects(config: Config, evidence: Evidence, reflex: Reflex)
     const name = `effect.${formatEffect(effect)}`;
     const { able, advice } = evidence.witnessesFor(effect);
     if (judged(effect)) return passed(name, `It is judged by ${able.map(({ witness }) => witness).join(", ")}.`);
-    if (byHead.includes(effect.kind)) return passed(name, "It is judged by the head alone.");
+    if (byHead.includes(effect.kind) && mayKnow(readCard(config.head.model as string))(effect))
+      return passed(name, "It is judged by the head alone.");
     if (byVlm.includes(effect.kind)) return passed(name, "It is judged by the verifier alone.");
     return failed(name, `No witness can confirm ${formatEffect(effect)}.`, advice);
   });

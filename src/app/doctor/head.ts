@@ -2,6 +2,7 @@
 import type { Effect } from "../../core/effects.js";
 import { messageOf } from "../../core/errors.js";
 import type { PlainImage } from "../../core/frames.js";
+import { partsOf } from "../../evidence/head/stills.js";
 import { ModelHost } from "../../models/vision/host.js";
 import { wallSeconds } from "../../robot/ros/wall-clock.js";
 import type { Config } from "../config/schema.js";
@@ -23,13 +24,15 @@ export async function checkHead(config: Config): Promise<Check[]> {
   if (!card || !hosting) return [];
   const host = new ModelHost("head", hosting);
   const effects: Effect[] = card.kinds.slice(0, 1).map((kind) => ({ kind, subject: "thing" }));
-  const views = (step: number) =>
-    card.cameras.map(({ mount }, i) => ({ mount, before: ramp(2 * i), after: ramp(2 * i + step) }));
+  const stills = (step: number) =>
+    partsOf(card.cameras.map(({ mount }) => ({ mount, before: 0, after: step }))).map(({ picture }, i) =>
+      ramp(picture + (i & ~1)),
+    );
   try {
     await host.start();
-    await host.call(views(0), effects, "prepare");
+    await host.call(stills(0), effects, "prepare");
     const askedAt = wallSeconds();
-    await host.call(views(1), effects, "read");
+    await host.call(stills(1), effects, "read");
     const seconds = wallSeconds() - askedAt;
     const found = `It takes ${seconds.toFixed(2)} s a look, and may confirm ${confirmedByHead(config).join(", ") || "nothing"}.`;
     const { deadlineSeconds } = config.head;

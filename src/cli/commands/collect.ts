@@ -14,6 +14,7 @@ import { LAYOUTS } from "../../sim/layouts.js";
 import { playAll } from "../../trials/pool.js";
 import { episodesRecorded, episodesToPlay, type PlayFlags } from "../collect-sources.js";
 import { addCommand, configFrom, EXIT, finish, parseList, parseNumber, wholeNumber } from "../command.js";
+import { onDisk } from "../on-disk.js";
 import { addWorkflowFlags } from "../workflow-flags.js";
 import type { Gathered, Gathering } from "./collect-worker.js";
 
@@ -102,5 +103,7 @@ export function addCollect(program: Command): void {
     .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
     .option("--keep-recordings", "keep each new episode's recording, under --out")
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256));
-  addWorkflowFlags(command).action(collect);
+  addWorkflowFlags(command).action((recordings: string[], flags: CollectFlags) =>
+    onDisk(() => collect(recordings, flags)),
+  );
 }

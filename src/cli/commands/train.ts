@@ -5,7 +5,7 @@ import { findEncoders, headHosting } from "../../app/open-head.js";
 import { RELEASE } from "../../app/release.js";
 import { setUpTraining } from "../../app/training-setup.js";
 import { printable } from "../../core/words.js";
-import type { Rates } from "../../learn/head/calibrate.js";
+import type { Aims } from "../../learn/head/calibrate.js";
 import { camerasOf, examplesOf, foldsOf } from "../../learn/head/examples.js";
 import { FeatureCache } from "../../learn/head/features.js";
 import { checkFree, trainHead } from "../../learn/head/train.js";
@@ -13,6 +13,7 @@ import { LookSet } from "../../learn/looks/set.js";
 import type { Card, EffectCard } from "../../models/head/card.js";
 import { quoted } from "../../models/onnx/store.js";
 import { ModelHost } from "../../models/vision/host.js";
+import { WorkerPixels } from "../../perception/pixels/index.js";
 import {
   addCommand,
   type CommonFlags,
@@ -26,10 +27,9 @@ import {
 import { onDisk } from "../on-disk.js";
 import { table } from "../table.js";
 
-interface Flags extends CommonFlags, Rates {
+interface Flags extends CommonFlags, Aims {
   readonly python?: string;
   readonly cameras?: string[];
-  readonly otherTexts: boolean;
   readonly seed: number;
   readonly threads?: number;
 }
@@ -70,17 +70,18 @@ async function train(folders: readonly string[], flags: Flags): Promise<void> {
   const config = configFrom(flags, { "vision.threads": threads, "vision.niceness": 0 });
   const sets = [...new Set(folders.map((folder) => resolve(folder)))].map((folder) => new LookSet(folder));
   const cameras = camerasOf(sets, flags.cameras);
-  const examples = examplesOf(sets, cameras).filter(({ look }) => flags.otherTexts || look.of === undefined);
+  const examples = examplesOf(sets, cameras).filter(({ look }) => !flags.anyThing || look.of === undefined);
   const folds = foldsOf(examples, seed);
   checkFree(out);
   const python = await setUpTraining(config, flags.python, (text) => process.stderr.write(text));
   const { folders: encoderFolders, identities: encoders } = findEncoders(config);
   const host = new ModelHost("encoders", headHosting(config, encoderFolders));
-  const features = new FeatureCache((...args) => host.call(...args), encoders);
+  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const features = new FeatureCache((...args) => host.call(...args), encoders, pixels);
   const training = { ...flags, examples, folds, cameras, features, encoders, python, threads, release: RELEASE };
-  const card = await trainHead(training).finally(() => host.close());
-  const confirms = Object.values(card.effects).some((effect) => effect?.confirmAbove !== undefined);
-  finish(flags, { head: resolve(out), card }, describe(card, out), confirms ? EXIT.done : EXIT.notAchieved);
+  const card = await trainHead(training).finally(() => Promise.all([host.close(), pixels.close()]));
+  const useful = Object.values(card.effects).some((own) => (flags.anyThing ? own?.refuteBelow : own?.confirmAbove));
+  finish(flags, { head: resolve(out), card }, describe(card, out), useful ? EXIT.done : EXIT.notAchieved);
 }
 
 export function addTrain(program: Command): void {
@@ -90,10 +91,7 @@ export function addTrain(program: Command): void {
     .option("--false-advance-rate <share>", "the most of the false looks that it may confirm", parseRate, 0.05)
     .option("--false-hold-rate <share>", "the most of the true looks that it may refute", parseRate, 0.05)
     .option("--cameras <names>", "those that it reads; without it, all that most looks have", parseList)
-    .option(
-      "--no-other-texts",
-      "leave out pictures under another text: it then judges new things, but not which they are",
-    )
+    .option("--any-thing", "disregard names: it then serves for new things too, and may only refute")
     .option("--seed <n>", "for the split and the first weights", wholeNumber(0, 2 ** 31), 0)
     .option("--threads <n>", "without it, one for each core", wholeNumber(1, 256))
     .option("--python <program>", "one with PyTorch; without it, python3 or else an environment of Pawl's own")

@@ -8,11 +8,15 @@ import type { Card, EffectCard, Measured } from "../../models/head/card.js";
 export interface HeldOut extends Reading {
   readonly kind: EffectKind;
   readonly isSo: boolean;
+  /** Its pictures are those of another subgoal. */
+  readonly swapped?: boolean;
 }
 
-export interface Rates {
+export interface Aims {
   readonly falseAdvanceRate: number;
   readonly falseHoldRate: number;
+  /** It reads no name, so it cannot tell the right thing from another. */
+  readonly anyThing?: boolean | undefined;
 }
 
 const RISK = 0.05;
@@ -66,21 +70,28 @@ export function measure(rows: readonly { isSo: boolean; stance: Stance; sign: bo
 export const measureHead = (looks: readonly HeldOut[], head: Calibration): Measured =>
   measure(looks.map((look) => ({ ...look, ...stanceOf(look, look.kind, head), sign: look.score > 0 })));
 
-function thresholdsOf(familiar: readonly HeldOut[], rates: Rates): Omit<EffectCard, "measured"> {
+function thresholdsOf(familiar: readonly HeldOut[], aims: Aims): Omit<EffectCard, "measured"> {
   const scores = (isSo: boolean): number[] => familiar.filter((look) => look.isSo === isSo).map(({ score }) => score);
   const [yes, no] = [scores(true), scores(false)];
-  const above = threshold(no, rates.falseAdvanceRate);
+  // Swapped texts are many and easy, and must not stand in for steps that really failed.
+  const failures = familiar.filter(({ isSo, swapped }) => !isSo && !swapped).map(({ score }) => score);
+  const [ofAll, ofFailures] = [no, failures].map((each) => threshold(each, aims.falseAdvanceRate));
+  const above = ofFailures && Math.max(ofAll ?? ofFailures, ofFailures);
   const below = threshold(
     yes.map((score) => -score),
-    rates.falseHoldRate,
+    aims.falseHoldRate,
   );
   const needed = (rate: number): number => Math.ceil(Math.log(RISK) / Math.log1p(-rate));
   const confirmed = yes.filter((score) => score > (above ?? Number.POSITIVE_INFINITY)).length;
-  const good = confirmed > 0 && confirmed >= LEAST_CONFIRMED_SHARE * yes.length;
+  const good = !aims.anyThing && confirmed > 0 && confirmed >= LEAST_CONFIRMED_SHARE * yes.length;
+  const unfit = aims.anyThing
+    ? "It reads no name, so it may not confirm."
+    : above === undefined
+      ? `To confirm, it needs ${needed(aims.falseAdvanceRate)} looks at steps that failed, and had ${failures.length}.`
+      : `At that rate it would confirm only ${confirmed} of ${yes.length} true looks.`;
   const lacks = [
-    above === undefined && `To confirm, it needs ${needed(rates.falseAdvanceRate)} false looks, and had ${no.length}.`,
-    above !== undefined && !good && `At that rate it would confirm only ${confirmed} of ${yes.length} true looks.`,
-    below === undefined && `To refute, it needs ${needed(rates.falseHoldRate)} true looks, and had ${yes.length}.`,
+    !good && unfit,
+    below === undefined && `To refute, it needs ${needed(aims.falseHoldRate)} true looks, and had ${yes.length}.`,
   ];
   return {
     confirmAbove: good ? above : undefined,
@@ -90,7 +101,7 @@ function thresholdsOf(familiar: readonly HeldOut[], rates: Rates): Omit<EffectCa
 }
 
 /** Each look's reading must come from a head that was not trained on its episode. */
-export function calibrate(looks: readonly HeldOut[], rates: Rates): Pick<Card, keyof Calibration | "measured"> {
+export function calibrate(looks: readonly HeldOut[], aims: Aims): Pick<Card, keyof Calibration | "measured"> {
   const likenesses = (view: number): number[] => looks.map(({ sceneLikeness }) => sceneLikeness[view] as number);
   const names = looks.filter(({ isSo }) => isSo).map(({ nameLikeness }) => nameLikeness);
   // It is trusted as far from its training as it was tested, and no further.
@@ -98,7 +109,7 @@ export function calibrate(looks: readonly HeldOut[], rates: Rates): Pick<Card, k
     leastSceneLikeness: (looks[0]?.sceneLikeness ?? []).map(
       (_, view) => quantile(likenesses(view), STRANGE_SCENES_SHARE) - SCENE_SLACK,
     ),
-    leastNameLikeness: Math.max(quantile(names, STRANGE_NAMES_SHARE) - NAME_SLACK, 0),
+    leastNameLikeness: aims.anyThing ? 0 : Math.max(quantile(names, STRANGE_NAMES_SHARE) - NAME_SLACK, 0),
   };
   const effects: Card["effects"] = {};
   for (const kind of new Set(looks.map((look) => look.kind))) {
@@ -106,7 +117,7 @@ export function calibrate(looks: readonly HeldOut[], rates: Rates): Pick<Card, k
     // A look that it would abstain on anyway must not pad the count.
     const thresholds = thresholdsOf(
       own.filter((look) => strangeness(look, least) === undefined),
-      rates,
+      aims,
     );
     effects[kind] = { ...thresholds, measured: measureHead(own, { ...least, effects: { [kind]: thresholds } }) };
   }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Effect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import type { Camera } from "../../core/frames.js";
-import type { HeadView } from "../../core/head.js";
 import { Random } from "../../core/random.js";
+import type { Pair } from "../../evidence/head/stills.js";
 import { MAX_CAMERAS } from "../../models/head/card.js";
 import { effectOf, type Label, type StoredLook } from "../looks/look.js";
 import type { LookSet } from "../looks/set.js";
@@ -21,7 +21,7 @@ export interface Example {
   readonly look: StoredLook;
   readonly effect: Effect;
   /** Of files. */
-  readonly views: readonly HeadView<string>[];
+  readonly views: readonly Pair<string>[];
   readonly label: Label | undefined;
 }
 
@@ -43,8 +43,12 @@ export function camerasOf(sets: readonly LookSet[], chosen?: readonly string[]):
 
 /** The looks that a head with these cameras would be asked about. */
 export function examplesOf(sets: readonly LookSet[], cameras: readonly HeadCamera[]): Example[] {
+  // An episode that two sets hold must not count twice.
+  const ids = new Set<string>();
   return sets.flatMap((set) =>
     set.looks.filter(wouldBeAsked).flatMap((look) => {
+      if (ids.has(look.id)) return [];
+      ids.add(look.id);
       const views = cameras
         .flatMap(({ name, mount }) => look.views.find((view) => view.camera === name && view.mount === mount) ?? [])
         .map(({ mount, box, before, after }) => ({

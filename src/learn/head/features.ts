@@ -2,8 +2,10 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, Refusal } from "../../core/errors.js";
+import type { Pixels } from "../../core/pixels.js";
+import { type Part, partsOf, stillOf } from "../../evidence/head/stills.js";
 import type { Card } from "../../models/head/card.js";
-import { namesOf, type Part, partsOf } from "../../models/head/parts.js";
+import { namesOf } from "../../models/head/names.js";
 import type { Calls } from "../../models/vision/protocol.js";
 import { decodePicture } from "../looks/picture.js";
 import type { Example } from "./examples.js";
@@ -16,12 +18,10 @@ export interface FeatureFiles {
 
 /** The encoders' work, kept beside each set. A file is named by all that went into it, so none is ever stale. */
 export class FeatureCache {
-  /** How many it had to compute. */
-  misses = 0;
-
   constructor(
     private readonly encode: Calls["encoders"],
     private readonly encoders: Card["encoders"],
+    private readonly pixels: Pixels,
   ) {}
 
   /** Throws a `Refusal`. */
@@ -46,7 +46,10 @@ export class FeatureCache {
 
   #picture(folder: string, { picture, crop }: Part<string>): Promise<string> {
     const bytes = readFileSync(picture);
-    const work = async () => (await this.encode([{ picture: await decodePicture(bytes), crop }], [])).pictures;
+    const work = async () => {
+      const still = await stillOf({ picture: await decodePicture(bytes), crop }, this.pixels);
+      return (await this.encode([still], [])).pictures;
+    };
     return this.#kept(folder, "image", [JSON.stringify(crop ?? null), bytes], work);
   }
 
@@ -64,7 +67,6 @@ export class FeatureCache {
     const draft = `${file}.${process.pid}.part`;
     writeFileSync(draft, (await work())[0] as Float32Array, { flush: true });
     renameSync(draft, file);
-    this.misses += 1;
     return file;
   }
 }

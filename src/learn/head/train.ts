@@ -4,16 +4,16 @@ import { EFFECT_KINDS, formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import type { Reading } from "../../core/head.js";
 import { chanceOf } from "../../evidence/head/stance.js";
+import { partsOf } from "../../evidence/head/stills.js";
 import { CARD, CARD_VERSION, type Card, GRAPH, MAX_LISTED_EFFECTS, readCard } from "../../models/head/card.js";
-import { partsOf } from "../../models/head/parts.js";
 import type { Python } from "../../models/onnx/getting/python.js";
 import { fingerprint } from "../../models/onnx/manifest.js";
 import { SOURCES } from "../looks/look.js";
-import { calibrate, type Rates } from "./calibrate.js";
+import { type Aims, calibrate } from "./calibrate.js";
 import { type Example, FOLDS, type HeadCamera } from "./examples.js";
 import type { FeatureCache } from "./features.js";
 
-export interface Training extends Rates {
+export interface Training extends Aims {
   readonly examples: readonly Example[];
   readonly folds: readonly number[];
   readonly cameras: readonly HeadCamera[];
@@ -76,15 +76,23 @@ export async function trainHead(training: Training): Promise<Card> {
     const looks = await encodeAll(training);
     writeFileSync(
       join(draft, "job.json"),
-      JSON.stringify({ seed, threads: training.threads, kinds, afters, folds: FOLDS, looks }),
+      JSON.stringify({
+        seed,
+        threads: training.threads,
+        anyThing: training.anyThing,
+        kinds,
+        afters,
+        folds: FOLDS,
+        looks,
+      }),
     );
     await python.run("train", [draft], "The features are kept, so the same command goes on from here.");
     const trained: { parameters: number; readings: Reading[] } = JSON.parse(
       readFileSync(join(draft, "trained.json"), "utf8"),
     );
     const read = examples.map((example, index) => ({ ...example, reading: trained.readings[index] as Reading }));
-    const heldOut = read.flatMap(({ reading, effect, label }) =>
-      label ? [{ ...reading, kind: effect.kind, isSo: label.isSo }] : [],
+    const heldOut = read.flatMap(({ reading, effect, label, look }) =>
+      label ? [{ ...reading, kind: effect.kind, isSo: label.isSo, swapped: look.of !== undefined }] : [],
     );
     const card: Card = {
       version: CARD_VERSION,
@@ -102,6 +110,7 @@ export async function trainHead(training: Training): Promise<Card> {
     };
     writeFileSync(join(draft, CARD), `${JSON.stringify(card, null, 2)}\n`);
     readCard(draft);
+    checkFree(out);
     for (const name of [GRAPH, CARD]) renameSync(join(draft, name), join(out, name));
     for (const set of new Set(examples.map((example) => example.set)))
       set.saveScores(

@@ -2,12 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ChatRequest } from "../../core/chat.js";
+import { Refusal } from "../../core/errors.js";
 import { Random } from "../../core/random.js";
 import { type Opinion, requestFor } from "../../evidence/verifier/prompt.js";
 import { messagesOf } from "../../models/chat/request.js";
 import { writeWhole } from "../files.js";
 import type { Format } from "../format.js";
-import { type LookSettings, looksFormat } from "./format.js";
+import { type LookSettings, looksFormat, windowShape } from "./format.js";
 import { effectOf, type StoredLook } from "./look.js";
 import { LookSet } from "./set.js";
 
@@ -39,6 +40,12 @@ export function chatFormat(settings: LookSettings): Format {
     async assemble(out, folders) {
       const { counts } = await looks.assemble(out, folders);
       const set = new LookSet(out);
+      const shape = windowShape(settings);
+      const other = set.looks.find((look) => look.windowShape !== shape);
+      if (other) {
+        const found = `${other.episode} was collected with windows of ${other.windowShape}, and this cell's verifier gets ${shape}.`;
+        throw new Refusal("badUsage", `${found} Give the same config, or collect the recordings into another --out.`);
+      }
       const usable = set.looks.filter((look) => look.window.length > 0 && set.labelOf(look));
       // By the group's name alone, so that a growing collection never moves an episode across.
       const isHeldOut = ({ group }: StoredLook): boolean => new Random(0, group).next() < HELD_OUT_SHARE;

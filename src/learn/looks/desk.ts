@@ -84,7 +84,10 @@ export class LookDesk implements Desk {
       return { mime, bytes };
     } catch (error) {
       const cause = (error as NodeJS.ErrnoException).code === "ENOENT" ? "it is missing" : messageOf(error);
-      throw new Refusal("noSuchPicture", `Cannot show ${name}: ${cause}. Skip the look, or collect its episode again.`);
+      throw new Refusal(
+        "noSuchPicture",
+        `Cannot show ${name}: ${cause}. Skip the look, or remove its episode's folder and collect it again.`,
+      );
     }
   }
 

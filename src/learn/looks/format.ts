@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type Effect, formatEffect } from "../../core/effects.js";
 import type { Signals } from "../../core/news.js";
 import { Random } from "../../core/random.js";
 import type { VerifierSettings } from "../../evidence/verifier/settings.js";
@@ -21,6 +22,9 @@ export interface LookSettings extends Pick<ShowingParts, "health"> {
   readonly stepSeconds: number;
 }
 
+export const windowShape = ({ verifier, stepSeconds }: LookSettings): string =>
+  `${verifier.pairs} pairs ${(verifier.strideSteps * stepSeconds).toFixed(3)} s apart, of up to ${verifier.sizePixels} pixels`;
+
 const bodyOf = (signals: Signals | undefined): StoredLook["body"]["after"] =>
   signals && {
     toolMetres: [...signals.tool.position],
@@ -39,12 +43,16 @@ async function cut(file: string, folder: string, episode: string, settings: Look
   const lead = Array.from({ length: verifier.pairs - 1 }, (_, i) => (i + 1) * verifier.strideSteps * stepSeconds);
   const pixels = new WorkerPixels({ job: (_kind, work) => work });
   const album = new Album({ ...verifier, health, pixels, cameras, pair, folder, path: `episodes/${episode}` });
-  const looks: StoredLook[] = [];
+  const looks = new Map<string, StoredLook>();
   try {
     for await (const moment of momentsOf(recording, lead.reverse())) {
       const views = await album.viewsOf(moment);
       if (views.length === 0) continue;
-      const id = `${episode}/${looks.length + 1}`;
+      // By what it shows, so that a person's answer never comes to mean another look.
+      const idOf = (effect: Effect): string =>
+        `${episode}/${moment.kind} ${moment.after.at.toFixed(3)} ${formatEffect(effect).slice(0, 200)}`;
+      const id = idOf(moment.subgoal.effect);
+      if (looks.get(id)?.of === undefined && looks.has(id)) continue;
       const shown = {
         episode,
         group: truth.group ?? episode,
@@ -53,11 +61,12 @@ async function cut(file: string, folder: string, episode: string, settings: Look
         deed: moment.deed,
         views,
         window: await album.windowOf(moment),
+        windowShape: windowShape(settings),
         body: { before: bodyOf(moment.before.signals), after: bodyOf(moment.after.signals) },
       };
       const { text, effect } = moment.subgoal;
       const claims = moment.claims.map(({ witness, stance, reason }) => ({ witness, stance, reason }));
-      looks.push({
+      looks.set(id, {
         version: LOOK_VERSION,
         id,
         text,
@@ -68,23 +77,24 @@ async function cut(file: string, folder: string, episode: string, settings: Look
         verdict: moment.verdict,
       });
       for (const other of otherTexts(moment, others))
-        looks.push({
-          version: LOOK_VERSION,
-          id: `${episode}/${looks.length + 1}`,
-          ...other,
-          of: id,
-          ...shown,
-          claims: [],
-        });
+        if (!looks.has(idOf(other.effect)))
+          looks.set(idOf(other.effect), {
+            version: LOOK_VERSION,
+            id: idOf(other.effect),
+            ...other,
+            of: id,
+            ...shown,
+            claims: [],
+          });
     }
   } finally {
     await pixels.close();
   }
   writeWhole(
     join(folder, LOOKS),
-    looks.map((look) => JSON.stringify(look)),
+    [...looks.values()].map((look) => JSON.stringify(look)),
   );
-  return looks.length;
+  return looks.size;
 }
 
 function* linesOf(folders: readonly string[]): Generator<string> {

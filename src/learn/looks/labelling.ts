@@ -67,7 +67,8 @@ function excludedBy(effect: Effect, things: readonly string[]): Effect[] {
   const opposite = OPPOSITES[kind];
   if (opposite) return [{ kind: opposite, subject }];
   if (target !== undefined) return [{ kind: "held", subject }];
-  const others = kind === "held" ? things.filter((name) => !name.includes(subject) && !subject.includes(name)) : [];
+  // Any other word, such as an alias or "the left cube", may mean one of those things.
+  const others = kind === "held" && things.includes(subject) ? things.filter((name) => name !== subject) : [];
   return others.map((name) => ({ kind, subject: name }));
 }
 

@@ -50,6 +50,8 @@ export const StoredLook = v.object({
   ),
   /** What the VLM verifier would have been shown. It is empty where that would not have been asked. */
   window: v.pipe(v.array(v.object({ view: mount, secondsAgo: finite, file })), v.maxLength(16)),
+  /** The settings that it was made by, in words. */
+  windowShape: v.optional(words),
   body: v.object({ before: v.optional(Body), after: v.optional(Body) }),
   /** Of Pawl's own witnesses and the gate, about the real subgoal. */
   claims: v.array(v.object({ witness: words, stance: v.picklist(STANCES), reason: words })),

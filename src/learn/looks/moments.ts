@@ -1,9 +1,10 @@
 import type { Claim, Verdict } from "../../core/claims.js";
 import { type Effect, formatEffect, isPlacement, type Subgoal } from "../../core/effects.js";
+import type { Pose } from "../../core/geometry.js";
 import type { PixelBox } from "../../core/vision.js";
 import { actionBox } from "../../evidence/head/action-box.js";
 import { Befores, isAct, isDeedLook, mayBeDeed } from "../../evidence/head/befores.js";
-import { viewFrom } from "../../perception/view.js";
+import { type View, viewFrom } from "../../perception/view.js";
 import type { Entry } from "../../record/format.js";
 import type { Item, Recording } from "../../record/recording.js";
 import type { StoredLook } from "./look.js";
@@ -37,6 +38,8 @@ class Picker {
   readonly #recent: Recent;
   readonly #befores = new Befores<Snapshot>();
   readonly #taken = new Map<string, { at: number; count: number }>();
+  /** The latest of each calibrated scene camera. Previews come with no calibration. */
+  readonly #views = new Map<string, View>();
   #subgoals: readonly Subgoal[] = [];
   #current: { readonly subgoal: Subgoal; readonly deed: boolean; sampledAt: number } | undefined;
   #look: LookEntry | undefined;
@@ -84,6 +87,8 @@ class Picker {
           this.#judged = item.look === this.#look?.id ? item.request.claims : undefined;
         break;
       case "ruling":
+        // A workflow names no further subgoal until it has acted again.
+        if (item.ruling.change === "advanced") this.#current = undefined;
         return this.#look && this.#judged && this.#looked(this.#look, this.#judged, item.ruling.verdict);
       case "verdict":
         if (!item.claims.some(({ witness }) => witness === "person")) break;
@@ -111,7 +116,6 @@ class Picker {
     const deed = isDeedLook(request);
     const subgoal = this.#subgoals.find((each) => formatEffect(each.effect) === formatEffect(effect));
     const pictures = new Map<string, Seen>();
-    const boxes = new Map<string, PixelBox>();
     let at = Number.NEGATIVE_INFINITY;
     for (const camera of header.cameras) {
       const stored = cameras.find((each) => each.camera === camera.name)?.views.at(-1);
@@ -119,10 +123,9 @@ class Picker {
       if (!stored || !image) continue;
       const { observedAt, intrinsics, pose, tool } = stored;
       const frame = { ...image, camera: camera.name, observedAt, intrinsics, pose, depth: undefined };
-      const view = !deed && camera.mount === "scene" && viewFrom(camera, { frame, tool });
-      const box = view && actionBox(view, since.tool.position);
+      const view = camera.mount === "scene" && viewFrom(camera, { frame, tool });
+      if (view) this.#views.set(camera.name, view);
       pictures.set(camera.name, frame);
-      if (box) boxes.set(camera.name, box);
       at = Math.max(at, observedAt);
     }
     const key = `${formatEffect(effect)} ${since.observedAt} ${verdict}`;
@@ -133,6 +136,7 @@ class Picker {
     if (this.#current && deed) this.#current.sampledAt = at + APART_SECONDS;
     const after = { ...this.#recent.at(at), pictures };
     const before = (deed ? this.#befores.ofDeed(effect) : this.#befores.ofAct(since.observedAt)) ?? after;
+    const boxes = this.#boxes(deed ? undefined : since.tool);
     return { kind: "look", subgoal, deed, before, after, boxes, lead: this.#lead(at), claims, verdict };
   }
 
@@ -160,11 +164,19 @@ class Picker {
       deed,
       before,
       after,
-      boxes: new Map(),
+      boxes: this.#boxes(kind === "answer" && !deed ? before.signals?.tool : undefined),
       lead: this.#lead(at),
       claims: [],
       verdict: undefined,
     };
+  }
+
+  #boxes(tool: Pose | undefined): Map<string, PixelBox> {
+    const boxes = [...this.#views].flatMap(([camera, view]) => {
+      const box = tool && actionBox(view, tool.position);
+      return box ? [[camera, box] as const] : [];
+    });
+    return new Map(boxes);
   }
 
   #lead(at: number): Snapshot[] {

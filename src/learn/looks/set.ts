@@ -33,7 +33,12 @@ function untorn(line: string): string {
 }
 
 export const readLooks = (file: string): StoredLook[] =>
-  readLines(file, LOOK_VERSION, StoredLook, "Collect that episode again.");
+  readLines(
+    file,
+    LOOK_VERSION,
+    StoredLook,
+    "Remove that episode's folder, if it is in one, and run pawl collect again.",
+  );
 
 /** A folder of looks, with what people have said of them since and what a head made of them. */
 export class LookSet {

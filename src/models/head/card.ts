@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { EFFECT_KINDS, type Effect, formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
 import { type Manifest, readJson } from "../onnx/manifest.js";
-import { plainly } from "./parts.js";
+import { plainly } from "./names.js";
 
 export const CARD = "pawl-head.json";
 export const CARD_VERSION = 1;

@@ -1,7 +1,5 @@
 // The frozen half of a head. Only a worker imports it.
-import { cropped } from "../../core/crop.js";
 import { Refusal } from "../../core/errors.js";
-import type { PlainImage } from "../../core/frames.js";
 import type { Features } from "../../core/vision.js";
 import { dinov2 } from "../onnx/dinov2.js";
 import { soundManifest } from "../onnx/load.js";
@@ -10,20 +8,9 @@ import { scalePicture } from "../onnx/resample.js";
 import { siglipWords } from "../onnx/siglip.js";
 import { type Rgb, rgbOf } from "../vision/picture.js";
 import type { Calls, EncoderFolders, Hardware } from "../vision/protocol.js";
-import type { Part } from "./parts.js";
 
 /** The befores of a long task: about 40 MB with a small DINOv2. */
 const KEPT_PICTURES = 96;
-
-function partOf({ picture, crop }: Part<PlainImage>): Rgb {
-  if (crop === undefined) return rgbOf(picture);
-  const [x, y] = [picture.width >> 2, picture.height >> 2];
-  const middle = { left: x, top: y, right: picture.width - x - 1, bottom: picture.height - y - 1 };
-  const { left, top, right, bottom } = crop === "middle" ? middle : crop;
-  if (!(left <= right && top <= bottom && right < picture.width && bottom < picture.height))
-    throw new Error("a crop does not lie within its picture.");
-  return rgbOf(cropped(picture, { left, top, right, bottom }));
-}
 
 /** The grid's side, and then a row for the whole picture and for each patch: its features and its colour. */
 function packed({ whole, patches, side }: Features, rgb: Rgb): Float32Array {
@@ -49,9 +36,9 @@ export async function openEncoders(folders: EncoderFolders, on: Hardware): Promi
 
   const tokensOf = async (rgb: Rgb) => packed(await embed({ ...rgb, encoding: "rgb8", stride: 3 * rgb.width }), rgb);
 
-  return async (parts, names) => {
+  return async (pictures, names) => {
     const features = { pictures: [] as Float32Array[], names: [] as Float32Array[] };
-    for (const rgb of parts.map(partOf)) features.pictures.push(await kept(keyOf(rgb), () => tokensOf(rgb)));
+    for (const rgb of pictures.map(rgbOf)) features.pictures.push(await kept(keyOf(rgb), () => tokensOf(rgb)));
     for (const name of names) features.names.push(await read(name));
     return features;
   };

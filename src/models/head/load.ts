@@ -6,7 +6,7 @@ import { damageIn } from "../onnx/manifest.js";
 import type { Calls, EncoderFolders, Hardware } from "../vision/protocol.js";
 import { GRAPH, readCard } from "./card.js";
 import { openEncoders } from "./encoders.js";
-import { namesOf, partsOf } from "./parts.js";
+import { namesOf } from "./names.js";
 
 function stacked(rows: readonly Float32Array[]) {
   const length = rows[0]?.length ?? 0;
@@ -23,8 +23,8 @@ export async function loadHead(folder: string, encoders: EncoderFolders, on: Har
   const outputs = ["score", "sceneLikeness", "nameLikeness"] as const;
   const graph = await openGraph(join(folder, GRAPH), on, ["pictures", "names", "kind"], outputs);
   const encode = await openEncoders(encoders, on);
-  return async (views, effects, job) => {
-    const { pictures, names } = await encode(partsOf(views), effects.flatMap(namesOf));
+  return async (stills, effects, job) => {
+    const { pictures, names } = await encode(stills, effects.flatMap(namesOf));
     if (job === "prepare") return undefined;
     const kind = floats(
       Float32Array.from(kinds, (each) => Number(each === effects[0]?.kind)),

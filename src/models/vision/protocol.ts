@@ -1,9 +1,8 @@
 // What passes between Pawl and a model's worker.
 import type { Effect } from "../../core/effects.js";
 import type { PlainImage } from "../../core/frames.js";
-import type { HeadView, Reading } from "../../core/head.js";
+import type { Reading } from "../../core/head.js";
 import type { Detector, Embedder, Segmenter, TextMatcher } from "../../core/vision.js";
-import type { Part } from "../head/parts.js";
 import type { Endpoint } from "../wire/endpoint.js";
 
 export const ROLES = ["embedder", "textMatcher", "detector", "segmenter"] as const;
@@ -35,12 +34,12 @@ export interface Calls {
   readonly detector: Detector["detect"];
   readonly segmenter: Segmenter["segment"];
   readonly encoders: (
-    parts: readonly Part<PlainImage>[],
+    pictures: readonly PlainImage[],
     names: readonly string[],
   ) => Promise<{ pictures: Float32Array[]; names: Float32Array[] }>;
   /** To `prepare` only encodes, and gives nothing. */
   readonly head: (
-    views: readonly HeadView[],
+    pictures: readonly PlainImage[],
     effects: readonly Effect[],
     job: "prepare" | "read",
   ) => Promise<Reading | undefined>;

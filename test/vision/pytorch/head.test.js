@@ -44,7 +44,7 @@ t.test("a head learns which name goes with which picture, and abstains on what i
   });
   t.teardown(() => head.close());
   const stance = async (rgb, subject) => {
-    const views = head.cameras.map(({ mount }) => ({ mount, before: plain(16, 16, rgb), after: plain(16, 16, rgb) }));
+    const views = Array(6).fill(plain(16, 16, rgb));
     return stanceOf(await head.read(views, held(subject)), "held", head);
   };
   t.match(await stance([RED + 9, 90, 90], "red cube"), { stance: "supports" });
