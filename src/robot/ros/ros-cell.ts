@@ -257,7 +257,10 @@ export class RosCell implements Cell {
     });
     // A mute cell does not hold a simulator back for the one that drives.
     if (!this.#mute) this.#receipts = new Receipts(this.node);
-    clock.onJob = (work) => this.#receipts?.withhold(work);
+    clock.onJob = (work, kind) => {
+      // Not by default, since a policy's answer may itself wait for simulated time. A script's turn always may.
+      if (kind === "pixels" || (kind !== "script" && this.#settings.ros.clockWaitsForModels)) this.#receipts?.withhold(work);
+    };
     const cdr = createCdr([]);
     // As deep as the joints' queue: after a stall the two drain together, and no sample looks old.
     this.node.subscribeRaw("rosgraph_msgs/msg/Clock", "/clock", { depth: QUEUE_DEPTH, reliable: false }, (bytes) => {

@@ -14,6 +14,7 @@ export interface RosSettings {
   readonly useSimTime: boolean;
   readonly startTimeoutSeconds: number;
   readonly clockTimeoutSeconds: number;
+  readonly clockWaitsForModels?: boolean;
   readonly descriptionTopic?: string | undefined;
   readonly joints: { readonly topic: string; readonly reliability: Reliability; readonly effortIsTorque: boolean };
   readonly wrench: {

@@ -14,8 +14,8 @@ const OVERTAKE_SECONDS = 1;
  * every deadline still passes and the run ends.
  */
 export class SimClock implements RosClock {
-  /** Hears of pixel work as it starts. A policy's answer may itself wait for simulated time. */
-  onJob: ((work: Promise<unknown>) => void) | undefined;
+  /** Hears of work as it starts. */
+  onJob: ((work: Promise<unknown>, kind: JobKind) => void) | undefined;
   readonly #timeoutSeconds: number;
   readonly #onTrouble: (detail: string) => void;
   readonly #wall: () => number;
@@ -54,7 +54,7 @@ export class SimClock implements RosClock {
   }
 
   job<T>(kind: JobKind, work: Promise<T>): Promise<T> {
-    if (kind === "pixels") this.onJob?.(work);
+    this.onJob?.(work, kind);
     return work;
   }
 

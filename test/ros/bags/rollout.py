@@ -13,7 +13,8 @@ from bed.disturbances import Disturbance, Miss, Slip
 from bed.policy import STEP_SECONDS, ScriptedPolicy
 from bed.robot import BASE_FRAME, GRIPPER_TOPIC, TICK_SECONDS, TICKS_PER_FRAME
 from bed.spatial import Array, Pose
-from bed.world import FINGER, FINGER_TRAVEL, JOINTS, TOOL, World
+from bed.panda import FINGER, FINGER_TRAVEL, JOINTS
+from bed.world import World
 
 from .writer import BagWriter, Habits
 
@@ -61,7 +62,7 @@ class Rollout:
         self._world, self._cameras, self._kind = world, cameras, kind
         self._trouble = KINDS[kind](world, mishap)
         self._controller = GentleController(BASE_FRAME)
-        self._target = world.pose(TOOL)
+        self._target = world.pose(world.tool)
         self._servo_target = world.joints()
         self._truth = Truth()
 
@@ -121,7 +122,7 @@ class Rollout:
         bag.now = tick * TICK_SECONDS
         truth.held.append(world.can_is_held())
         truth.placed.append(world.succeeded())
-        tool = world.pose(TOOL)
+        tool = world.pose(world.tool)
         hand = tool.position + tool.rotation.apply([0, 0, -HAND_SET_BACK])
         links = [world.pose(f"robot0_link{number}").position for number in (6, 4)]
         truth.parts.append(np.array([tool.position, hand, *links]))
@@ -139,7 +140,7 @@ class Rollout:
     def _move(self) -> None:
         world = self._world
         self._controller.target = self._target
-        velocity = self._controller.velocity(world.pose(TOOL), world.jacobian(), TICK_SECONDS)
+        velocity = self._controller.velocity(world.pose(world.tool), world.jacobian(), TICK_SECONDS)
         for _ in range(round(TICK_SECONDS / world.model.opt.timestep)):
             self._servo_target = self._servo_target + velocity * world.model.opt.timestep
             world.step(self._servo_target, velocity)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from .spatial import Pose
-from .world import TOOL, World
+from .panda import Panda
 
 SIZE = 256
 NOISE_LEVELS = 2.0
@@ -27,17 +27,20 @@ class Picture:
     depth_millimetres: NDArray[np.uint16]
 
 
+def millimetres(metres: NDArray[np.float32]) -> NDArray[np.uint16]:
+    return np.rint(np.where(metres < 10, metres * 1000, 0)).astype(np.uint16)
+
+
 class Cameras:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: Panda) -> None:
         self._world = world
         model = world.model
-        self._aim_scene_camera()
-        self._lighten_model()
+        self._prepare_model()
         self._gl = mujoco.GLContext(SIZE, SIZE)
         self._gl.make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
-        self._scene = mujoco.MjvScene(model, maxgeom=500)
+        self._scene = mujoco.MjvScene(model, maxgeom=1000)
         self._scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = 0
         self._scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = 0
         self._options = mujoco.MjvOption()
@@ -55,13 +58,23 @@ class Cameras:
         """The optical frame: in the base frame, or for the wrist camera in the tool's."""
         camera = self._world.data.camera(MODEL_CAMERAS[name])
         pose = Pose(camera.xpos - self._world.origin, Rotation.from_matrix(camera.xmat.reshape(3, 3)) * TO_OPTICAL)
-        return pose.within(self._world.pose(TOOL)) if name == "wrist" else pose
+        return pose.within(self._world.pose(self._world.tool)) if name == "wrist" else pose
 
     def take(self, name: str, rng: np.random.Generator) -> Picture:
-        model = self._world.model
+        colour, metres = self._render(self._fixed(name))
+        metres += DEPTH_NOISE_METRES * rng.standard_normal(metres.shape, np.float32)
+        noisy = colour + NOISE_LEVELS * rng.standard_normal(colour.shape, np.float32)
+        return Picture(np.rint(noisy.clip(0, 255)).astype(np.uint8), millimetres(metres))
+
+    def _fixed(self, name: str) -> mujoco.MjvCamera:
         camera = mujoco.MjvCamera()
         camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
-        camera.fixedcamid = model.camera(MODEL_CAMERAS[name]).id
+        camera.fixedcamid = self._world.model.camera(MODEL_CAMERAS[name]).id
+        return camera
+
+    def _render(self, camera: mujoco.MjvCamera) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+        """Colour and metres, both upright."""
+        model = self._world.model
         mujoco.mjv_updateScene(
             model, self._world.data, self._options, None, camera, mujoco.mjtCatBit.mjCAT_ALL, self._scene
         )
@@ -71,13 +84,11 @@ class Cameras:
         mujoco.mjr_render(viewport, self._scene, self._context)
         mujoco.mjr_readPixels(colour, buffer, viewport, self._context)
         near, far = model.vis.map.znear * model.stat.extent, model.vis.map.zfar * model.stat.extent
-        metres = near / (1 - buffer[::-1] * np.float32(1 - near / far))
-        metres += DEPTH_NOISE_METRES * rng.standard_normal(metres.shape, np.float32)
-        noisy = colour[::-1] + NOISE_LEVELS * rng.standard_normal(colour.shape, np.float32)
-        return Picture(
-            np.rint(noisy.clip(0, 255)).astype(np.uint8),
-            np.rint(np.where(metres < 10, metres * 1000, 0)).astype(np.uint16),
-        )
+        return colour[::-1], near / (1 - buffer[::-1] * np.float32(1 - near / far))
+
+    def _prepare_model(self) -> None:
+        self._aim_scene_camera()
+        self._lighten_model()
 
     def _aim_scene_camera(self) -> None:
         back = SCENE_EYE - SCENE_AIM

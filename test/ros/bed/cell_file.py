@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import numpy as np
@@ -11,7 +12,8 @@ from scipy.spatial.transform import Rotation
 from . import limits
 from .cameras import MODEL_CAMERAS, Cameras
 from .robot import ARM_TOPICS, BASE_FRAME, GRIPPER_TOPIC
-from .world import FINGER, FINGER_TRAVEL, JOINTS, TOOL, World
+from .panda import FINGER, FINGER_TRAVEL, JOINTS, Panda
+from .world import World
 
 # The Panda's published limits.
 RAD_PER_S = dict(zip(JOINTS, [2.175] * 4 + [2.61] * 3, strict=True))
@@ -21,7 +23,7 @@ def words(values: Iterable[float]) -> str:
     return " ".join(f"{value:.9g}" for value in values)
 
 
-def write_urdf(world: World, file: Path) -> None:
+def write_urdf(world: Panda, file: Path) -> None:
     """The arm and the hand as MuJoCo has them, with the fingers fixed."""
     model = world.model
     robot = Element("robot", name="robosuite_panda")
@@ -51,12 +53,11 @@ def write_urdf(world: World, file: Path) -> None:
     ElementTree(robot).write(file, encoding="unicode")
 
 
-def write_cell(world: World, cameras: Cameras, folder: Path, policy_url: str, output: str) -> None:
-    write_urdf(world, folder / "panda.urdf")
-    low, high = world.compartment()
-    cell = {
+def robot_sections(world: Panda, cameras: Cameras, output: str) -> dict[str, Any]:
+    """What a cell file says of the robot, whatever its table and its task."""
+    return {
         "cell": {"kind": "ros"},
-        "robot": {"urdf": "panda.urdf", "tipLink": TOOL},
+        "robot": {"urdf": "panda.urdf", "tipLink": world.tool},
         "limits": {
             "speedScale": 1,
             "jointVelocityRadPerS": limits.RAD_PER_S,
@@ -64,13 +65,7 @@ def write_cell(world: World, cameras: Cameras, folder: Path, policy_url: str, ou
             "toolSpeedMetresPerS": 0.5,
             "forceNewtons": 80,
         },
-        "workspace": {
-            "minMetres": [-0.4, -0.6, -0.2],
-            "maxMetres": [0.8, 0.75, 0.95],
-            "tableHeightMetres": world.floor_height(),
-        },
         "gripper": {"maxOpeningMetres": 2 * FINGER_TRAVEL},
-        "policy": {"preset": str(Path(__file__).with_name("scripted.yaml")), "url": policy_url},
         "ros": {
             "startTimeoutSeconds": 30,
             "joints": {"topic": "/joint_states", "effortIsTorque": True},
@@ -89,6 +84,20 @@ def write_cell(world: World, cameras: Cameras, folder: Path, policy_url: str, ou
             }
             for name in MODEL_CAMERAS
         },
+    }
+
+
+def write_cell(world: World, cameras: Cameras, folder: Path, policy_url: str, output: str) -> None:
+    write_urdf(world, folder / "panda.urdf")
+    low, high = world.compartment()
+    cell = {
+        **robot_sections(world, cameras, output),
+        "workspace": {
+            "minMetres": [-0.4, -0.6, -0.2],
+            "maxMetres": [0.8, 0.75, 0.95],
+            "tableHeightMetres": world.floor_height(),
+        },
+        "policy": {"preset": str(Path(__file__).with_name("scripted.yaml")), "url": policy_url},
         "objects": {"can": {"colour": "red", "sizeMetres": 0.08}},
         "places": {"bin": {"minMetres": low.tolist(), "maxMetres": high.tolist()}},
     }

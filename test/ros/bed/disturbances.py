@@ -3,7 +3,8 @@
 import numpy as np
 
 from .spatial import Pose
-from .world import FINGER_TRAVEL, START_RANGE, World
+from .panda import FINGER_TRAVEL
+from .world import START_RANGE, World
 
 FALL_SECONDS = 0.2
 

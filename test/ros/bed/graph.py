@@ -15,13 +15,14 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 ROOT = Path(__file__).resolve().parents[3]
+PAWL = ROOT / "bin/pawl.js"
 DOMAINS = range(80, 100)
 
 
 @contextmanager
-def private_graph() -> Iterator[None]:
+def private_graph(domains: Sequence[int] = DOMAINS) -> Iterator[None]:
     """Takes a loopback-only domain that no other run of these tests holds. Child processes inherit it."""
-    for domain in DOMAINS:
+    for domain in domains:
         with Path(tempfile.gettempdir(), f"pawl-ros-domain-{domain}.lock").open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -40,12 +41,12 @@ def private_graph() -> Iterator[None]:
 class Pawl:
     """`pawl COMMAND --json` on the cell file in `folder`, where its output is kept. It is killed on leaving."""
 
-    def __init__(self, command: str, folder: Path, arguments: Sequence[str] = ()) -> None:
+    def __init__(self, command: str, folder: Path, arguments: Sequence[str] = (), program: Path = PAWL) -> None:
         self._result, self.log = folder / "result.json", folder / "pawl.log"
         flags = ["--config", str(folder / "cell.yaml"), "--out", str(folder), "--json"]
         with self._result.open("w") as result, self.log.open("w") as log:
             self.process = subprocess.Popen(
-                ["node", str(ROOT / "bin/pawl.js"), command, *flags, *arguments],
+                ["node", str(program), command, *flags, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=result,
                 stderr=log,
@@ -68,7 +69,7 @@ class Pawl:
 
     def ctl(self, *words: str, tick: Callable[[], object]) -> dict[str, Any]:
         """What `pawl ctl` prints. The robot lives on meanwhile, through `tick`."""
-        command = ["node", str(ROOT / "bin/pawl.js"), "ctl", *words, "--json", f"--url={self.console()}"]
+        command = ["node", str(PAWL), "ctl", *words, "--json", f"--url={self.console()}"]
         with subprocess.Popen([*command, "--timeout-seconds=60"], stdout=subprocess.PIPE, text=True) as process:
             while process.poll() is None:
                 tick()
@@ -79,6 +80,6 @@ class Pawl:
 
 
 def replays_exactly(recording: str) -> bool:
-    command = ["node", str(ROOT / "bin/pawl.js"), "replay", recording, "--json"]
+    command = ["node", str(PAWL), "replay", recording, "--json"]
     replay = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     return bool(replay.get("identical")) and replay["driftRadians"] == 0 and replay["claimsChanged"] == 0

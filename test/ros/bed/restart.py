@@ -17,7 +17,7 @@ from .graph import ROOT, Pawl, private_graph
 from .policy import ScriptedPolicy
 from .policy_server import policy_server
 from .robot import Robot
-from .world import TOOL, World
+from .world import World
 
 PATIENCE_SECONDS = 300
 BRAKING_TICKS = 100
@@ -113,7 +113,7 @@ def while_carrying(trial: Trial) -> None:
 
     def over() -> bool:
         if world.can().position[2] > world.floor_height() + CARRIED_METRES:
-            gaps.append(float(np.linalg.norm(world.can().position - world.pose(TOOL).position)))
+            gaps.append(float(np.linalg.norm(world.can().position - world.pose(world.tool).position)))
         return "\nresult " in trial.pawl.log.read_text()
 
     trial.until(over)

@@ -15,7 +15,7 @@ from trajectory_msgs.msg import JointTrajectory
 from .cameras import MODEL_CAMERAS, SIZE, Cameras
 from .controllers import PoseController, RejectedError, TrajectoryController, seconds
 from .limits import LimitWatch
-from .world import FINGER, FINGER_TRAVEL, JOINTS, TOOL, World
+from .panda import FINGER, FINGER_TRAVEL, JOINTS, Panda
 
 TICK_SECONDS = 0.01
 TICKS_PER_FRAME = 10
@@ -27,7 +27,7 @@ GRIPPER_TOPIC = "/gripper_controller/commands"
 
 
 class Robot:
-    def __init__(self, world: World, cameras: Cameras, rng: np.random.Generator) -> None:
+    def __init__(self, world: Panda, cameras: Cameras, rng: np.random.Generator) -> None:
         self._world, self._cameras, self._rng = world, cameras, rng
         self._ticks = 100
         self._trajectory = TrajectoryController(JOINTS, world.joints())
@@ -63,9 +63,7 @@ class Robot:
     def tick(self) -> None:
         due = time.monotonic() + TICK_SECONDS
         self._advance()
-        self._ticks += 1
-        stamp = Time(sec=self._ticks // 100, nanosec=self._ticks % 100 * 10_000_000)
-        self._clock.publish(Clock(clock=stamp))
+        stamp = self._next_stamp()
         self._publish_body(Header(stamp=stamp, frame_id=BASE_FRAME))
         if self._ticks % TICKS_PER_FRAME == 0:
             for name in self._views:
@@ -74,6 +72,12 @@ class Robot:
             self._executor.spin_once(timeout_sec=0)
         while (left := due - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
+
+    def _next_stamp(self) -> Time:
+        self._ticks += 1
+        stamp = Time(sec=self._ticks // 100, nanosec=self._ticks % 100 * 10_000_000)
+        self._clock.publish(Clock(clock=stamp))
+        return stamp
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
         self._trajectory.accept(message, self.now)
@@ -88,14 +92,15 @@ class Robot:
         world = self._world
         step = world.model.opt.timestep
         by_pose = self._pose.target is not None
-        velocity = self._pose.velocity(world.pose(TOOL), world.jacobian(), TICK_SECONDS) if by_pose else np.zeros(7)
+        velocity = self._pose.velocity(world.pose(world.tool), world.jacobian(), TICK_SECONDS) if by_pose else np.zeros(7)
+        acceleration = np.zeros(7)
         for index in range(round(TICK_SECONDS / step)):
             if by_pose:
                 self._servo_target = self._servo_target + velocity * step
             else:
-                self._servo_target, velocity, _ = self._trajectory.desired(self.now + index * step)
+                self._servo_target, velocity, acceleration = self._trajectory.desired(self.now + index * step)
                 self.limits.step(self._servo_target, self.now)
-            world.step(self._servo_target, velocity)
+            world.step(self._servo_target, velocity, acceleration)
 
     def _publish_body(self, header: Header) -> None:
         world, data = self._world, self._world.data

@@ -23,6 +23,10 @@ export const ros = {
     min: 0.1,
     max: 3600,
   }),
+  clockWaitsForModels: boolean({
+    doc: "Whether a simulator that [waits for receipts](ros.md#time) also waits for the policy and every other model.",
+    default: false,
+  }),
   descriptionTopic: optional(
     text({ doc: "The latched topic that has the URDF, such as `/robot_description`. `robot.urdf` goes before it." }),
   ),
