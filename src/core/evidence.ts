@@ -20,6 +20,8 @@ export interface LookRequest {
   readonly emptyHanded: Body | undefined;
   /** For a placement, the tool when the fingers closed on the thing. An `at` without it is a push. */
   readonly graspedAt?: Pose | undefined;
+  /** For a placement: what the fingers let go was confirmed as the thing, and the task has put no other in that target. */
+  readonly accounted?: boolean | undefined;
   /** The verifier's claim, which was asked for earlier and joins the others. */
   readonly heard?: Claim | undefined;
 }

@@ -14,7 +14,7 @@ export interface Sighting {
 /** Where a thing's centre is, and how that is known. */
 export interface Fix {
   readonly position: Vec3;
-  readonly by: "depth" | "two views";
+  readonly by: "depth" | "two views" | "its height";
   /** See `hiddenShare`. */
   readonly hidden: number;
 }

@@ -120,7 +120,16 @@ export class Judge extends Ledger {
       graspedAt: isPlacement(this.subgoals, index)
         ? ("graspedAt" in act && act.graspedAt) || act.since.tool
         : undefined,
+      accounted: this.#accounted(index),
     };
+  }
+
+  #accounted(index: number): boolean {
+    const { target } = this.subgoal(index).effect;
+    const shared = [...this.placed.keys()].some(
+      (other) => other !== index && this.subgoal(other).effect.target === target,
+    );
+    return isPlacement(this.subgoals, index) && this.pointer >= index && !shared;
   }
 
   async answer(question: Question): Promise<void> {

@@ -2,11 +2,14 @@ import { ORIGIN } from "../../core/effects.js";
 import { distance, type Vec3 } from "../../core/geometry.js";
 import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
 import { Goal, unseen } from "../goal.js";
-import { locate, onTable, type Sighting, sightings } from "../locate.js";
+import { type Fix, locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { pastLine, readDrawer, sweptBy } from "../rail.js";
-import { restOf } from "../rest.js";
+import { type Rest, restOf } from "../rest.js";
 import { inset, levelDistance } from "../target.js";
+import { uprightBeneath } from "../upright.js";
+
+const fromHand = ({ since }: Look, { position }: Fix): number => levelDistance(position, since.tool.position);
 
 /** Whether the thing has come to rest in, on or at its target, with the hand away from it. */
 export class Geometry {
@@ -22,11 +25,11 @@ export class Geometry {
     if (typeof rest === "string") return cannotTell(look, rest);
     const { after: views, observedAt } = rest;
     const [before, after] = await Promise.all([sightings(look, thing, rest.before), sightings(look, thing, views)]);
-    if (after.flat().length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
+    const { fixes, earlier } = this.#fixes(look, rest, before, after);
 
     // Of twins, the one nearest to where the hand let go is the one that was placed.
-    const fromHand = ({ position }: { position: Vec3 }): number => levelDistance(position, look.since.tool.position);
-    const [fix] = locate(after, thing).sort((a, b) => fromHand(a) - fromHand(b));
+    const [fix] = fixes.sort((a, b) => fromHand(look, a) - fromHand(look, b));
+    if (fix === undefined && after.flat().length === 0) return cannotTell(look, `the ${thing.name} is not seen`);
     if (fix === undefined) return this.#fromOneView(look, before.flat(), after.flat(), observedAt);
     const { position, by } = fix;
     if (!this.#mayBeIt(look, position))
@@ -34,7 +37,7 @@ export class Geometry {
     if (views.some(({ tool }) => distance(tool.position, position) < (thing.heightMetres + withdrawMetres) / 2)) {
       return cannotTell(look, `the hand is still at the ${thing.name}`);
     }
-    if (!locate(before, thing).some((earlier) => distance(earlier.position, position) <= restMetres)) {
+    if (!earlier.some((it) => distance(it.position, position) <= restMetres)) {
       return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
     }
     const within = (await new Goal(this.settings, this.tableHeight).seenIn(look, views))(position);
@@ -46,6 +49,20 @@ export class Geometry {
     if (within > 0) return found("supports", observedAt, reason);
     if (!(await this.#isShut(look, views))) return found("refutes", observedAt, reason);
     return { ...found("refutes", observedAt, `${reason}, and the ${effect.target} is closed`), targetClosed: true };
+  }
+
+  /** Now and a moment ago. A lookalike far from the release must not stand in for what only another camera sees. */
+  #fixes(look: Look, rest: Rest, before: Sighting[][], after: Sighting[][]): { fixes: Fix[]; earlier: Fix[] } {
+    const { thing, target, effect, since, accounted } = look;
+    const near = (fix: Fix): boolean => fromHand(look, fix) <= this.settings.strayMetres;
+    const seeing = after.findIndex((seen) => locate([seen], thing).some(near));
+    const first = Math.max(seeing, 0);
+    const byColour = { fixes: locate(after.slice(first), thing), earlier: locate(before.slice(first), thing) };
+    if (byColour.fixes.some(near) || !(accounted && effect.kind === "in" && target && "place" in target))
+      return byColour;
+    const upright = (view: View): Fix[] => uprightBeneath(view, thing, target.place, since.tool.position);
+    const fixes = rest.after.flatMap(upright);
+    return fixes.length > 0 ? { fixes, earlier: rest.before.flatMap(upright) } : byColour;
   }
 
   /** A new plan starts from what the witnesses saw. */
