@@ -259,7 +259,8 @@ export class RosCell implements Cell {
     if (!this.#mute) this.#receipts = new Receipts(this.node);
     clock.onJob = (work, kind) => {
       // Not by default, since a policy's answer may itself wait for simulated time. A script's turn always may.
-      if (kind === "pixels" || (kind !== "script" && this.#settings.ros.clockWaitsForModels)) this.#receipts?.withhold(work);
+      if (kind === "pixels" || (kind !== "script" && this.#settings.ros.clockWaitsForModels))
+        this.#receipts?.withhold(work);
     };
     const cdr = createCdr([]);
     // As deep as the joints' queue: after a stall the two drain together, and no sample looks old.
