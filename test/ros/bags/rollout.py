@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from bed.cameras import MODEL_CAMERAS, Cameras
 from bed.controllers import PoseController
 from bed.disturbances import Disturbance, Miss, Slip
+from bed.panda import FINGER, FINGER_TRAVEL, JOINTS
 from bed.policy import STEP_SECONDS, ScriptedPolicy
 from bed.robot import BASE_FRAME, GRIPPER_TOPIC, TICK_SECONDS, TICKS_PER_FRAME
 from bed.spatial import Array, Pose
-from bed.panda import FINGER, FINGER_TRAVEL, JOINTS
 from bed.world import World
 
 from .writer import BagWriter, Habits

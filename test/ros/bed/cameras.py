@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from .spatial import Pose
 from .panda import Panda
+from .spatial import Pose
 
 SIZE = 256
 NOISE_LEVELS = 2.0
@@ -19,6 +19,9 @@ MODEL_CAMERAS = {"scene": "agentview", "wrist": "robot0_eye_in_hand"}
 # A MuJoCo camera looks along -z with y up; an optical frame looks along +z with y down.
 TO_OPTICAL = Rotation.from_euler("x", np.pi)
 SHOWN, HIDDEN = 1, 5
+
+# Colour and metres, both upright.
+Render = tuple[NDArray[np.uint8], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,7 @@ class Cameras:
         camera.fixedcamid = self._world.model.camera(MODEL_CAMERAS[name]).id
         return camera
 
-    def _render(self, camera: mujoco.MjvCamera) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """Colour and metres, both upright."""
+    def _render(self, camera: mujoco.MjvCamera) -> Render:
         model = self._world.model
         mujoco.mjv_updateScene(
             model, self._world.data, self._options, None, camera, mujoco.mjtCatBit.mjCAT_ALL, self._scene

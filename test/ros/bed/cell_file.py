@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from . import limits
 from .cameras import MODEL_CAMERAS, Cameras
-from .robot import ARM_TOPICS, BASE_FRAME, GRIPPER_TOPIC
 from .panda import FINGER, FINGER_TRAVEL, JOINTS, Panda
+from .robot import ARM_TOPICS, BASE_FRAME, GRIPPER_TOPIC
 from .world import World
 
 # The Panda's published limits.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .spatial import Pose
 from .panda import FINGER_TRAVEL
+from .spatial import Pose
 from .world import START_RANGE, World
 
 FALL_SECONDS = 0.2

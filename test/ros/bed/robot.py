@@ -92,7 +92,9 @@ class Robot:
         world = self._world
         step = world.model.opt.timestep
         by_pose = self._pose.target is not None
-        velocity = self._pose.velocity(world.pose(world.tool), world.jacobian(), TICK_SECONDS) if by_pose else np.zeros(7)
+        velocity = (
+            self._pose.velocity(world.pose(world.tool), world.jacobian(), TICK_SECONDS) if by_pose else np.zeros(7)
+        )
         acceleration = np.zeros(7)
         for index in range(round(TICK_SECONDS / step)):
             if by_pose:

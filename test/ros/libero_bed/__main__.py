@@ -49,7 +49,9 @@ def main() -> int:
             print(json.dumps({"error": {"code": "cannotRun", "message": message}}))
         return 2
     rows = rows_of(scores)
-    unjudged = {f"task-{episode.task} {episode.gate}": score.unjudged for episode, score in scores.items() if score.unjudged}
+    unjudged = {
+        f"task-{episode.task} {episode.gate}": score.unjudged for episode, score in scores.items() if score.unjudged
+    }
     run = {"suite": options.suite, "policy": options.policy, "steps": options.steps}
     document = {**run, "tasks": options.tasks, "states": options.states, "rows": rows, "unjudged": unjudged}
     write_json(options.out / "rows.json", document)

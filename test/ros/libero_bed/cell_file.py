@@ -1,4 +1,4 @@
-"""What a user would write for a task's table, once, with its things in initial state 0. It sets no witness's threshold."""
+"""What a user would write for a task's table, once, from initial state 0. It sets no witness's threshold."""
 
 import json
 from pathlib import Path
@@ -36,9 +36,7 @@ def write_preset(world: LiberoWorld, preset: Path, folder: Path) -> Path:
 
 def objects(world: LiberoWorld, cameras: LiberoCameras, folder: Path, placed: set[str]) -> dict[str, Any]:
     """One entry for each kind of thing. Twins are left to the instruction's spatial words."""
-    called = {
-        thing: name for step in world.steps for thing, name in zip(step.predicate[1:], step.names, strict=True)
-    }
+    called = {thing: name for step in world.steps for thing, name in zip(step.predicate[1:], step.names, strict=True)}
     kinds = [words_for(thing) for thing in world.things]
     found = {}
     for thing, kind in zip(world.things, kinds, strict=True):
@@ -64,7 +62,7 @@ def places(world: LiberoWorld) -> dict[str, Any]:
         if step.kind not in ("in", "on") or step.predicate[2] in world.things or "drawer" in step.names[1]:
             continue
         low, high = world.region(step.predicate[2])
-        top = high + [0, 0, ON_TOP_METRES * (step.kind == "on")]
+        top = high + np.array([0, 0, ON_TOP_METRES if step.kind == "on" else 0])
         found[step.names[1]] = {"minMetres": low.round(3).tolist(), "maxMetres": top.round(3).tolist()}
     return found
 
@@ -87,7 +85,11 @@ def measure_cell(world: LiberoWorld, cameras: LiberoCameras, folder: Path, prese
     fixed = places(world)
     return {
         **cell,
-        "workspace": {"minMetres": [-0.4, -0.8, -0.3], "maxMetres": [1, 0.8, 1.1], "tableHeightMetres": world.table_height},
+        "workspace": {
+            "minMetres": [-0.4, -0.8, -0.3],
+            "maxMetres": [1, 0.8, 1.1],
+            "tableHeightMetres": world.table_height,
+        },
         "policy": {"preset": str(write_preset(world, preset, folder))},
         "objects": objects(world, cameras, folder, set(fixed)),
         "places": fixed,

@@ -100,7 +100,9 @@ class TaskBed:
             write_json(recording.with_suffix(".truth.json"), history.document(world.task.name))
         verdicts = score_log(pawl.log.read_text(), history)
         cause = result.get("cause", {}).get("message")
-        unknown = f"LIBERO has no check for {', '.join(verdicts.unknown_effects)}." if verdicts.unknown_effects else None
+        unknown = (
+            f"LIBERO has no check for {', '.join(verdicts.unknown_effects)}." if verdicts.unknown_effects else None
+        )
         score = Score(
             outcome=result["outcome"],
             cause=cause,

@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from bed.policy import TOLERANCE, Phase, rows_towards
+from bed.policy import Phase
 from bed.spatial import Array, Pose
 
 from .grasp import grasp_of
 from .world import LiberoWorld
 
-# What 1.0 means in a row, as scripted.yaml has it.
-UNITS = np.array([0.012] * 3 + [0.065] * 3 + [1])
+ROWS = 10
+# What 1.0 means in a row's shift and in its turn, as scripted.yaml has it.
+UNITS = np.array([[0.012], [0.065]])
+# The share of the way that a row covers, near the goal.
+GAIN = 0.6
+TOLERANCE = {Phase.APPROACH: 0.02, Phase.DESCEND: 0.008, Phase.LIFT: 0.025, Phase.CARRY: 0.02}
 OPEN_METRES, EMPTY_METRES = 0.074, 0.004
 OVER_METRES = 0.03
 # The palm is wider than a basket, so the fingertips go no further than this below a rim.
@@ -41,7 +45,7 @@ class ScriptedPolicy:
         whole = prompt == self._world.task.instruction
         named = [index for index, move in enumerate(self._moves) if move.names[0] in prompt]
         if not named:
-            return np.array(rows_towards(tool, tool, closed=False) / UNITS)
+            return rows_towards(tool, tool, closed=False)
         if not whole and named[0] != self._index:
             self._index, self._phase = named[0], None
         last = Phase.LIFT if prompt.startswith("pick up") and not whole else Phase.RETREAT
@@ -55,12 +59,13 @@ class ScriptedPolicy:
                 self._index, phase = self._index + 1, Phase.APPROACH
                 self._aim(grasp_of(self._world, self._moves[self._index].predicate[1]))
         self._phase, self._last_opening = phase, opening
-        rows = rows_towards(tool, self._goal(phase, tool), closed=Phase.CLOSE <= phase < Phase.RELEASE)
-        return np.array(rows / UNITS)
+        return rows_towards(tool, self._goal(phase, tool), closed=Phase.CLOSE <= phase < Phase.RELEASE)
 
     def _begin(self, tool: Pose, opening: float) -> Phase:
         self._aim(tool)
-        return Phase.LIFT if EMPTY_METRES < opening < OPEN_METRES else Phase.APPROACH
+        low, high = self._world.region(self._moves[self._index].predicate[1])
+        at_thing = (low < tool.position).all() and (tool.position < high).all()
+        return Phase.LIFT if at_thing and EMPTY_METRES < opening < OPEN_METRES else Phase.APPROACH
 
     def _aim(self, grasp: Pose) -> None:
         world = self._world
@@ -95,6 +100,17 @@ class ScriptedPolicy:
         goal = self._goal(phase, tool)
         return bool(
             np.linalg.norm(goal.position - tool.position) < TOLERANCE.get(phase, OVER_METRES)
-            and (goal.rotation * tool.rotation.inv()).magnitude() < 0.08
+            and (goal.rotation * tool.rotation.inv()).magnitude() < (0.2 if phase == Phase.APPROACH else 0.08)
             and (phase != Phase.APPROACH or opening > OPEN_METRES)
         )
+
+
+def rows_towards(tool: Pose, goal: Pose, *, closed: bool) -> Array:
+    """In a straight line, and with no value over 1, as LIBERO takes them."""
+    left = np.array([goal.position - tool.position, (goal.rotation * tool.rotation.inv()).as_rotvec()]) / UNITS
+    rows = []
+    for _ in range(ROWS):
+        step = GAIN * left / np.maximum(1, GAIN * np.abs(left).max(axis=1, keepdims=True))
+        left = left - step
+        rows.append([*step.ravel(), 1 if closed else -1])
+    return np.array(rows)

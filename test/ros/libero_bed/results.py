@@ -78,7 +78,9 @@ class Results:
         if file.exists() and any(folder.glob("*/*/score.json")):
             earlier = json.loads(file.read_text())
             if changed := [key for key in settings if earlier.get(key) != settings[key]]:
-                raise CannotRunError(f"{folder} holds a run with other settings: {', '.join(changed)}. Give another --out.")
+                raise CannotRunError(
+                    f"{folder} holds a run with other settings: {', '.join(changed)}. Give another --out."
+                )
         try:
             folder.mkdir(parents=True, exist_ok=True)
             write_json(file, settings)
