@@ -10,7 +10,8 @@ const LEAST_CELLS = 5;
 /** How far the top may be from where the place's floor puts it. A real floor is more often above the stated one. */
 const BELOW_METRES = 0.01;
 const ABOVE_METRES = 0.03;
-const FLAT_METRES = 0.006;
+/** A lid has a rim. */
+const FLAT_METRES = 0.011;
 /** The share of its edge at which the top must drop away. A slope or a ledge has a rise on one side. */
 const FREE_SHARE = 0.75;
 

@@ -72,6 +72,7 @@ t.test("a lookalike that one camera sees does not hide the thing from another", 
 t.test("a thing that shows none of its colours is known by its height", async (t) => {
   for (const [name, scene, expected] of [
     ["it stands beneath the release", { bin: [lid] }, "supports"],
+    ["its lid has a rim", { bin: [lid, { at: [0.01, 0, 0.093], radius: 0.012 }] }, "supports"],
     ["with a lookalike far away", { bin: [lid], table: [lookalike], earned: true }, "supports"],
     ["the grasp was never confirmed", { bin: [lid], accounted: false }, "cannotTell"],
     ["the bin is empty", {}, "cannotTell"],
