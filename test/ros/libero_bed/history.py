@@ -9,6 +9,8 @@ from typing import Any
 HOLDING_RUNGS = {"policyRetries", "putBack", "retry", "agent", "askPerson"}
 # Less than a tick, for a stamp that has been rounded.
 ROUNDING_SECONDS = 0.001
+# Contacts flicker, so what is true for less than this was never true.
+FLICKER_SECONDS = 0.05
 
 
 class History:
@@ -23,6 +25,8 @@ class History:
                 spans.append([round(now, 3), None])
             elif running and not true:
                 spans[-1][1] = round(now, 3)
+                if now - spans[-1][0] < FLICKER_SECONDS:
+                    spans.pop()
 
     def held_at(self, effect: str, time: float) -> bool:
         at = time + ROUNDING_SECONDS
