@@ -31,7 +31,7 @@ class Picture:
 
 
 def millimetres(metres: NDArray[np.float32]) -> NDArray[np.uint16]:
-    return np.rint(np.where(metres < 10, metres * 1000, 0)).astype(np.uint16)
+    return np.array(np.rint(np.where(metres < 10, metres * 1000, 0)), np.uint16)
 
 
 class Cameras:

@@ -10,6 +10,7 @@ from unittest import TestCase
 
 from libero_bed.history import History, Verdicts, score_log
 from libero_bed.options import parse_options
+from libero_bed.pace import pace_of
 from libero_bed.results import CannotRunError, Episode, Results, Score, broke_promise, rows_of
 from libero_bed.steps import pair, watched
 
@@ -65,6 +66,14 @@ class LiberoScoring(TestCase):
             self.assertEqual([again.load(done), again.load(broken)], [GOOD, None])
             with self.assertRaisesRegex(CannotRunError, "other settings: steps"):
                 Results(folder, {"steps": 400})
+
+    def test_a_step_is_allowed_its_share_of_the_wait_for_rest(self) -> None:
+        options = parse_options(["--policy", "pi05-libero", "--policy-url", "ws://127.0.0.1:1"])
+        pace = pace_of(options.preset, options.schedule)
+        self.assertAlmostEqual(pace.step_seconds, 0.05 + pace.sections["schedule"]["settleSeconds"] / 5)
+        self.assertEqual(pace_of(options.preset, "overlap").step_seconds, 0.05)
+        with self.assertRaisesRegex(CannotRunError, "is no preset"):
+            pace_of(options.preset.parent.parent / "embedded.yaml", "blocking")
 
     def test_bad_flags_name_the_next_step(self) -> None:
         self.assertEqual(parse_options(["--states", "3,10-12"]).states, [3, 10, 11, 12])

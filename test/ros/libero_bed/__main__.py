@@ -18,6 +18,7 @@ def describe(score: Score) -> str:
 
 def play_all(options: Options) -> dict[Episode, Score]:
     stated = {"suite": options.suite, "steps": options.steps, "pictures": "light" if options.light else "full"}
+    stated["schedule"] = options.schedule
     results = Results(options.out, {**stated, "preset": options.preset.read_text(), "set": options.settings})
     grid = product(options.tasks, options.states, options.gates, options.disturbances)
     episodes = [Episode(task, state, disturb, gate) for task, state, gate, disturb in grid]
@@ -52,7 +53,7 @@ def main() -> int:
     unjudged = {
         f"task-{episode.task} {episode.gate}": score.unjudged for episode, score in scores.items() if score.unjudged
     }
-    run = {"suite": options.suite, "policy": options.policy, "steps": options.steps}
+    run = {"suite": options.suite, "policy": options.policy, "steps": options.steps, "schedule": options.schedule}
     document = {**run, "tasks": options.tasks, "states": options.states, "rows": rows, "unjudged": unjudged}
     write_json(options.out / "rows.json", document)
     notes = [f"Not judged, {name}: {why}" for name, why in unjudged.items()]

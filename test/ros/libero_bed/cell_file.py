@@ -6,7 +6,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from bed.cell_file import robot_sections, write_urdf
 

@@ -5,7 +5,6 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -13,6 +12,7 @@ from typing import Any
 from unittest import TestCase, main
 
 import numpy as np
+from libero.libero.envs.env_wrapper import ControlEnv
 from openpi_client.image_tools import resize_with_pad
 from PIL import Image
 from scipy.spatial.transform import Rotation
@@ -24,7 +24,7 @@ from bed.spatial import Array
 from .episode import TaskBed
 from .options import parse_options
 from .results import Episode
-from .suites import ControlEnv, load_task
+from .suites import load_task
 from .world import SETTLING_STEPS, STAY_OPEN
 
 SUITE, STATE, STEPS = "libero_goal", 1, 20
@@ -87,21 +87,27 @@ class Conventions(TestCase):
         server = policy_server(lambda: policy) if preset == "pi05-libero" else openvla_server(policy)
         with server as url, TemporaryDirectory() as out:
             options = parse_options(["--suite", SUITE, "--policy", preset, "--policy-url", url, "--out", out, *FLAGS])
-            with private_graph(options.domains), closing(TaskBed(replace(options, steps=1), 0)) as bed:
+            with private_graph(options.domains), closing(TaskBed(options, 0)) as bed:
+                short = f"task.maxSeconds={(STEPS + 2) * bed.pace.step_seconds}"
+                options.settings.append(short)
                 bed.play(Episode(0, STATE, "none", "none"))
 
-        (start, first), want = path[0], (state_of(self.first), state_of(self.last))
-        time, last = min(path, key=lambda moment: abs(moment[0] - start - STEPS / 20))
+        # The first call only warms the server up.
+        steps = 5 if preset == "pi05-libero" else 1
+        (start, first), (end, last) = path[1], path[1 + STEPS // steps]
+        print(f"{preset}: a step takes {(end - start) / STEPS:.3f} s, and is allowed {bed.pace.step_seconds:.3f} s")
+        with self.subTest("time"):
+            self.assertAlmostEqual((end - start) / STEPS / bed.pace.step_seconds, 1, delta=0.05)
+        want = state_of(self.first), state_of(self.last)
         turns = [Rotation.from_rotvec(state[3:6]) for state in want]
         for name, done, wanted in (
             ("shift", last.position - first.position, want[1][:3] - want[0][:3]),
             ("turn", (last.rotation * first.rotation.inv()).as_rotvec(), (turns[1] * turns[0].inv()).as_rotvec()),
         ):
-            scaled = done * STEPS / 20 / (time - start)
-            error = np.linalg.norm(scaled - wanted) / np.linalg.norm(wanted)
-            print(f"{preset}: {name} {scaled.round(3)}, LIBERO's {wanted.round(3)}, off by {error:.0%}")
+            error = np.linalg.norm(done - wanted) / np.linalg.norm(wanted)
+            print(f"{preset}: {name} {done.round(3)}, LIBERO's {wanted.round(3)}, off by {error:.0%}")
             with self.subTest(name):
-                self.assertLess(error, 0.25)
+                self.assertLess(error, 0.15)
         return requests[0]
 
     def assert_alike(self, name: str, sent: Array, wanted: Array) -> None:

@@ -19,6 +19,7 @@ from .cell_file import measure_cell
 from .disturbances import DISTURBANCES
 from .history import History, score_log
 from .options import Options
+from .pace import pace_of
 from .policy import ScriptedPolicy
 from .results import CannotRunError, Episode, Score, write_json
 from .robot import LockstepRobot
@@ -28,8 +29,8 @@ from .world import LiberoWorld
 
 BASELINE = Path(__file__).with_name("baseline.js")
 TICKS_PER_STEP = 5
-# After the budget, a run has this long to confirm a goal that it reached in time. A later goal is no success.
-CONFIRM_SECONDS = 3
+# After the budget, a run has these to confirm a goal that it reached in time. A later goal is no success.
+CONFIRM_STEPS = 60
 # A run that outlives its own budget by this much has hung.
 OVERRUN_SECONDS = 60
 SETTLE_TICKS = 50
@@ -43,6 +44,7 @@ class TaskBed:
 
     def __init__(self, options: Options, index: int) -> None:
         self._options = options
+        self.pace = pace_of(options.preset, options.schedule)
         self.world = LiberoWorld(load_task(options.suite, index))
         self.cameras = LiberoCameras(self.world, light=options.light)
         self._cell = measure_cell(self.world, self.cameras, options.out / f"task-{index}/cell", options.preset)
@@ -70,7 +72,7 @@ class TaskBed:
         self.cameras.forget()
         trouble = DISTURBANCES[episode.disturb](world, mishap)
         history, predicates = History(list(self._effects)), list(self._effects.values())
-        seconds = options.steps * TICKS_PER_STEP * TICK_SECONDS + CONFIRM_SECONDS
+        seconds = round((options.steps + CONFIRM_STEPS) * self.pace.step_seconds, 3)
         goal_step, ticks, failure = None, 0, None
         with ExitStack() as stack:
             # A policy that reads its pictures gets a new pair for each of its steps.
@@ -89,7 +91,7 @@ class TaskBed:
                     history.record(robot.now, world.truths(predicates))
                     trouble.tick(robot.now)
                     if goal_step is None and ticks % TICKS_PER_STEP == 0 and world.succeeded():
-                        goal_step = ticks // TICKS_PER_STEP
+                        goal_step = round(ticks * TICK_SECONDS / self.pace.step_seconds)
             except RejectedError as error:
                 failure = f"The controller rejected a command: {error}."
             for _ in range(SETTLE_TICKS):
@@ -123,7 +125,8 @@ class TaskBed:
         if self._options.url:
             # A learned policy has only seen tries that begin there.
             policy["startJointsRad"] = self.world.joints().tolist()
-        cell = {**self._cell, "policy": policy, "task": {**self._cell["task"], "maxSeconds": seconds}}
+        task = {**self._cell["task"], "maxSeconds": seconds}
+        cell = {**self._cell, **self.pace.sections, "policy": policy, "task": task}
         (folder / "cell.yaml").write_text(json.dumps(cell, indent=2))
         arguments = [*(f"--set={each}" for each in [*self._options.settings, *settings]), self.world.task.instruction]
         command, program = ("run", PAWL) if episode.gate == "evidence" else (episode.gate, BASELINE)

@@ -28,6 +28,7 @@ class Options:
     states: list[int]
     steps: int
     light: bool
+    schedule: str
     settings: list[str]
     out: Path
     json: bool
@@ -81,6 +82,7 @@ def parse_options(arguments: list[str] | None = None) -> Options:
     add("--states", type=numbers(STATES), default=list(range(STATES)), help="initial states; without it, all fifty")
     add("--steps", type=int, help="the budget, in place of the suite's")
     add("--pictures", choices=["full", "light"], help="without it, light for the stand-in and otherwise full")
+    add("--schedule", choices=["blocking", "overlap"], help="without it, overlap only for the stand-in")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="goes to Pawl; may repeat")
     add("--out", type=Path, help="without it, runs/libero/POLICY/SUITE")
     add("--json", action="store_true", help="print one JSON document")
@@ -102,6 +104,7 @@ def parse_options(arguments: list[str] | None = None) -> Options:
         states=flags.states,
         steps=flags.steps or BUDGETS[flags.suite],
         light=flags.pictures == "light" if flags.pictures else flags.policy_url is None,
+        schedule=flags.schedule or ("blocking" if flags.policy_url else "overlap"),
         settings=flags.set,
         out=(flags.out or ROOT / "runs/libero" / flags.policy.stem / flags.suite).resolve(),
         json=flags.json,

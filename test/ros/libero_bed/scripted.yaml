@@ -1,5 +1,5 @@
 # The LIBERO bed's scripted stand-in, not a learned policy. It carries on blindly after a miss or a slip.
-# It speaks as `pi05-libero` does. It is not marked `standIn`, because a ROS cell refuses those.
+# It speaks much as `pi05-libero` does. It is not marked `standIn`, because a ROS cell refuses those.
 prompting: subgoal
 images:
   observation/image: { camera: scene, mirror: true }
