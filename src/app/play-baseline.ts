@@ -10,6 +10,7 @@ export function playBaseline(
   gate: Exclude<Gate, "evidence">,
   task: Task,
   report: ProgressListener,
+  slower?: number,
 ): Promise<Ending> {
   return runBaseline(gate, {
     ...task,
@@ -22,5 +23,6 @@ export function playBaseline(
     retries: config.recovery.retries,
     radiusMetres: Math.max(0, ...task.subgoals.map(({ effect }) => parts.evidence.radiusOf(effect.subject))),
     report,
+    slower,
   });
 }

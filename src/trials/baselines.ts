@@ -22,6 +22,8 @@ export interface Rig {
   /** Of what will be carried, for the guard. */
   readonly radiusMetres: number;
   readonly report: ProgressListener;
+  /** For a policy that runs this many times slower than its own rate. Each wait is as much longer. */
+  readonly slower?: number | undefined;
 }
 
 const POLL_SECONDS = 0.02;
@@ -90,7 +92,7 @@ class Baseline {
         continue;
       }
       const acted = await this.#until((body) => body.gripperCommand === (grasping ? "closed" : "open") || empty(body));
-      const lookAt = cell.clock.now() + AFTER_COMMAND_SECONDS;
+      const lookAt = cell.clock.now() + AFTER_COMMAND_SECONDS * (this.#rig.slower ?? 1);
       const body = acted && (await this.#until((now) => empty(now) || cell.clock.now() >= lookAt));
       if (!body) return "needs_person";
       if (!empty(body)) {
@@ -181,7 +183,7 @@ class Baseline {
 
   /** Gives nothing if a fault, the budget's end or a long stillness comes first. */
   async #until(reached: (body: Body) => boolean, stillSeconds = STILL_SECONDS): Promise<Body | undefined> {
-    const { cell, skill } = this.#rig;
+    const { cell, skill, slower = 1 } = this.#rig;
     while (!this.#over()) {
       await sleep(cell.clock, POLL_SECONDS);
       const body = cell.reflex.body();
@@ -189,7 +191,7 @@ class Baseline {
       if (reached(body)) return body;
       const last = this.#lastMotion;
       if (!last || skill.state === "waiting" || moved(last, body)) this.#lastMotion = body;
-      else if (body.observedAt - last.observedAt >= stillSeconds) break;
+      else if (body.observedAt - last.observedAt >= slower * stillSeconds) break;
     }
     return undefined;
   }

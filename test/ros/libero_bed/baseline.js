@@ -8,7 +8,13 @@ import { Refusal } from "#pawl/core/errors.js";
 const text = { type: "string" };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { config: text, out: text, set: { ...text, multiple: true }, json: { type: "boolean" } },
+  options: {
+    config: text,
+    out: text,
+    slower: { ...text, default: "1" },
+    set: { ...text, multiple: true },
+    json: { type: "boolean" },
+  },
 });
 const [gate, instruction] = positionals;
 
@@ -19,10 +25,11 @@ async function play(session) {
   const unplanned = gate !== "none" && task.subgoals.length === 0;
   let fault;
   await session.start();
-  const ending = await playBaseline(session, unplanned ? "none" : gate, task, (progress) => {
+  const report = (progress) => {
     fault = progress.fault ?? fault;
     session.report(progress);
-  });
+  };
+  const ending = await playBaseline(session, unplanned ? "none" : gate, task, report, Number(flags.slower));
   if (ending.outcome === "stopped") return { ...ending, cause: session.cell.reflex.stop() ?? fault };
   const cause = { code: "noSubgoals", message: "The task has no subgoals, so the policy ran alone." };
   return unplanned ? { ...ending, outcome: "unverified", cause } : ending;

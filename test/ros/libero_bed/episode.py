@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bed.controllers import RejectedError
-from bed.graph import PAWL, Pawl
+from bed.graph import Pawl
 from bed.policy_server import policy_server
 from bed.robot import TICK_SECONDS
 
@@ -19,7 +19,7 @@ from .cell_file import measure_cell
 from .disturbances import DISTURBANCES
 from .history import History, score_log
 from .options import Options
-from .pace import pace_of
+from .pace import LIBERO_STEP_SECONDS, pace_of
 from .policy import ScriptedPolicy
 from .results import CannotRunError, Episode, Score, write_json
 from .robot import LockstepRobot
@@ -55,14 +55,15 @@ class TaskBed:
         self.world.env.close()
 
     def play(self, episode: Episode) -> Score:
-        score, moved = self._attempt(episode, [])
-        if moved or score.outcome != "needs_person":
+        score = self._attempt(episode, [])
+        begun = '"type":"subgoal"' in (self._options.out / episode.name / "pawl.log").read_text()
+        if begun or episode.gate != "evidence" or score.outcome != "needs_person":
             return score
         # Pawl does not send a policy for a thing that it cannot find. The policy must still have its try.
-        again, _ = self._attempt(episode, ["recovery.intervene=never"])
+        again = self._attempt(episode, ["recovery.intervene=never"])
         return replace(again, unjudged=f"{score.cause} It ran with recovery.intervene=never.")
 
-    def _attempt(self, episode: Episode, settings: list[str]) -> tuple[Score, bool]:
+    def _attempt(self, episode: Episode, settings: list[str]) -> Score:
         world, options = self.world, self._options
         folder = options.out / episode.name
         shutil.rmtree(folder, ignore_errors=True)
@@ -105,7 +106,7 @@ class TaskBed:
         unknown = (
             f"LIBERO has no check for {', '.join(verdicts.unknown_effects)}." if verdicts.unknown_effects else None
         )
-        score = Score(
+        return Score(
             outcome=result["outcome"],
             cause=cause,
             goal_step=goal_step,
@@ -118,7 +119,6 @@ class TaskBed:
             limit_violations=robot.limits.over + robot.limits.over_when_late,
             unjudged=cause if result["outcome"] == "unverified" else unknown,
         )
-        return score, robot.started_at is not None
 
     def _start(self, episode: Episode, folder: Path, url: str, seconds: float, settings: list[str]) -> Pawl:
         policy = {**self._cell["policy"], "url": url}
@@ -129,8 +129,10 @@ class TaskBed:
         cell = {**self._cell, **self.pace.sections, "policy": policy, "task": task}
         (folder / "cell.yaml").write_text(json.dumps(cell, indent=2))
         arguments = [*(f"--set={each}" for each in [*self._options.settings, *settings]), self.world.task.instruction]
-        command, program = ("run", PAWL) if episode.gate == "evidence" else (episode.gate, BASELINE)
-        return Pawl(command, folder, arguments, program)
+        if episode.gate == "evidence":
+            return Pawl("run", folder, arguments)
+        slower = self.pace.step_seconds / LIBERO_STEP_SECONDS
+        return Pawl(episode.gate, folder, [f"--slower={slower}", *arguments], BASELINE)
 
 
 def result_of(pawl: Pawl, failure: str | None) -> dict[str, Any]:
