@@ -16,11 +16,11 @@ actions:
   space: cartesian
   mode: relative
   clip: 1
-  # In LIBERO 1.0 asks for 50 mm or 0.5 rad, but its soft controller moves the hand about 12 mm or 0.11 rad in a step.
+  # In LIBERO 1.0 asks for 50 mm or 0.5 rad, but its soft controller moves the hand about 12 mm or 0.12 rad in a step.
   # An arm under Pawl goes all the way, so it is given what the hand really did. Use 0.05 and 0.5 only to drive
   # robosuite's own controller.
   metresPerUnit: 0.012
-  radiansPerUnit: 0.11
+  radiansPerUnit: 0.12
   rateHz: 20
   stepsPerChunk: 5
 gripper: { open: -1, closed: 1, threshold: 0 }

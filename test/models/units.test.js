@@ -38,7 +38,7 @@ t.test(
     for (const [name, closed] of Object.entries(closing)) {
       const libero = loadPreset(`${name}-libero`);
       const [shut, open] = rows(libero, [1, -3, 0, 0, 0, 1, closed], [0, 0, 0, 0, 0, 0, closed ? -1 : 1]);
-      t.same([shut, open.at(-1)], [[0.012, -0.012, 0, 0, 0, 0.11, 0], 0.08], name);
+      t.same([shut, open.at(-1)], [[0.012, -0.012, 0, 0, 0, 0.12, 0], 0.08], name);
       t.ok(
         Object.values(libero.images).every(({ mirror, rotate180 }) => mirror && !rotate180),
         "it learned from mirrored pictures",
