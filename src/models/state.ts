@@ -18,7 +18,7 @@ export const widthOf = (parts: readonly StatePart[], joints: number): number =>
 
 /** The measured arm as the numbers that a policy was trained on. */
 export function stateOf(
-  body: Body,
+  body: Pick<Body, "joints" | "tool" | "openingMetres" | "gripperCommand">,
   { parts, take }: PresetState,
   { gripper, joints, frames }: Preset,
   maxOpeningMetres: number,
