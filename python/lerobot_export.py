@@ -1,6 +1,6 @@
 """Joins the demonstrations that Pawl cut into a LeRobot data set, with LeRobot's own writer.
 
-Standard input is a JSON list of the folders. The last line printed is JSON: the counts, and the preset.
+Standard input is JSON: the `folders`, which Pawl has checked, and their `layout`. The last line printed is the counts.
 """
 
 import argparse
@@ -10,34 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-CUT_VERSION = 1
+SOURCES_VERSION = 1
 REPO_ID = "pawl/demonstrations"
 # Up to this size PNG is small enough, and a trainer reads it several times faster than video.
 LARGEST_STILL_PIXELS = 128 * 128
-
-
-def read_index(folder: Path) -> dict[str, Any]:
-    try:
-        index: dict[str, Any] = json.loads((folder / "demonstrations.json").read_text())
-    except (OSError, ValueError) as error:
-        sys.exit(f"Cannot read the demonstrations in {folder}: {error}. Delete that folder, and collect again.")
-    if index.get("version") != CUT_VERSION:
-        sys.exit(f"{folder} was cut by another release of Pawl. Collect into a new folder.")
-    return index
-
-
-def common_layout(folders: list[Path]) -> dict[str, Any]:
-    layout: dict[str, Any] | None = None
-    for folder in folders:
-        index = read_index(folder)
-        if not index["demonstrations"]:
-            continue
-        if layout is not None and index["layout"] != layout:
-            sys.exit(f"{folder} was cut for another preset or arm than those before it. Collect each into its own folder.")
-        layout = index["layout"]
-    if layout is None:
-        sys.exit("The gate verified nothing at a first try, so there are no demonstrations. Collect more episodes.")
-    return layout
 
 
 def features_of(layout: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -71,10 +47,11 @@ def export(folders: list[Path], layout: dict[str, Any], out: Path) -> dict[str, 
     data_set = LeRobotDataset.create(REPO_ID, layout["fps"], features, root=out, use_videos=videos)
     with (out / "sources.jsonl").open("w") as sources:
         for folder in folders:
-            index = read_index(folder)
+            index = json.loads((folder / "demonstrations.json").read_text())
             for number, shown in enumerate(index["demonstrations"]):
-                source = {"recording": index["episode"], "from": shown["from"], "until": shown["until"]}
-                print(json.dumps({"version": 1, "episode_index": data_set.meta.total_episodes, **source}), file=sources)
+                place = {"episode": index["episode"], "from": shown["from"], "until": shown["until"]}
+                source = {"episode_index": data_set.meta.total_episodes, **place}
+                print(json.dumps({"version": SOURCES_VERSION, **source}), file=sources)
                 for frame in frames_in(folder / str(number), list(layout["images"])):
                     data_set.add_frame({**frame, "task": shown["task"]})
                 data_set.save_episode()
@@ -99,13 +76,18 @@ def main() -> None:
     action.add_argument("--check", action="store_true", help="only see that LeRobot is there")
     action.add_argument("--out", type=Path, help="the data set's folder, which must not exist")
     arguments = parser.parse_args()
-    if arguments.check:
-        check_lerobot()
-        return
-    folders = [Path(name) for name in json.load(sys.stdin)]
-    layout = common_layout(folders)
     check_lerobot()
-    print(json.dumps({"counts": export(folders, layout, arguments.out), "preset": layout["preset"]}))
+    if arguments.check:
+        return
+    order = json.load(sys.stdin)
+    try:
+        counts = export([Path(name) for name in order["folders"]], order["layout"], arguments.out)
+    except (OSError, ValueError) as error:
+        sys.exit(
+            f"Cannot write {arguments.out}: {' '.join(str(error).split())[:500]}. "
+            "Make room on the disk, or delete an episode's folder that is damaged, and collect again."
+        )
+    print(json.dumps(counts))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ shift
 for stage in "$@"; do
   [[ $stage =~ ^(collect|train|score)$ ]] || { echo "There is no stage $stage. $usage" >&2; exit 2; }
 done
-: "${DEMONSTRATIONS:=150}" "${STEPS:=8000}" "${EPISODES:=100}" "${FIRST_SEED:=3000}" "${JOBS:=1}"
+: "${DEMONSTRATIONS:=150}" "${STEPS:=5000}" "${EPISODES:=100}" "${FIRST_SEED:=3000}" "${JOBS:=1}"
 export OMP_NUM_THREADS=$JOBS
 
 pawl() {
@@ -37,7 +37,7 @@ train() {
     --use_policy_training_preset=false --optimizer.type=adamw --optimizer.lr=4e-4 --optimizer.fused=true \
     --optimizer.grad_clip_norm=1 --scheduler.type=cosine_decay_with_warmup --scheduler.peak_lr=4e-4 \
     --scheduler.decay_lr=4e-6 --scheduler.num_warmup_steps=200 --scheduler.num_decay_steps="$STEPS" \
-    --steps="$STEPS" --batch_size=16 --num_workers=0 --save_freq=2000 --log_freq=100
+    --steps="$STEPS" --batch_size=16 --num_workers=0 --save_freq=1000 --log_freq=100
 }
 
 score() {

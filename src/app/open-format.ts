@@ -1,15 +1,18 @@
+import { lerobotFormat } from "../learn/demonstrations/lerobot.js";
 import type { Format } from "../learn/format.js";
 import { chatFormat } from "../learn/looks/chat.js";
 import { type LookSettings, looksFormat } from "../learn/looks/format.js";
 import { loadPreset, usesPolicy } from "./config/presets.js";
 import type { Config } from "./config/schema.js";
+import { lerobotSettings } from "./demonstrations.js";
 import { DEFAULT_RATE_HZ } from "./verifying.js";
 
-export const FORMAT_NAMES = ["looks", "chat"] as const;
+export const FORMAT_NAMES = ["looks", "chat", "lerobot"] as const;
 
 /** The flags of `pawl collect` that a format reads. */
 export interface FormatOrder {
   readonly format: (typeof FORMAT_NAMES)[number];
+  readonly python?: string | undefined;
 }
 
 function lookSettings(config: Config): LookSettings {
@@ -28,6 +31,11 @@ interface Entry {
 export const FORMATS: Readonly<Record<FormatOrder["format"], Entry>> = {
   looks: { holds: "looks", disturb: "mixed", open: (config) => looksFormat(lookSettings(config)) },
   chat: { holds: "looks", disturb: "mixed", open: (config) => chatFormat(lookSettings(config)) },
+  lerobot: {
+    holds: "demonstrations",
+    disturb: "none",
+    open: (config, { python }) => lerobotFormat(lerobotSettings(config, python)),
+  },
 };
 
 export const openFormat = (config: Config, order: FormatOrder): Format => FORMATS[order.format].open(config, order);

@@ -100,6 +100,7 @@ export function addCollect(program: Command): void {
     .option("--llm-url <url>", "an OpenAI-compatible base URL, for each role that the config leaves unset")
     .option("--llm-model <name>", "its model")
     .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
+    .option("--python <program>", "for lerobot, the one that has it; without this, serving.python")
     .option("--keep-recordings", "keep each new episode's recording, under --out")
     .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256));
   addWorkflowFlags(command).action(collect);

@@ -1,6 +1,7 @@
 // A data set's keys and units are a preset's, so that the same preset serves whatever is trained on it.
 import { Refusal } from "../../core/errors.js";
 import type { Preset, PresetState, RotationForm, StatePart } from "../../models/preset.js";
+import type { Index } from "./index-file.js";
 
 export const STATE_KEY = "observation.state";
 const IMAGE_KEY = /^observation\.images\.\w+$/;
@@ -43,7 +44,7 @@ export function leRobotPreset(preset: Preset): Preset {
   };
 }
 
-export function stateNames({ parts, take }: PresetState, joints: readonly string[]): string[] {
+function stateNames({ parts, take }: PresetState, joints: readonly string[]): string[] {
   const names: Record<StatePart, readonly string[]> = {
     joints,
     toolPosition: POSITION,
@@ -58,7 +59,24 @@ export function stateNames({ parts, take }: PresetState, joints: readonly string
   return take?.map((index) => whole[index] as string) ?? whole;
 }
 
-export function actionNames({ actions }: Preset, joints: readonly string[]): string[] {
+function actionNames({ actions }: Preset, joints: readonly string[]): string[] {
   const motion = actions.space === "joint" ? joints : [...POSITION, ...TURNS[actions.rotation]];
   return [...motion.map((name) => (actions.mode === "relative" ? `delta_${name}` : name)), "gripper"];
+}
+
+/** As a preset's file says it. */
+export const statedPreset = (preset: Preset): unknown => JSON.parse(JSON.stringify({ ...preset, name: undefined }));
+
+export function layoutOf(preset: Preset, joints: readonly string[]): Index["layout"] {
+  const shapes = Object.entries(preset.images).map(([key, { sizePixels, heightPixels = sizePixels }]) => [
+    key,
+    [heightPixels, sizePixels, 3],
+  ]);
+  return {
+    fps: preset.actions.rateHz,
+    images: Object.fromEntries(shapes),
+    state: stateNames(preset.state[STATE_KEY] as PresetState, joints),
+    action: actionNames(preset, joints),
+    preset: statedPreset(preset),
+  };
 }
