@@ -31,13 +31,16 @@ class Run {
   /** A workflow names a subgoal only once it has acted, so its stretches begin at the verdict before. */
   #workflow = false;
   #spoiled = false;
+  /** After a failure a policy may carry on blindly, so only a fresh start or an earned subgoal begins a stretch. */
+  #astray = false;
 
   constructor(private readonly instruction: string) {}
 
   hear(item: Item): void {
-    if (spoils(item)) [this.#from, this.#spoiled] = [undefined, true];
+    if (spoils(item)) [this.#from, this.#spoiled, this.#astray] = [undefined, true, true];
+    if (item.type === "recovery" && (item.rung === "retry" || item.rung === "agent")) this.#astray = false;
     if (item.type === "graph") [this.#from, this.#workflow] = [item.at, true];
-    if (item.type === "subgoal" && !this.#workflow) this.#from ??= item.at;
+    if (item.type === "subgoal" && !this.#workflow && !this.#astray) this.#from ??= item.at;
     if (item.type !== "verdict") return;
     const { at, ruling, subgoal } = item;
     if (ruling.change === "rolledBack") {
@@ -48,7 +51,7 @@ class Run {
       const from = this.#from;
       if (from !== undefined)
         this.#earned.push({ from, until: at, text: subgoal.text, last: false, index: ruling.subgoal });
-      this.#from = at;
+      [this.#from, this.#astray] = [at, false];
     }
   }
 
@@ -64,8 +67,9 @@ class Run {
     const earned = this.#earned;
     const first = earned.findLast(({ from }, i) => from !== earned[i - 1]?.until);
     const until = earned.at(-1)?.until;
-    if (!achieved || first?.index !== 0 || until === undefined || until !== this.#from) return [];
-    return this.#workflow && this.#spoiled ? [] : [{ from: first.from, until, text: this.instruction, last: true }];
+    if (!achieved || first === undefined || until === undefined || until !== this.#from) return [];
+    const complete = this.#workflow ? !this.#spoiled : first.index === 0;
+    return complete ? [{ from: first.from, until, text: this.instruction, last: true }] : [];
   }
 }
 
