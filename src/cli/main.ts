@@ -31,6 +31,7 @@ const COMMANDS = {
   bench: async () => (await import("./commands/bench.js")).addBench,
   collect: async () => (await import("./commands/collect.js")).addCollect,
   train: async () => (await import("./commands/train.js")).addTrain,
+  label: async () => (await import("./commands/label.js")).addLabel,
 };
 
 function fail(code: string, message: string, status: number): void {
