@@ -46,6 +46,7 @@ score() {
     read -r name gate skill <<<"$row"
     # Status 1 is a broken promise, which the table must still show.
     pawl bench --gate "$gate" --skill "$skill" --episodes "$EPISODES" --first-seed "$FIRST_SEED" --json \
+      --max-seconds 30 --set recovery.attemptSeconds=6 \
       --set "serving.checkpoint=$out/act/checkpoints/last" >"$out/$name.json" || [[ $? == 1 ]]
   done
   node "$root/bench/compare.js" "$out"/{alone,pawl,steered}.json

@@ -10,3 +10,6 @@ steering:
   overRimMetres: 0.07
 recovery:
   speedShare: 0.4
+embedded:
+  # A busy computer must not change an episode.
+  hangSeconds: 60

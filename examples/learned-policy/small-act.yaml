@@ -12,5 +12,5 @@ state:
 frames:
   # With this, the yaw of a hand that points down is near 0, and does not wrap.
   toolRotation: { w: 0, x: 0, y: 1, z: 0 }
-actions: { space: cartesian, mode: relative, rateHz: 10, stepsPerChunk: 3 }
+actions: { space: cartesian, mode: relative, rateHz: 10, stepsPerChunk: 6 }
 gripper: { open: 1, closed: 0, threshold: 0.5 }

@@ -168,6 +168,8 @@ t.test("a recording", async (t) => {
   await t.rejects(format.assemble(out, []), { code: "noDemonstrations" });
   await t.rejects(format.assemble(out, [out]), { message: /demonstrations.json/ });
   await t.rejects(formatWith({ prompting: "task" }).assemble(out, [folder]), { code: "mixedLayouts" });
+  const paced = formatWith({ actions: { ...settings.preset.actions, stepsPerChunk: 2 } });
+  await t.rejects(paced.assemble(out, [folder]), { code: "noLeRobot" }, "how it is served does not change the layout");
   const top = { top: { ...images.wrist, camera: "top" } };
   await t.rejects(formatWith({ images: top }).cut(file, folder, "one"), { code: "cameraMissing" });
   await t.rejects(format.cut(join(folder, "demonstrations.json"), folder, "one"), { code: "notARecording" });

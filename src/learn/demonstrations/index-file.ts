@@ -13,7 +13,7 @@ const schema = v.object({
     images: v.record(v.string(), v.array(v.number())),
     state: v.array(v.string()),
     action: v.array(v.string()),
-    preset: v.unknown(),
+    conventions: v.unknown(),
   }),
   /** Times are seconds from the recording's start. */
   demonstrations: v.array(v.object({ task: v.string(), frames: v.number(), from: v.number(), until: v.number() })),

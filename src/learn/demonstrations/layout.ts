@@ -64,8 +64,17 @@ function actionNames({ actions }: Preset, joints: readonly string[]): string[] {
   return [...motion.map((name) => (actions.mode === "relative" ? `delta_${name}` : name)), "gripper"];
 }
 
+const plain = (value: object): unknown => JSON.parse(JSON.stringify(value));
+
 /** As a preset's file says it. */
-export const statedPreset = (preset: Preset): unknown => JSON.parse(JSON.stringify({ ...preset, name: undefined }));
+export const statedPreset = (preset: Preset): unknown => plain({ ...preset, name: undefined });
+
+/** What gives the numbers and the pictures their meaning. The rest may change between cutting and serving. */
+export function conventionsOf(preset: Preset): unknown {
+  const { prompting, images, state, joints, frames, gripper } = preset;
+  const { stepsPerChunk: _, ...actions } = preset.actions;
+  return plain({ prompting, images, state, joints, frames, actions, gripper: [gripper.open, gripper.closed] });
+}
 
 export function layoutOf(preset: Preset, joints: readonly string[]): Index["layout"] {
   const shapes = Object.entries(preset.images).map(([key, { sizePixels, heightPixels = sizePixels }]) => [
@@ -77,6 +86,6 @@ export function layoutOf(preset: Preset, joints: readonly string[]): Index["layo
     images: Object.fromEntries(shapes),
     state: stateNames(preset.state[STATE_KEY] as PresetState, joints),
     action: actionNames(preset, joints),
-    preset: statedPreset(preset),
+    conventions: conventionsOf(preset),
   };
 }

@@ -13,7 +13,7 @@ import { Recording } from "../../record/recording.js";
 import type { Format } from "../format.js";
 import { cutDemonstrations, type RecordedCell } from "./cut.js";
 import { type Index, readIndex } from "./index-file.js";
-import { leRobotPreset, statedPreset } from "./layout.js";
+import { conventionsOf, leRobotPreset, statedPreset } from "./layout.js";
 
 export interface LeRobotSettings {
   /** It lays out the pictures, the state and the actions, and says whether a demonstration is a subgoal or a task. */
@@ -58,7 +58,8 @@ function commonLayout(folders: readonly string[], preset: Preset): Index["layout
     common ??= layout;
     const refuse = (what: string) =>
       new Refusal("mixedLayouts", `${folder} was cut for another ${what}. Give each its own --out.`);
-    if (!isDeepStrictEqual(layout.preset, statedPreset(preset))) throw refuse(`preset than ${preset.name} is now`);
+    if (!isDeepStrictEqual(layout.conventions, conventionsOf(preset)))
+      throw refuse(`preset than ${preset.name} is now`);
     if (!isDeepStrictEqual(layout, common)) throw refuse("arm than the episodes before it");
   }
   if (common) return common;
@@ -84,7 +85,7 @@ export function lerobotFormat({ python, previewHz, cellOf, ...settings }: LeRobo
       await rm(draft, { recursive: true, force: true });
       const counts = JSON.parse(await exporter(python, ["--out", draft], JSON.stringify({ layout, folders })));
       const heading = "# Serves a policy that was trained on this data set. Give it to --policy.\n";
-      await writeFile(join(draft, "preset.yaml"), heading + stringify(layout.preset));
+      await writeFile(join(draft, "preset.yaml"), heading + stringify(statedPreset(preset)));
       await rm(dataSet, { recursive: true, force: true });
       await rename(draft, dataSet);
       return { dataSet, counts };
