@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from .panda import FINGER_TRAVEL
 from .spatial import Pose
-from .world import FINGER_TRAVEL, START_RANGE, World
+from .world import START_RANGE, World
 
 FALL_SECONDS = 0.2
 
