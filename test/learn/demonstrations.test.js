@@ -33,6 +33,7 @@ const EVENTS = {
   missed: verdict(0, "failed", "none", 0),
   dropped: verdict(0, "failed", "rolledBack", 0),
   lookAgain: { type: "recovery", rung: "lookAgain" },
+  better: { type: "recovery", rung: "betterLook" },
   retry: { type: "recovery", rung: "retry" },
   ask: { type: "recovery", rung: "askPerson" },
   pause: { type: "order", order: { order: "pause" } },
@@ -58,6 +59,8 @@ t.test("only what the gate verified without a failure is kept", async (t) => {
     ["task begin held begin placed", "pick 1-2, place 2-4", ""],
     ...["pause", "fault", "gap"].map((word) => [`task begin held ${word} placed done`, "pick 1-2", ""]),
     ["task graph routine begin held routine begin placed done", "pick 1-4, place 4-7 last", "all 1-7 last"],
+    ["task graph begin better held placed done", "pick 1-4, place 4-5 last", "all 1-5 last"],
+    ["task begin better held placed done", "place 3-4 last", ""],
     ["task graph begin missed begin held begin placed done", "place 5-7 last", ""],
     ["task begin undone task begin held placed done", "pick 4-5, place 5-6 last", "all 4-6 last"],
   ];

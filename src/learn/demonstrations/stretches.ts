@@ -16,9 +16,10 @@ interface Earned extends Stretch {
 }
 
 /** What makes the motion in hand no example: a failure, a hole in the record, or someone else taking over. */
-function spoils(item: Item): boolean {
+function spoils(item: Item, workflow: boolean): boolean {
   if (item.type === "verdict") return item.ruling.verdict === "failed";
-  if (item.type === "recovery") return item.rung !== "lookAgain";
+  // A workflow leaves the lift after a grasp to the better look.
+  if (item.type === "recovery") return item.rung !== "lookAgain" && !(workflow && item.rung === "betterLook");
   if (item.type === "trigger") return item.trigger === "slip";
   if (item.type === "order") return item.order.order !== "task" && item.order.order !== "name";
   return item.type === "fault" || item.type === "gap";
@@ -37,7 +38,7 @@ class Run {
   constructor(private readonly instruction: string) {}
 
   hear(item: Item): void {
-    if (spoils(item)) [this.#from, this.#spoiled, this.#astray] = [undefined, true, true];
+    if (spoils(item, this.#workflow)) [this.#from, this.#spoiled, this.#astray] = [undefined, true, true];
     if (item.type === "recovery" && (item.rung === "retry" || item.rung === "agent")) this.#astray = false;
     if (item.type === "graph") [this.#from, this.#workflow] = [item.at, true];
     if (item.type === "subgoal" && !this.#workflow && !this.#astray) this.#from ??= item.at;
