@@ -71,7 +71,7 @@ function lookAt({ before, after = before, cameras = 2, depth = false, kind = "in
     blind: [],
     find,
     since: { tool: toolAt([0, 0, 0.02]) },
-    body: () => ({ observedAt: 0.2, grip }),
+    body: () => ({ observedAt: 0.2, grip, openingMetres: grip === "open" ? 0.08 : 0 }),
   };
 }
 
@@ -90,6 +90,9 @@ t.test("geometry", async (t) => {
     ["on the edge", { before: { x: [[0.079, 0, 0.02]] } }, "cannotTell"],
     ["still moving", { before: { x: [[0, 0.01, 0.02]] }, after: inside }, "cannotTell"],
     ["with the hand on it", { before: { ...inside, tool: [0.02, 0.01, 0.04] } }, "cannotTell"],
+    ["with one open finger on it", { before: { ...inside, tool: [0.02, -0.03, 0.05] } }, "cannotTell"],
+    ["with shut fingers there", { before: { ...inside, tool: [0.02, -0.03, 0.05] }, grip: "empty" }, "supports"],
+    ["with open fingers well above it", { before: { ...inside, tool: [0.02, -0.03, 0.07] } }, "supports"],
     ["not seen", { before: {} }, "cannotTell"],
     ["stacked", { ...stack, before: { x: [[0, 0, 0.06]], y: [[0.005, 0, 0.02]] } }, "supports"],
     [

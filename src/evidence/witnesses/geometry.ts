@@ -1,5 +1,5 @@
 import { ORIGIN } from "../../core/effects.js";
-import { distance, type Vec3 } from "../../core/geometry.js";
+import { distance, invert, type Pose, transform, type Vec3 } from "../../core/geometry.js";
 import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
 import { Goal, unseen } from "../goal.js";
 import { type Fix, locate, onTable, type Sighting, sightings } from "../locate.js";
@@ -10,6 +10,12 @@ import { inset, levelDistance } from "../target.js";
 import { uprightBeneath } from "../upright.js";
 
 const fromHand = ({ since }: Look, { position }: Fix): number => levelDistance(position, since.tool.position);
+
+/** Open fingers stand to the side of the tool's point, along an axis that the witnesses do not know. */
+function fromFingers(tool: Pose, openingMetres: number, point: Vec3): number {
+  const [x, y, z] = transform(invert(tool), point);
+  return Math.hypot(Math.max(0, Math.hypot(x, y) - openingMetres / 2), z);
+}
 
 /** Whether the thing has come to rest in, on or at its target, with the hand away from it. */
 export class Geometry {
@@ -34,7 +40,9 @@ export class Geometry {
     const { position, by } = fix;
     if (!this.#mayBeIt(look, position))
       return cannotTell(look, `no ${thing.name} is seen near where the fingers let go`);
-    if (views.some(({ tool }) => distance(tool.position, position) < (thing.heightMetres + withdrawMetres) / 2)) {
+    const { openingMetres = 0 } = look.body();
+    const clearMetres = (thing.heightMetres + withdrawMetres) / 2;
+    if (views.some(({ tool }) => fromFingers(tool, openingMetres, position) < clearMetres)) {
       return cannotTell(look, `the hand is still at the ${thing.name}`);
     }
     if (!earlier.some((it) => distance(it.position, position) <= restMetres)) {
