@@ -74,11 +74,8 @@ export function findHead(
   return { card, hosting: headHosting(config, folders, model) };
 }
 
-/** Throws a `Refusal` for a card that cannot be read. */
-export function confirmedByHead({ head }: Config): EffectKind[] {
-  const effects = head.model === undefined ? {} : readCard(head.model).effects;
-  return head.confirms.filter((kind) => effects[kind]?.confirmAbove !== undefined);
-}
+export const confirmedByHead = ({ head }: Config, { effects }: Card): EffectKind[] =>
+  head.confirms.filter((kind) => effects[kind]?.confirmAbove !== undefined);
 
 /** Resolves once it is loaded; with nothing for a cell that names none. Throws a `Refusal`. */
 export async function openHead(

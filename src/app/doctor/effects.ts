@@ -13,7 +13,9 @@ const vlmAlone = ({ effects, confirms }: Config["verifier"]) => confirms.filter(
 export function checkEffects(config: Config, evidence: Evidence, reflex: Reflex): Check[] {
   const { objects, places } = config;
   const byVlm = chatSettings("verifier", config.models)?.sees ? vlmAlone(config.verifier) : [];
-  const byHead = confirmedByHead(config);
+  const card = config.head.model === undefined ? undefined : readCard(config.head.model);
+  const byHead = card ? confirmedByHead(config, card) : [];
+  const headKnows = card && mayKnow(card);
   const things = Object.keys(objects);
   if (things.length === 0) {
     if (byVlm.length > 0)
@@ -31,8 +33,7 @@ export function checkEffects(config: Config, evidence: Evidence, reflex: Reflex)
     const name = `effect.${formatEffect(effect)}`;
     const { able, advice } = evidence.witnessesFor(effect);
     if (judged(effect)) return passed(name, `It is judged by ${able.map(({ witness }) => witness).join(", ")}.`);
-    if (byHead.includes(effect.kind) && mayKnow(readCard(config.head.model as string))(effect))
-      return passed(name, "It is judged by the head alone.");
+    if (byHead.includes(effect.kind) && headKnows?.(effect)) return passed(name, "It is judged by the head alone.");
     if (byVlm.includes(effect.kind)) return passed(name, "It is judged by the verifier alone.");
     return failed(name, `No witness can confirm ${formatEffect(effect)}.`, advice);
   });

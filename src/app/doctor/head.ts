@@ -34,7 +34,7 @@ export async function checkHead(config: Config): Promise<Check[]> {
     const askedAt = wallSeconds();
     await host.call(stills(1), effects, "read");
     const seconds = wallSeconds() - askedAt;
-    const found = `It takes ${seconds.toFixed(2)} s a look, and may confirm ${confirmedByHead(config).join(", ") || "nothing"}.`;
+    const found = `It takes ${seconds.toFixed(2)} s a look, and may confirm ${confirmedByHead(config, card).join(", ") || "nothing"}.`;
     const { deadlineSeconds } = config.head;
     if (seconds > deadlineSeconds) return [failed("head", found, `That is over head.deadlineSeconds. ${FASTER}`)];
     return [

@@ -10,6 +10,7 @@ import { WorkerPixels } from "../../perception/pixels/index.js";
 import type { Picture, Recording } from "../../record/recording.js";
 import { type Description, parseDescription } from "../../robot/description/description.js";
 import { toolOf } from "../../robot/description/skeleton.js";
+import { decodePicture } from "../picture.js";
 import { actionRow, type Posture } from "./action-row.js";
 import { type Index, writeIndex } from "./index-file.js";
 import { layoutOf, STATE_KEY } from "./layout.js";
@@ -38,14 +39,7 @@ interface Parts {
 
 async function policyPng({ data }: Picture, wanted: PresetImage, pixels: Pixels): Promise<Uint8Array> {
   const { sizePixels: size, heightPixels: height = size, fit, filter, keptArea, rotate180, mirror } = wanted;
-  const { data: rgb, info } = await sharp(data).raw().toBuffer({ resolveWithObject: true });
-  const frame = {
-    width: info.width,
-    height: info.height,
-    encoding: "rgb8",
-    stride: 3 * info.width,
-    data: rgb,
-  } as const;
+  const frame = await decodePicture(data);
   const fitted = await pixels.policyImage(frame, { size, height, fit, filter, keptArea, rotate180, mirror });
   return sharp(fitted, { raw: { width: size, height, channels: 3 } })
     .png({ compressionLevel: 1 })

@@ -7,7 +7,7 @@ import { type Part, partsOf, stillOf } from "../../evidence/head/stills.js";
 import type { Card } from "../../models/head/card.js";
 import { namesOf } from "../../models/head/names.js";
 import type { Calls } from "../../models/vision/protocol.js";
-import { decodePicture } from "../looks/picture.js";
+import { decodePicture } from "../picture.js";
 import type { Example } from "./examples.js";
 
 /** Files of 32-bit numbers. */

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Camera, Frame } from "../../core/frames.js";
 import type { Pixels } from "../../core/pixels.js";
 import { Showing, type ShowingParts, showsSomething } from "../../evidence/verifier/showing.js";
+import { decodePicture } from "../picture.js";
 import type { StoredLook } from "./look.js";
 import type { Moment } from "./moments.js";
-import { decodePicture } from "./picture.js";
 import type { Seen, Snapshot } from "./recent.js";
 
 export interface AlbumParts extends Pick<ShowingParts, "sizePixels" | "health"> {

@@ -1,6 +1,6 @@
 import sharp from "sharp";
-import type { PlainImage } from "../../core/frames.js";
-import { MAX_SIDE_PIXELS } from "../../perception/pixels/checks.js";
+import type { PlainImage } from "../core/frames.js";
+import { MAX_SIDE_PIXELS } from "../perception/pixels/checks.js";
 
 /** From a PNG or JPEG file. */
 export async function decodePicture(file: Uint8Array): Promise<PlainImage> {
