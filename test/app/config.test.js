@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { inspectConfig, loadConfig, parseOverride } from "#pawl/app/config/load.js";
+import { inspectPreset } from "#pawl/app/config/presets.js";
 import { keyReference } from "#pawl/app/config/reference.js";
 
 const EMBEDDED = "cell:\n  kind: embedded\n";
@@ -16,14 +17,31 @@ t.test("a file as people save it reads like a clean one", async (t) => {
     `# my cell\n${clean}`.replaceAll("\n", "\r"),
     `# my cell\n---\n\n${clean}limits:\n  # speedScale: 0.5\n\n`,
     JSON.stringify({ cell: { kind: "embedded" }, recovery: { retries: 1 } }, null, "\t"),
+    clean.replaceAll(" ", "\u00a0"),
+    '// my cell\n{ // simulated\n  "cell": {"kind": "embedded"}, // see "docs"\n  "recovery": {"retries": 1},\n}',
   ]) {
     t.strictSame(inspect(t, text), { config, problems: [] });
   }
 });
 
+t.test("two slashes in a JSON file's text are no comment", async (t) => {
+  const policy = { url: "ws://localhost:8000", prompt: 'say "a" // b' };
+  t.match(inspect(t, JSON.stringify({ cell: { kind: "embedded" }, policy })).config.policy, policy);
+});
+
+t.test("a preset's scale that is left blank is not taken for 1", async (t) => {
+  const shipped = readFileSync(new URL("../../config/presets/pi05-libero.yaml", import.meta.url), "utf8");
+  const folder = t.testdir({ "blank.yaml": shipped.replace(/metresPerUnit: [\d.]+/, "metresPerUnit:") });
+  t.match(inspectPreset(join(folder, "blank.yaml")).problems, [
+    { where: "actions.metresPerUnit", message: /no value/ },
+  ]);
+});
+
 t.test("each problem names its place and the next step", async (t) => {
   for (const [text, where, message] of [
     ["", "cell.kind", /is missing/],
+    ["cell:", "cell.kind", /behind a driver \(docs\/api\.md\) of/],
+    [`${EMBEDDED}limits:\n  forceNewtons: # to be measured`, "limits.forceNewtons", /has no value/],
     ["- 1", "", /key: value/],
     [`${EMBEDDED}limit: {}`, "limit", /Did you mean "limits"/],
     [`${EMBEDDED}limits: {toolSpeed: 1}`, "limits.toolSpeed", /Did you mean "toolSpeedMetresPerS"/],

@@ -4,11 +4,21 @@ import type { Problem } from "./read-section.js";
 
 export const MAX_YAML_BYTES = 256 * 1024;
 
+const JSON_START = /^(?:\s*\/\/.*\n)*\s*\{(?:\s*\/\/.*\n)*\s*"/;
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"?|(?<!\S)\/\/.*/g;
+
+/** A web page's no-break spaces would become part of a key, and JSON's `//` comments too. Positions stay as they are. */
+function asYaml(text: string): string {
+  const spaced = text.replaceAll("\u00a0", " ");
+  if (!JSON_START.test(spaced)) return spaced;
+  return spaced.replace(STRING_OR_COMMENT, (token) => (token.startsWith('"') ? token : ""));
+}
+
 /** YAML or JSON. Messages give a position and never quote the line, which may hold a secret. */
 export function parseYaml(text: string, problems: Problem[]): unknown {
   const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+    const document = parseDocument(asYaml(text), { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
     const [error] = [...document.errors, ...document.warnings];
     if (error === undefined) return document.toJS({ maxAliasCount: 100 });
     const { line, col } = lineCounter.linePos(error.pos[0]);
