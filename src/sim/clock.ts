@@ -65,7 +65,7 @@ export class SteppedClock implements Clock {
   }
 
   /**
-   * After `hangSeconds` time moves on, so that the caller's own deadline fires. Pixel work is then never delivered.
+   * After `hangSeconds` time moves on, so that the caller's own deadline fires. Late work is still delivered.
    * A policy may only be warming up, so time keeps the wall's pace until it answers or its call is aborted.
    * The other kinds have deadlines by the wall, so only a paced clock gives up on them.
    */
@@ -79,10 +79,10 @@ export class SteppedClock implements Clock {
         const giveUp = (): void => {
           cancel();
           finish();
-          if (kind === "pixels") return;
-          this.#overdue += 1;
+          const pacing = kind === "pixels" ? 0 : 1;
+          this.#overdue += pacing;
           const deliver = (): void => {
-            this.#overdue -= 1;
+            this.#overdue -= pacing;
             this.after(0, () => resolve(work));
           };
           work.then(deliver, deliver);

@@ -93,6 +93,16 @@ t.test("a policy that is slow to warm up has its whole deadline, by the wall", (
   ),
 );
 
+t.test("pixel work that a busy computer makes late still reaches a caller with no deadline", (t) =>
+  withClock(
+    async (clock) => {
+      const slow = clock.job("pixels", wallSleep(150, "mask"));
+      t.equal(await Promise.race([slow, wallSleep(5000, "never", { ref: false })]), "mask");
+    },
+    { hangSeconds: 0.05 },
+  ),
+);
+
 t.test("a paced clock runs on while a model thinks", (t) =>
   withClock(
     async (clock) => {
