@@ -3,7 +3,7 @@ import { Latency } from "./latency.js";
 
 export const SCHEDULE_MODES = ["overlap", "blend", "ensemble", "blocking"] as const;
 
-/** Each key is described in `docs/serving.md`. */
+/** Each key is described in `docs/policies.md`. */
 export interface ScheduleSettings {
   readonly mode: (typeof SCHEDULE_MODES)[number];
   readonly blendSeconds: number;

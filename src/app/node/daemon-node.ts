@@ -100,7 +100,7 @@ export class DaemonNode {
       serveTaskAction(this.cell, this.controls, this.session);
     } catch (error) {
       if (!isTypeMissing(error)) throw error;
-      this.host.say("note     No ~/execute_task action, since pawl_interfaces is not built. See docs/node.md.");
+      this.host.say("note     No ~/execute_task action, since pawl_interfaces is not built. See docs/ros.md.");
     }
     this.#server = new TaskServer(this.cell, this.controls, (status) => this.host.heard(status));
   }

@@ -8,7 +8,7 @@ export const ros = {
   nodeName: text({ doc: "The node's name.", default: "pawl" }),
   useSimTime: boolean({ doc: "Follow /clock. `--ros-args -p use_sim_time:=true` does the same.", default: false }),
   autostart: boolean({
-    doc: "Whether `pawl daemon` brings itself to `active`. Otherwise it waits for a [lifecycle](node.md#lifecycle) manager.",
+    doc: "Whether `pawl daemon` brings itself to `active`. Otherwise it waits for a [lifecycle](ros.md#lifecycle) manager.",
     default: true,
   }),
   startTimeoutSeconds: number({

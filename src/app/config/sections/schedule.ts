@@ -3,7 +3,7 @@ import { choice, number } from "../fields.js";
 
 export const schedule = {
   mode: choice({
-    doc: "How one chunk [gives way to the next](serving.md#scheduling).",
+    doc: "How one chunk [gives way to the next](policies.md#scheduling).",
     of: SCHEDULE_MODES,
     default: DEFAULT_SCHEDULE.mode,
   }),

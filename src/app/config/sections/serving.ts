@@ -2,7 +2,7 @@ import { number, optional, path, text } from "../fields.js";
 
 export const serving = {
   python: text({
-    doc: "Stands for `{python}` in a [start command](serving.md#starting-a-server): the policy's own interpreter.",
+    doc: "Stands for `{python}` in a [start command](policies.md#starting-a-server): the policy's own interpreter.",
     default: "python3",
     isPath: (value) => value.includes("/"),
   }),
