@@ -3,17 +3,15 @@ import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { loadPreset } from "../app/config/presets.js";
 import type { Config } from "../app/config/schema.js";
-import { lackOfModel, usesAgent } from "../app/open-agent.js";
 import { readWorkflow } from "../app/open-workflow.js";
+import { checkPlayable } from "../app/trials/grid-rows.js";
 import { Refusal } from "../core/errors.js";
 import { isFolder } from "../record/audit/find-bags.js";
 import type { Header } from "../record/format.js";
 import { hasEnding } from "../record/mcap/records.js";
 import { isMarkedOpen } from "../record/open-mark.js";
 import { readHeader } from "../record/opening.js";
-import { checkSettings } from "../sim/settings.js";
 import { type CommonFlags, configFrom } from "./command.js";
 import type { Gathering } from "./commands/collect-worker.js";
 import { type ModelFlags, withModelFlags } from "./model-flags.js";
@@ -65,10 +63,7 @@ export async function episodesToPlay(
     }),
   );
   for (const config of configs) {
-    checkSettings(config);
-    loadPreset(config.policy.preset);
-    const lack = usesAgent(config) && lackOfModel(config);
-    if (lack) throw new Refusal("skillCannot", lack);
+    checkPlayable(config);
     if (order) await readWorkflow(order, config);
   }
   return Array.from({ length: flags.episodes ?? 0 }, (_, index) => {

@@ -4,7 +4,13 @@ import { messageOf } from "../core/errors.js";
 import type { EpisodeResult } from "./episode.js";
 import { grantTurns, isTurnMessage } from "./turnstile.js";
 
-type Failure = { readonly error: string };
+export interface Failure {
+  readonly error: string;
+  /** Its process was asked to end. */
+  readonly interrupted?: boolean;
+}
+
+const INTERRUPTS: readonly unknown[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 export interface PoolSettings {
   /** A module that calls `serveEpisodes`. */
@@ -47,7 +53,10 @@ class Player<Result extends object> {
     const child = fork(worker, { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
     const settle = (result: Result | Failure) => child === this.#child && this.#settle(result);
     child.on("message", (message) => isTurnMessage(message) || settle(message as Result));
-    child.on("exit", (code, signal) => settle({ error: `the process ended with ${signal ?? `status ${code}`}` }));
+    child.on("exit", (code, signal) => {
+      const error = `the process ended with ${signal ?? `status ${code}`}`;
+      settle(INTERRUPTS.includes(signal) ? { error, interrupted: true } : { error });
+    });
     child.on("error", (error) => settle({ error: error.message }));
     if (turnstile) grantTurns(child, turnstile);
     return child;
@@ -56,10 +65,14 @@ class Player<Result extends object> {
   end(): void {
     this.#child?.kill("SIGKILL");
     this.#child = undefined;
+    this.#settle({ error: "the run has ended" });
   }
 }
 
-/** Plays every request, in processes so that even a native crash costs one episode. Results keep the requests' order. */
+/**
+ * Plays every request, in processes so that even a native crash costs one episode. Results keep the requests' order.
+ * If `onResult` throws, nothing more is played.
+ */
 export async function playAll<Request extends object, Result extends object = EpisodeResult>(
   requests: readonly Request[],
   settings: PoolSettings,
@@ -67,21 +80,30 @@ export async function playAll<Request extends object, Result extends object = Ep
 ): Promise<(Result | Failure)[]> {
   const results: (Result | Failure)[] = [];
   const queue = requests.entries();
+  let over = false;
   const work = async (player: Player<Result>) => {
     for (const [index, request] of queue) {
       const result = await player.play(request);
+      if (over) return;
       results[index] = result;
       onResult(request, result);
     }
     player.end();
   };
-  await Promise.all(Array.from({ length: settings.processes }, () => work(new Player(settings))));
+  const players = Array.from({ length: settings.processes }, () => new Player<Result>(settings));
+  try {
+    await Promise.all(players.map(work));
+  } finally {
+    over = true;
+    for (const player of players) player.end();
+  }
   return results;
 }
 
 /** The worker's side of `playAll`. */
 export function serveEpisodes<Request>(play: (request: Request) => Promise<object>): void {
-  process.on("disconnect", () => process.exit());
+  // After the other listeners, which may have a command of the user's to end.
+  process.on("disconnect", () => setImmediate(() => process.exit()));
   process.on("message", async (request) => {
     if (isTurnMessage(request)) return;
     const result = await play(request as Request).catch((error: unknown) => ({ error: messageOf(error) }));

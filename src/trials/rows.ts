@@ -1,7 +1,9 @@
-import type { Combination, EpisodeResult } from "./episode.js";
+import { type Combination, type EpisodeResult, trialOf } from "./episode.js";
+import { countGrades, type Grades } from "./grades.js";
+import { meanOf } from "./statistics.js";
 
 /** The counts are by the simulator's truth; docs/embedded-cell.md defines each. */
-export interface Row extends Combination {
+export interface Row extends Combination, Grades {
   readonly episodes: number;
   readonly disturbed: number;
   readonly successes: number;
@@ -10,7 +12,6 @@ export interface Row extends Combination {
   readonly falseAdvances: number;
   readonly falseHolds: number;
   readonly limitViolations: number;
-  readonly errors: number;
   readonly reportedAchieved: number;
   readonly unnoticedSlips: number;
   /** For a workflow: the things that it reported placed, those that truly are, and the episodes where they differ. */
@@ -28,9 +29,6 @@ export interface Row extends Combination {
   >;
 }
 
-const mean = (values: readonly number[]): number | null =>
-  values.length > 0 ? Number((values.reduce((a, b) => a + b) / values.length).toFixed(2)) : null;
-
 export function summarise(combination: Combination, results: readonly (EpisodeResult & { seed: number })[]): Row {
   const played = results.flatMap((result) =>
     "error" in result
@@ -45,8 +43,8 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
           },
         ],
   );
-  type Measure = (episode: (typeof played)[number]) => number | boolean | null;
-  const total = (of: Measure) => played.reduce((sum, episode) => sum + Number(of(episode)), 0);
+  type Measure = (episode: (typeof played)[number]) => number | boolean | null | undefined;
+  const total = (of: Measure) => played.reduce((sum, episode) => sum + Number(of(episode) ?? 0), 0);
   const seeds = (of: Measure) => played.filter(of).map(({ seed }) => seed);
   const latencies = played.flatMap(({ slipLatencySeconds }) => slipLatencySeconds ?? []);
   const miscounted = combination.workflow === undefined ? undefined : seeds((e) => e.count !== e.placed);
@@ -60,7 +58,7 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
     falseAdvances: total((e) => e.falseAdvances),
     falseHolds: total((e) => e.falseHolds),
     limitViolations: total((e) => e.limitViolations),
-    errors: results.length - played.length,
+    ...countGrades(results.map((result) => trialOf(result, result.seed))),
     reportedAchieved: total((e) => e.achieved),
     unnoticedSlips: total((e) => e.unnoticedSlips),
     ...(miscounted && {
@@ -68,8 +66,8 @@ export function summarise(combination: Combination, results: readonly (EpisodeRe
       trueCount: total((e) => e.placed),
       wrongCounts: miscounted.length,
     }),
-    meanSeconds: mean(played.map(({ seconds }) => seconds)),
-    meanGoalSeconds: mean(played.flatMap(({ goalSeconds }) => goalSeconds ?? [])),
+    meanSeconds: meanOf(played.map(({ seconds }) => seconds)),
+    meanGoalSeconds: meanOf(played.flatMap(({ goalSeconds }) => goalSeconds ?? [])),
     worstSlipLatencyMs: latencies.length > 0 ? Math.round(1000 * latencies.reduce((a, b) => Math.max(a, b))) : null,
     seeds: {
       failed: seeds((e) => !e.success),

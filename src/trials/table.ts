@@ -1,9 +1,20 @@
+import type { Difference } from "./differences.js";
+import type { Series } from "./grades.js";
+import { labelOf, points, varyingAxes } from "./names.js";
 import type { Row } from "./rows.js";
 
-const NAMES = ["scene", "layout", "disturb", "gate", "skill", "workflow"] as const;
+const NAMES = ["scene", "layout", "disturb", "variant", "gate", "skill", "workflow", "policy"] as const;
 /** A column is left out while every row has only this in it. */
 const USUAL: Partial<Row> = { layout: "any", skill: "policy" };
-const OPTIONAL: readonly (keyof Row)[] = ["layout", "skill", "workflow", "reportedCount", "trueCount", "wrongCounts"];
+const OPTIONAL: readonly (keyof Row)[] = [
+  "layout",
+  "variant",
+  "skill",
+  "workflow",
+  "reportedCount",
+  "trueCount",
+  "wrongCounts",
+];
 const FIGURES = {
   episodes: "episodes",
   disturbed: "disturbed",
@@ -36,7 +47,9 @@ const SEED_LABELS: Record<keyof Row["seeds"], string> = {
 /** The rows in aligned columns, then the seeds on which Pawl fell short. */
 export function formatTable(rows: readonly Row[]): string {
   const shown = (key: keyof Row): boolean =>
-    !OPTIONAL.includes(key) || rows.some((row) => row[key] !== undefined && row[key] !== USUAL[key]);
+    key === "policy"
+      ? new Set(rows.map(({ policy }) => policy)).size > 1
+      : !OPTIONAL.includes(key) || rows.some((row) => row[key] !== undefined && row[key] !== USUAL[key]);
   const names = NAMES.filter(shown);
   const figures = (Object.keys(FIGURES) as (keyof typeof FIGURES)[]).filter(shown);
   const lines = [
@@ -50,10 +63,20 @@ export function formatTable(rows: readonly Row[]): string {
   const notes = rows
     .filter(({ gate }) => gate === "evidence")
     .flatMap((row) => {
-      const name = names.flatMap((key) => (key === "gate" ? [] : row[key])).join(", ");
+      const name = names.flatMap((key) => (key === "gate" ? [] : (row[key] ?? []))).join(", ");
       return (Object.keys(SEED_LABELS) as (keyof Row["seeds"])[])
         .filter((key) => row.seeds[key]?.length)
         .map((key) => `${name}: ${SEED_LABELS[key]} on seeds ${row.seeds[key]?.join(", ")}`);
     });
   return [...lines.map((line) => line.map(align).join("  ")), ...(notes.length > 0 ? ["", ...notes] : [])].join("\n");
+}
+
+export function formatDifferences(rows: readonly Series[], differences: readonly Difference[]): string {
+  const axes = varyingAxes(rows.map(({ names }) => names));
+  const label = (row: number): string => labelOf(rows[row]?.names ?? {}, axes);
+  const lines = differences.map(({ row, against, difference, interval, gained, lost, p }) => {
+    const figures = `95%: ${interval.map(points).join(" to ")}; ${gained} gained, ${lost} lost; p = ${p}`;
+    return `${label(row)} against ${label(against)}: ${points(difference)} points (${figures})`;
+  });
+  return lines.join("\n");
 }

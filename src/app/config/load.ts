@@ -60,9 +60,17 @@ function embeddedCell(embedded: unknown, problems: Problem[]): unknown {
   return Object.assign({}, ...files.map((name) => readStated(shipped(name), problems)));
 }
 
-function overridden(stated: unknown, [key, value]: Override): unknown {
-  const nested = key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
-  return merge(stated, anchor(schema, nested, "."));
+const nested = ([key, value]: Override): unknown =>
+  key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
+
+const overridden = (stated: unknown, override: Override): unknown =>
+  merge(stated, anchor(schema, nested(override), "."));
+
+/** For an override that a file in `folder` states. */
+export function anchored(override: Override, folder: string): Override {
+  const [key] = override;
+  const inner = (outer: unknown, name: string): unknown => (outer as Record<string, unknown>)[name];
+  return [key, key.split(".").reduce(inner, anchor(schema, nested(override), folder))];
 }
 
 /** A model thinks for seconds before each move. */
@@ -93,7 +101,7 @@ export function inspectConfig(
 
 export const formatProblem = ({ where, message }: Problem): string => `${where === "" ? "the file" : where} ${message}`;
 
-function refuseAny(problems: readonly Problem[], name = "The config"): void {
+export function refuseAny(problems: readonly Problem[], name = "The config"): void {
   const lines = problems.map((problem) => `\n  ${formatProblem(problem)}`).join("");
   if (problems.length > 0) throw new Refusal("badConfig", `${name} cannot be used:${lines}`);
 }

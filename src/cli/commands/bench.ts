@@ -1,119 +1,21 @@
+import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { type Command, InvalidArgumentError } from "commander";
-import { loadPreset, usesPolicy } from "../../app/config/presets.js";
-import type { Config } from "../../app/config/schema.js";
-import { createLog } from "../../app/log.js";
-import { lackOfModel, usesAgent } from "../../app/open-agent.js";
-import { chatSettings } from "../../app/open-chat.js";
-import { startServerForCell } from "../../app/open-policy.js";
-import { readWorkflow } from "../../app/open-workflow.js";
+import { join, parse, resolve } from "node:path";
+import type { Command } from "commander";
+import { Bench, type Playing } from "../../app/trials/bench.js";
+import { summariseBench } from "../../app/trials/bench-findings.js";
+import { filesIn, publish } from "../../app/trials/publish.js";
 import { Refusal } from "../../core/errors.js";
-import { SKILL_NAMES } from "../../core/skills.js";
 import { printable } from "../../core/words.js";
-import type { WorkflowOrder } from "../../core/workflow.js";
-import { Slots } from "../../models/chat/slots.js";
-import { LAYOUTS } from "../../sim/layouts.js";
-import { checkSettings } from "../../sim/settings.js";
-import { type Episode, type EpisodeResult, GATES, type Gate } from "../../trials/episode.js";
-import { playAll } from "../../trials/pool.js";
-import { type Row, summarise } from "../../trials/rows.js";
-import { formatTable } from "../../trials/table.js";
-import {
-  addCommand,
-  type CommonFlags,
-  configFrom,
-  EXIT,
-  finish,
-  parseList,
-  parseNumber,
-  wholeNumber,
-} from "../command.js";
-import { type ModelFlags, withModelFlags } from "../model-flags.js";
-import { workflowOrderFrom } from "../workflow-flags.js";
-
-interface BenchFlags extends CommonFlags, ModelFlags {
-  readonly scene?: string[];
-  readonly layout?: string[];
-  readonly skill?: string[];
-  readonly workflow?: string[];
-  readonly inputs?: string;
-  readonly disturb?: string[];
-  readonly gate: Gate[];
-  readonly episodes: number;
-  readonly firstSeed: number;
-  readonly jobs?: number;
-  readonly policy?: string;
-  readonly policyUrl?: string;
-  readonly maxSeconds?: number;
-}
-
-export interface EpisodeRequest extends Episode {
-  readonly config: Config;
-  readonly order: WorkflowOrder | undefined;
-}
+import type { EpisodeResult } from "../../trials/episode.js";
+import { labelOf, varyingAxes } from "../../trials/names.js";
+import { WHOLE_GRID } from "../../trials/shard.js";
+import { formatDifferences, formatTable } from "../../trials/table.js";
+import { addBenchFlags, type BenchFlags, gridFrom, rowsFrom } from "../bench-flags.js";
+import { addCommand, EXIT, finish } from "../common.js";
+import { onDisk } from "../on-disk.js";
 
 const WORKER = new URL("./bench-worker.js", import.meta.url);
-const EPISODE_TIMEOUT_SECONDS = 600;
-const LONGEST_TIMER_SECONDS = 2_000_000;
-
-function parseGates(text: string): Gate[] {
-  return parseList(text).map((word) => {
-    const gate = GATES.find((known) => known === word);
-    if (!gate) throw new InvalidArgumentError(`Choose from ${GATES.join(", ")}.`);
-    return gate;
-  });
-}
-
-function checkVerifier({ models }: Config, gates: readonly Gate[]): void {
-  if (!chatSettings("verifier", models)?.sees && gates.includes("vlm"))
-    throw new Refusal("noVerifier", "--gate vlm needs a model that sees. Give --llm-url, or set models.verifier.url.");
-}
-
-function checkRow(config: Config, { gate, workflow }: BenchFlags): void {
-  if (config.cell.kind !== "embedded")
-    throw new Refusal("notEmbedded", "pawl bench scores against the simulator. Use a file with cell.kind: embedded.");
-  if ((workflow || config.task.skill !== "policy") && gate.some((name) => name !== "evidence"))
-    throw new Refusal(
-      "badUsage",
-      "The baselines run the policy alone. Give --skill or --workflow only with --gate evidence.",
-    );
-  checkSettings(config);
-  checkVerifier(config, gate);
-  const lack = usesAgent(config) && lackOfModel(config);
-  if (lack) throw new Refusal("skillCannot", lack);
-  loadPreset(config.policy.preset);
-}
-
-/** Every way to take one value for each key. A key without values is left to the config. */
-const product = (lists: Readonly<Record<string, string[] | undefined>>): Record<string, string | undefined>[] =>
-  Object.entries(lists).reduce<Record<string, string | undefined>[]>(
-    (rows, [key, values]) => rows.flatMap((row) => (values ?? [undefined]).map((value) => ({ ...row, [key]: value }))),
-    [{}],
-  );
-
-/** Reads every row's config first, so that bad input is refused before any episode runs. */
-async function combinations(flags: BenchFlags): Promise<Omit<EpisodeRequest, "seed">[]> {
-  const { scene, layout, disturb, skill, workflow } = flags;
-  const rows = product({ scene, layout, disturb, skill, workflow }).map(async (row) => {
-    const stated = configFrom(flags, {
-      "embedded.scene": row.scene,
-      "embedded.layout": row.layout,
-      "embedded.disturb": row.disturb?.replaceAll("+", ","),
-      "task.skill": row.skill,
-      "policy.preset": flags.policy,
-      "policy.url": flags.policyUrl,
-      "task.maxSeconds": flags.maxSeconds,
-    });
-    const config = withModelFlags(stated, flags);
-    checkRow(config, flags);
-    const order = await workflowOrderFrom({ workflow: row.workflow, inputs: flags.inputs }, undefined);
-    if (order) await readWorkflow(order, config);
-    const { embedded, task } = config;
-    const names = { scene: embedded.scene, layout: embedded.layout, disturb: row.disturb ?? embedded.disturb };
-    return flags.gate.map((gate) => ({ ...names, gate, skill: task.skill, workflow: row.workflow, config, order }));
-  });
-  return (await Promise.all(rows)).flat();
-}
 
 function describe(result: EpisodeResult): string {
   if ("error" in result) return `error: ${result.error}`;
@@ -122,81 +24,70 @@ function describe(result: EpisodeResult): string {
   return `${result.outcome} after ${result.seconds.toFixed(1)} s, goal ${success}${violation}`;
 }
 
-/** A baseline is expected to claim what is false; Pawl is not. */
-const brokePromise = (row: Row): boolean =>
-  row.errors + row.limitViolations + (row.gate === "evidence" ? row.falseAdvances + row.falseSuccesses : 0) > 0;
-
-/** The cell's clock stands still while the agent's model thinks, or is busy with the other cells. */
-function askingSeconds({ agent, models }: Config, processes: number): number {
-  const queue = Math.ceil(processes / agent.maxConcurrentRequests);
-  const asking = (models.agent.url ?? models.url) ? agent.maxRequests * models.agent.deadlineSeconds * queue : 0;
-  return Math.min(EPISODE_TIMEOUT_SECONDS + asking, LONGEST_TIMER_SECONDS);
+/** A line for each episode, with the time left at the pace so far. */
+function progressOf({ rows, size }: Bench): Playing["onResult"] {
+  const varying = varyingAxes(rows.map(({ names }) => names));
+  const axes = [...new Set(["scene", "disturb", "gate", ...varying])];
+  const startedAt = performance.now();
+  let played = 0;
+  return ({ names }, seed, result, left) => {
+    const minutes = Math.round(((performance.now() - startedAt) * left) / ++played / 60_000);
+    const line = `${labelOf(names, axes)}, seed ${seed}: ${describe(result)}`;
+    process.stderr.write(`[${size - left}/${size}] ${printable(line)}${minutes > 0 ? ` (${minutes} min left)` : ""}\n`);
+  };
 }
 
-async function bench(flags: BenchFlags): Promise<void> {
-  const { episodes, firstSeed } = flags;
-  const grid = await combinations(flags);
+/** Each may be a shard's `--out`, or the grid's folder within that. */
+function shardFolders(merged: BenchFlags["merge"], name: string): string[] {
+  return (Array.isArray(merged) ? merged : []).map((folder) => {
+    const found = [join(folder, name), folder].find((each) => existsSync(join(each, "episodes")));
+    if (found) return found;
+    throw new Refusal("badUsage", `${folder} holds no episodes of ${name}. Name the --out of one of its shards.`);
+  });
+}
+
+async function bench(file: string | undefined, flags: BenchFlags): Promise<void> {
+  const { shard, merge, retryErrors = false } = flags;
+  if (file === undefined && (shard || merge || retryErrors))
+    throw new Refusal("badUsage", "--shard, --merge and --retry-errors need a grid file, named before them.");
+  if (merge && (shard || retryErrors))
+    throw new Refusal("badUsage", "--merge plays nothing. Leave out --shard and --retry-errors.");
+  const grid = gridFrom(file, flags);
+  const { firstSeed, episodes } = grid;
+  const name = file === undefined ? "bench" : parse(file).name;
+  const root = file === undefined ? undefined : resolve(flags.out, name);
+  const others = shardFolders(merge, name);
   const seeds = Array.from({ length: episodes }, (_, index) => firstSeed + index);
-  // One server for all episodes: each would otherwise load the model again.
-  const first = grid.find(({ config }) => usesPolicy(config))?.config;
-  const server =
-    first && (await startServerForCell(loadPreset(first.policy.preset), first, createLog(first.log.level)));
+  const played = new Bench(await rowsFrom(grid, flags), seeds, shard ?? WHOLE_GRID, root);
+
+  const resumed = await onDisk(() => played.recall(others));
+  if (resumed > 0) process.stderr.write(`${resumed} of ${played.size} episodes are already in ${root}.\n`);
   const processes = flags.jobs ?? availableParallelism();
-  const crowding = Math.ceil(processes / availableParallelism());
-  const requests = grid.flatMap(({ config, ...combination }) => {
-    const policy = { ...config.policy, url: config.policy.url ?? server?.url };
-    // Work that only waits for a core must not be taken for hung.
-    const embedded = { ...config.embedded, hangSeconds: crowding * config.embedded.hangSeconds };
-    return seeds.map((seed) => ({ ...combination, config: { ...config, policy, embedded }, seed }));
-  });
-  const { config } = grid[0] as (typeof grid)[0];
-  const pool = {
-    worker: WORKER,
-    processes,
-    timeoutSeconds: grid.some((row) => usesAgent(row.config) || row.order)
-      ? askingSeconds(config, processes)
-      : EPISODE_TIMEOUT_SECONDS,
-    turnstile: new Slots(config.agent.maxConcurrentRequests),
-  };
-  let done = 0;
-  const results = await playAll(requests, pool, ({ scene, layout, disturb, gate, skill, workflow, seed }, result) => {
-    const row = [scene, flags.layout && layout, disturb, gate, flags.skill && skill, workflow]
-      .filter(Boolean)
-      .join(" ");
-    process.stderr.write(`[${++done}/${requests.length}] ${row} seed ${seed}: ${describe(result)}\n`);
-  }).finally(() => server?.close());
-  const rows = grid.map(({ config: _, order: __, ...combination }, row) => {
-    const own = results.slice(row * episodes, (row + 1) * episodes);
-    return summarise(
-      combination,
-      own.map((result, index) => ({ ...result, seed: firstSeed + index })),
-    );
-  });
-  const { name, standIn } = loadPreset(config.policy.preset);
-  const policy = standIn ? `${name} (a scripted stand-in, not a learned policy)` : name;
-  const asked = grid.some((row) => usesAgent(row.config));
-  const agent = asked ? (chatSettings("agent", config.models)?.model ?? "the server's model") : undefined;
-  const minds = [(first || !asked) && `Policy: ${policy}.`, asked && `Agent: ${printable(agent ?? "")}.`];
-  const text = `${minds.filter(Boolean).join(" ")} Seeds ${firstSeed} to ${seeds.at(-1)}.\n\n${formatTable(rows)}`;
-  finish(flags, { policy, agent, firstSeed, rows }, text, rows.some(brokePromise) ? EXIT.notAchieved : EXIT.done);
+  if (merge) played.requireAll();
+  else await onDisk(() => played.play({ worker: WORKER, processes, retryErrors, onResult: progressOf(played) }));
+
+  // A shard has too few episodes to be held to a share, or to be the grid's report.
+  const judged = shard ? { ...grid, threshold: {} } : grid;
+  const { policy, agent, rows, findings } = summariseBench(name, judged, played.rows);
+  const { differences, misses } = findings;
+  const document = { policy, agent, firstSeed, rows, differences, misses };
+  const files = root === undefined || shard ? undefined : filesIn(root);
+  if (root && files) await onDisk(() => publish(root, findings, document));
+  const paragraphs = [
+    [...findings.warnings.slice(1), ...findings.facts].join(" "),
+    formatTable(rows),
+    formatDifferences(findings.rows, differences),
+    misses.map((miss) => `Fails: ${miss}`).join("\n"),
+    files && `The report is ${files.page}`,
+    shard && `This is shard ${shard.index} of ${shard.count}. Once all have ended, run it with --merge.`,
+  ];
+  const text = paragraphs.filter(Boolean).join("\n\n").split("\n").map(printable).join("\n");
+  const result = { ...document, resumed: root === undefined ? undefined : resumed, files };
+  finish(flags, result, text, misses.length > 0 ? EXIT.notAchieved : EXIT.done);
 }
 
 export function addBench(program: Command): void {
-  addCommand(program, "bench", "play seeded episodes in the embedded cell, and score them against the simulator")
-    .option("--scene <names>", "a row for each: sort, stack, clear-table, drawer, push", parseList)
-    .option("--layout <names>", `a row for each: ${LAYOUTS.join(", ")}`, parseList)
-    .option("--skill <names>", `a row for each: ${SKILL_NAMES.join(", ")}`, parseList)
-    .option("--workflow <files>", "a row for each graph, which runs in place of the scene's task", parseList)
-    .option("--inputs <json>", "the graphs' inputs and placeholders")
-    .option("--disturb <names>", "a row for each; join names with + to have them in one episode", parseList)
-    .option("--gate <names>", `a row for each: ${GATES.join(", ")}`, parseGates, ["evidence"])
-    .option("--episodes <n>", "episodes in each row", wholeNumber(1, 10_000), 10)
-    .option("--first-seed <n>", "the first episode's seed", wholeNumber(0, 2 ** 52), 1)
-    .option("--jobs <n>", "processes to use; without it, one for each core", wholeNumber(1, 256))
-    .option("--policy <preset>", "such as stand-in, stand-in-retrying or stand-in-near-sighted")
-    .option("--policy-url <url>", "its server; without it, the preset's is started")
-    .option("--llm-url <url>", "an OpenAI-compatible base URL, for each role that the config leaves unset")
-    .option("--llm-model <name>", "its model")
-    .option("--max-seconds <n>", "each episode's budget, in the cell's time", parseNumber)
+  addBenchFlags(addCommand(program, "bench", "play seeded episodes, and score them against the simulator"))
+    .argument("[grid]", "a grid file, whose run resumes and leaves a report; flags replace its axes")
     .action(bench);
 }

@@ -1,17 +1,14 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { loadPreset, usesPolicy } from "../../app/config/presets.js";
-import { createLog } from "../../app/log.js";
 import { FORMAT_NAMES, FORMATS, type FormatOrder, openFormat } from "../../app/open-format.js";
-import { startServerForCell } from "../../app/open-policy.js";
+import { playServed } from "../../app/trials/play-served.js";
 import { Refusal } from "../../core/errors.js";
 import { SKILL_NAMES } from "../../core/skills.js";
 import { printable } from "../../core/words.js";
 import { Collection } from "../../learn/collection.js";
-import { Slots } from "../../models/chat/slots.js";
 import { LAYOUTS } from "../../sim/layouts.js";
-import { playAll } from "../../trials/pool.js";
+import type { Failure } from "../../trials/pool.js";
 import { episodesRecorded, episodesToPlay, type PlayFlags } from "../collect-sources.js";
 import { addCommand, configFrom, EXIT, finish, parseList, parseNumber, wholeNumber } from "../command.js";
 import { onDisk } from "../on-disk.js";
@@ -29,22 +26,15 @@ const EPISODE_TIMEOUT_SECONDS = 7200;
 
 /** Gives those that failed. */
 async function gather(requests: readonly Gathering[], jobs: number): Promise<{ episode: string; message: string }[]> {
-  const played = requests.find(({ recording, config }) => !recording && usesPolicy(config))?.config;
-  const server =
-    played && (await startServerForCell(loadPreset(played.policy.preset), played, createLog(played.log.level)));
-  const served = requests.map(({ config, ...request }) => ({
-    ...request,
-    config: { ...config, policy: { ...config.policy, url: config.policy.url ?? server?.url } },
-  }));
-  const turnstile = new Slots(requests[0]?.config.agent.maxConcurrentRequests ?? 1);
-  const pool = { worker: WORKER, processes: jobs, timeoutSeconds: EPISODE_TIMEOUT_SECONDS, turnstile };
+  const pool = { worker: WORKER, processes: jobs, timeoutSeconds: EPISODE_TIMEOUT_SECONDS };
   const errors: { episode: string; message: string }[] = [];
   let done = 0;
-  await playAll<Gathering, Gathered>(served, pool, ({ episode, recording }, result) => {
+  const tell = ({ episode, recording }: Gathering, result: Gathered | Failure): void => {
     if ("error" in result) errors.push({ episode, message: result.error });
     const words = "error" in result ? `error: ${result.error}` : `${result.count} kept`;
     process.stderr.write(`[${++done}/${requests.length}] ${printable(`${recording ?? episode}: ${words}`)}\n`);
-  }).finally(() => server?.close());
+  };
+  await playServed(requests, pool, tell, ({ recording }) => !recording);
   return errors;
 }
 

@@ -173,6 +173,16 @@ export const STYLE = html`<style>
   .workflow .node:is(.started, .cancelled) { fill: #fdf2d7; stroke: #8f5c00; }
   .workflow .node.unvisited { fill: none; stroke-dasharray: 3; }
 
+  .sheet { margin-bottom: 10px; overflow-x: auto; }
+  .sheet :is(th, td) { padding: 5px 10px; vertical-align: middle; white-space: nowrap; overflow-wrap: normal; }
+  .sheet th { border: 0; color: var(--faint); font-size: 12px; white-space: normal; }
+  .sheet .why { width: 100%; white-space: normal; overflow-wrap: anywhere; }
+  .sheet .drawn { width: 100%; min-width: 160px; padding-block: 0; }
+  .strip { display: block; width: 100%; height: 30px; overflow: visible; }
+  .whisker { stroke: var(--tone); stroke-width: 2; }
+  .share { fill: var(--tone); }
+  .scale { display: flex; justify-content: space-between; font-weight: 400; }
+
   @media (max-width: 860px) {
     main { padding: 20px 16px 40px; }
     h1 { font-size: 23px; }
