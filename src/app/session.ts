@@ -65,7 +65,7 @@ export class Session implements NewsSource {
   readonly simulator: EmbeddedCell | undefined;
   readonly identity: string;
   /** For a baseline that stands in for the supervisor. */
-  readonly parts: Omit<SupervisorParts, "report">;
+  parts: Omit<SupervisorParts, "report">;
   readonly senses: Senses;
   readonly reflex: NativeReflex;
   readonly things: Things;
@@ -77,7 +77,7 @@ export class Session implements NewsSource {
   readonly cameraFinder: CameraFinder;
   readonly motions: Motions;
   /** The policy by itself, whatever `task.skill` makes of it. */
-  readonly policySkill: PolicySkill | undefined;
+  policySkill: PolicySkill | undefined;
   readonly agent: Agent;
   readonly #news = new Listeners<News>();
   readonly #endSignals: () => void;
@@ -111,7 +111,7 @@ export class Session implements NewsSource {
   }
 
   private constructor(
-    readonly config: Config,
+    public config: Config,
     readonly log: Logger,
     { cell, simulator, identity }: OpenCell,
     readonly pixels: WorkerPixels,
@@ -123,7 +123,6 @@ export class Session implements NewsSource {
     private readonly server: PolicyServer | undefined,
   ) {
     const { clock, reflex } = cell;
-    const { limits, recovery } = config;
     const senses = new Senses(cell, config.evidence.maxFrameAgeSeconds);
     this.cell = cell;
     this.reflex = reflex;
@@ -160,12 +159,7 @@ export class Session implements NewsSource {
         mind &&
         ("act" in mind
           ? adoptSkill(mind, clock, senses, pixels, reflex.jointNames.length)
-          : policyFor(mind, config, {
-              cell,
-              pixels,
-              ownUrl: server?.url ?? (mind.standIn ? simulator?.policyUrl : undefined),
-              tell: (exchange) => this.tell(exchange),
-            }));
+          : this.#policyFor(mind, server?.url ?? (mind.standIn ? simulator?.policyUrl : undefined)));
       startJoints = policy ? policy.startJoints : config.task.shadow ? undefined : restingJoints(config);
       this.agent = openAgent({ ...seeing, reflex, finder, moves: mover, reach, startJoints }, agent, turnstile);
     } catch (error) {
@@ -208,22 +202,40 @@ export class Session implements NewsSource {
       onPlan,
       agent: this.agent,
     };
-    this.policySkill =
-      policy &&
-      new PolicySkill({
-        clock,
-        reflex,
-        senses,
-        policy,
-        settings: { ...config.policy, ...recovery },
-        scheduling: { ...config.schedule, ...limits },
-      });
-    const steering = { config, clock, reflex, finder: this.finder, motions, things: this.things, startJoints };
     this.parts = config.task.shadow
       ? { ...shared, skill: new ShadowSkill(clock, reflex, config), mover: NO_MOVES, evidence: eager(shared) }
-      : { ...shared, skill: openSkill(steering, this.agent, this.policySkill), mover };
+      : { ...shared, skill: this.#takeUp(policy, startJoints), mover };
     this.#endSignals = watchSignals(cell, (signals) => this.tell(signals));
     reflex.onEvent((event) => this.tell(event));
+  }
+
+  #policyFor(preset: Preset, ownUrl: string | undefined): Policy {
+    const { config, cell, pixels } = this;
+    return policyFor(preset, config, { cell, pixels, ownUrl, tell: (exchange) => this.tell(exchange) });
+  }
+
+  #takeUp(policy: Policy | undefined, startJoints: readonly number[] | undefined): SupervisorParts["skill"] {
+    const { config, reflex, senses, finder, motions, things } = this;
+    const { clock } = this.cell;
+    const settings = { ...config.policy, ...config.recovery };
+    const scheduling = { ...config.schedule, ...config.limits };
+    this.policySkill = policy && new PolicySkill({ clock, reflex, senses, policy, settings, scheduling });
+    return openSkill({ config, clock, reflex, finder, motions, things, startJoints }, this.agent, this.policySkill);
+  }
+
+  /**
+   * Between tasks: gives the arm to the policy and the skill of another config, whose server must be running. The cell
+   * and the witnesses stay as they are. Throws a `Refusal`.
+   */
+  use({ policy: own, serving, schedule, task, recovery }: Config): void {
+    this.parts.skill.halt();
+    const config = { ...this.config, policy: own, serving, schedule, task, recovery };
+    const preset = usesPolicy(config) ? presetFor(config) : undefined;
+    this.config = config;
+    const standIn = preset?.standIn && this.simulator ? `${this.simulator.policyUrl}/${preset.name}` : undefined;
+    const policy = preset && this.#policyFor(preset, standIn);
+    const skill = this.#takeUp(policy, policy ? policy.startJoints : restingJoints(config));
+    this.parts = { ...this.parts, settings: config, skill };
   }
 
   onNews(listener: (news: News) => void): () => void {

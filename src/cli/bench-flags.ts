@@ -81,7 +81,7 @@ function readGrid(file: string): Grid {
 }
 
 /** A flag takes the place of the file's axis. Throws a `Refusal`. */
-export function gridFrom(file: string | undefined, flags: BenchFlags): Grid {
+export function gridFrom(file: string | undefined, flags: Partial<BenchFlags>): Grid {
   const grid = file === undefined ? PLAIN_GRID : readGrid(file);
   const { scene, skill, workflow, policy, policyUrl, inputs } = flags;
   const movers = (skill ?? [undefined]).flatMap((each) =>

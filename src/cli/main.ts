@@ -29,6 +29,7 @@ const COMMANDS = {
   report: async () => (await import("./commands/report.js")).addReport,
   diff: async () => (await import("./commands/diff.js")).addDiff,
   bench: async () => (await import("./commands/bench.js")).addBench,
+  eval: async () => (await import("./commands/eval.js")).addEval,
   collect: async () => (await import("./commands/collect.js")).addCollect,
   train: async () => (await import("./commands/train.js")).addTrain,
   label: async () => (await import("./commands/label.js")).addLabel,

@@ -158,7 +158,7 @@ export class Course {
     const { instruction } = this.task;
     this.pace.check();
     if (this.workflow) {
-      return this.workflow.play(() => (this.task.graph?.prompt === undefined ? this.#emptyFingers() : this.#begin()));
+      return this.workflow.play(() => (this.task.graph?.prompt === undefined ? this.#emptyFingers() : this.begin()));
     }
     if (gap === undefined) await this.regain();
     // After an outage the policy has just answered. To ask again would put the start off, past the wait's bounds.
@@ -168,7 +168,7 @@ export class Course {
       this.#served = true;
     }
     this.pace.startBudget();
-    if (!this.#begun) await this.#begin();
+    if (!this.#begun) await this.begin();
     else if (gap === undefined) await this.#goOn();
     if (gap === undefined) return this.#supervise();
 
@@ -189,13 +189,28 @@ export class Course {
     return brakeToRest(clock, reflex);
   }
 
-  async #begin(): Promise<void> {
+  async begin(): Promise<void> {
     await this.#emptyFingers();
+    await this.#toStart();
+    this.#begun = true;
+  }
+
+  async withdraw(): Promise<void> {
+    const { moves } = this.#recovery;
+    if (this.#outages.touched) throw new Doubt("armMoved", "Somebody has moved the arm.", "Check the cell.", "cell");
+    await moves.settle();
+    this.hand.catchUp(this.pace.body());
+    if (this.hand.mayHold(this.pace.body())) await moves.putBack("the run is over");
+    if (this.pace.body().gripperCommand === "closed") await moves.open();
+    await (this.judge.deed() ? moves.backOff() : moves.liftClear());
+    await this.#toStart();
+  }
+
+  async #toStart(): Promise<void> {
     if (!(await this.#recovery.moves.toStart())) {
       const why = "The arm cannot reach the policy's start pose.";
       throw new Doubt("startPose", why, "Check it against the workspace.", "cell");
     }
-    this.#begun = true;
   }
 
   /** A policy begins by opening its fingers, and nothing says where what they hold came from. */

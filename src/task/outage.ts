@@ -10,6 +10,8 @@ const MOVED_RADIANS = 0.05;
  * latched meanwhile and nothing is ever cleared, so any real stop ends the wait as it would end the run.
  */
 export class Outages {
+  /** The arm was moved during a wait. */
+  touched = false;
   #spent = 0;
 
   constructor(
@@ -55,6 +57,7 @@ export class Outages {
     for (;;) {
       await this.pace.tick();
       const moved = this.pace.body().joints.some((joint, i) => Math.abs(joint - (from[i] ?? joint)) > MOVED_RADIANS);
+      this.touched ||= moved;
       if (moved) return "it has been moved";
       if (back) return undefined;
       if (clock.now() > deadline) return "the outage has lasted too long";

@@ -94,6 +94,26 @@ export class Supervisor {
     });
   }
 
+  /** Only takes the empty hand to the start pose. Gives why it could not. */
+  toStart(): Promise<Cause | undefined> {
+    return this.#aside(() => this.#course.begin());
+  }
+
+  /** After a run: puts back what the fingers may hold, and goes to the start pose. Gives why it could not. */
+  withdraw(): Promise<Cause | undefined> {
+    return this.#aside(() => this.#course.withdraw());
+  }
+
+  async #aside(work: () => Promise<void>): Promise<Cause | undefined> {
+    const ending = await this.#guarded(async () => {
+      this.#pace.renewBudget();
+      this.#pace.check();
+      await this.#course.enter();
+      await work();
+    });
+    return ending instanceof Ending ? { code: ending.code, message: ending.message } : undefined;
+  }
+
   /** Brakes at once. The run returns when the arm is at rest. */
   pause(): void {
     if (!this.#running) return;

@@ -1,3 +1,4 @@
+import { printable } from "../core/words.js";
 import type { Difference } from "./differences.js";
 import type { Series } from "./grades.js";
 import { labelOf, points, varyingAxes } from "./names.js";
@@ -78,5 +79,5 @@ export function formatDifferences(rows: readonly Series[], differences: readonly
     const figures = `95%: ${interval.map(points).join(" to ")}; ${gained} gained, ${lost} lost; p = ${p}`;
     return `${label(row)} against ${label(against)}: ${points(difference)} points (${figures})`;
   });
-  return lines.join("\n");
+  return lines.map(printable).join("\n");
 }

@@ -7,7 +7,7 @@ import { createLog } from "../log.js";
 import { commandFor, startServerForCell } from "../open-policy.js";
 
 /** Requests with the same key can share a server that Pawl starts. The empty one needs none. */
-function serverKey(config: Config): string {
+export function serverKey(config: Config): string {
   const needed = usesPolicy(config) && commandFor(loadPreset(config.policy.preset), config);
   return needed ? JSON.stringify([config.policy.preset, config.serving]) : "";
 }

@@ -70,11 +70,13 @@ export interface StandInServer {
   close(): Promise<void>;
 }
 
-/** Serves a scripted stand-in over the openpi protocol, on a loopback port. */
+/** Serves a scripted stand-in over the openpi protocol, on a loopback port. A URL's path may name another kind. */
 export async function serveStandIn(kind: StandInKind, sight: Sight, serving: Serving = {}): Promise<StandInServer> {
   const { port = 0 } = serving;
   const server = new WebSocketServer({ host: "127.0.0.1", port, maxPayload: MAX_MESSAGE_BYTES });
-  server.on("connection", (socket) => serve(socket, kind, sight, serving));
+  server.on("connection", (socket, { url }) =>
+    serve(socket, STAND_IN_KINDS.find((name) => url === `/${name}`) ?? kind, sight, serving),
+  );
   await once(server, "listening").catch((error) => {
     throw new Refusal(
       "portTaken",

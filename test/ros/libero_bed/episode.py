@@ -49,6 +49,8 @@ class TaskBed:
         self.cameras = LiberoCameras(self.world, light=options.light)
         self._cell = measure_cell(self.world, self.cameras, options.out / f"task-{index}/cell", options.preset)
         self._effects = watched(self.world.steps, list(self.world.things))
+        # Of the latest episode, from its first command.
+        self.seconds = 0.0
 
     def close(self) -> None:
         self.cameras.close()
@@ -98,6 +100,7 @@ class TaskBed:
             for _ in range(SETTLE_TICKS):
                 robot.coast()
 
+        self.seconds = round(ticks * TICK_SECONDS, 3)
         result = result_of(pawl, failure)
         for recording in folder.glob("*.mcap"):
             write_json(recording.with_suffix(".truth.json"), history.document(world.task.name))
