@@ -41,15 +41,9 @@ train() {
 }
 
 score() {
-  local row name gate skill
-  for row in "alone none policy" "pawl evidence policy" "steered evidence steered"; do
-    read -r name gate skill <<<"$row"
-    # Status 1 is a broken promise, which the table must still show.
-    pawl bench --gate "$gate" --skill "$skill" --episodes "$EPISODES" --first-seed "$FIRST_SEED" --json \
-      --max-seconds 30 --set recovery.attemptSeconds=6 \
-      --set "serving.checkpoint=$out/act/checkpoints/last" >"$out/$name.json" || [[ $? == 1 ]]
-  done
-  node "$root/bench/compare.js" "$out"/{alone,pawl,steered}.json
+  # The checkpoint's own folder, and not the link to the last, so that further training is scored anew.
+  pawl bench "$root/examples/learned-policy/grid.yaml" --episodes "$EPISODES" --first-seed "$FIRST_SEED" --out "$out" \
+    --set "serving.checkpoint=$(realpath "$out/act/checkpoints/last")"
 }
 
 for stage in "$@"; do "$stage"; done

@@ -26,6 +26,8 @@ const cells = (values: readonly Content[]): Markup[] => values.map((value) => ht
 
 const drawn = (plot: Markup): Markup => html`<td class="drawn">${plot}</td>`;
 
+const inWords = (key: string): string => key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
 function successes({ rows }: Findings, axes: readonly string[]): Markup {
   const lines = rows.map(({ names, trials }) => {
     const [count, { successInterval }] = [trials.filter(succeeded).length, countGrades(trials)];
@@ -45,7 +47,7 @@ function endings({ rows }: Findings, axes: readonly string[]): Markup {
       ${cells(counted.map((name) => counts[name] ?? undefined))}</tr>`;
   });
   const grades = GRADES.map((grade) => html`<span class="tag ${GRADE_TONES[grade]}">${grade}</span>`);
-  return table(["row", ...grades, "", ...counted], lines);
+  return table(["row", ...grades, "", ...counted.map(inWords)], lines);
 }
 
 function differences({ rows, differences: all }: Findings, axes: readonly string[]): Markup {
