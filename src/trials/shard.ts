@@ -6,6 +6,6 @@ export interface Shard {
 
 export const WHOLE_GRID: Shard = { index: 1, count: 1 };
 
-/** Dealt along the diagonals, so that each shard gets its share of the slow rows. */
-export const isInShard = ({ index, count }: Shard, row: number, seed: number): boolean =>
-  (row + seed) % count === index - 1;
+/** Dealt row by row, so that each shard gets its share of the slow ones. All three count from 0. */
+export const isInShard = ({ index, count }: Shard, row: number, episode: number, episodesPerRow: number): boolean =>
+  (row * episodesPerRow + episode) % count === index - 1;

@@ -50,17 +50,19 @@ t.test("rows are paired by seed, and only with a row that differs in one thing",
   t.end();
 });
 
-t.test("each episode is in exactly one shard, and each shard has some of every row", (t) => {
-  for (const count of [1, 3, 4]) {
-    const shards = Array.from({ length: count }, (_, i) => ({ index: i + 1, count }));
-    const seeds = [3000, 3001, 3002, 3003];
-    for (let row = 0; row < 4; row++) {
-      t.same(
-        seeds.map((seed) => shards.filter((shard) => isInShard(shard, row, seed)).length),
-        [1, 1, 1, 1],
+t.test("each episode is in exactly one shard, and the shards are of a size", (t) => {
+  const episodes = Array.from({ length: 100 }, (_, i) => [Math.floor(i / 10), i % 10, 10]);
+  for (const count of [1, 3, 10, 50]) {
+    const dealt = Array.from({ length: count }, (_, i) =>
+      episodes.filter((it) => isInShard({ index: i + 1, count }, ...it)),
+    );
+    t.same([dealt.flat().length, new Set(dealt.flat()).size], [100, 100]);
+    t.ok(dealt.every(({ length }) => Math.abs(length - 100 / count) < 1));
+    if (count <= 10)
+      t.ok(
+        dealt.every((own) => new Set(own.map(([row]) => row)).size === 10),
+        "each has some of every row",
       );
-      t.ok(shards.every((shard) => seeds.some((seed) => isInShard(shard, row, seed))));
-    }
   }
   t.end();
 });

@@ -50,8 +50,8 @@ export class Bench {
       folder: root === undefined ? undefined : new RowFolder(root, row.names, row.print, episodeResult),
       results: new Map(),
     }));
-    this.#episodes = seeds.flatMap((seed) =>
-      rows.flatMap((_, row) => (isInShard(shard, row, seed) ? [{ row, seed }] : [])),
+    this.#episodes = seeds.flatMap((seed, nth) =>
+      rows.flatMap((_, row) => (isInShard(shard, row, nth, seeds.length) ? [{ row, seed }] : [])),
     );
   }
 
