@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Pawl } from "pawl";
 import t from "tap";
+import { NODE_FLAGS } from "../support/node-flags.js";
 import { scratch } from "../support/recorded.js";
 import { BRIEF, NEARBY, PICK } from "./rig.js";
 
@@ -14,7 +15,7 @@ for (const [name, says] of Object.entries({
   t.test(`the example ${name} works`, async (t) => {
     const file = fileURLToPath(new URL(`../../dist/examples/${name}.js`, import.meta.url));
     const options = { cwd: scratch(t), env: { ...process.env, NODE_OPTIONS: "" } };
-    t.match((await promisify(execFile)(process.execPath, [file], options)).stdout, says);
+    t.match((await promisify(execFile)(process.execPath, [...NODE_FLAGS, file], options)).stdout, says);
   });
 }
 

@@ -6,6 +6,7 @@ import { Pawl } from "pawl";
 import t from "tap";
 import { replayRecording } from "#pawl/app/replay.js";
 import { LONG } from "../support/long.js";
+import { NODE_FLAGS } from "../support/node-flags.js";
 import { scratch } from "../support/recorded.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -27,7 +28,8 @@ for (const [name, says] of Object.entries({
   t.test(`the example ${name} works`, name === "run-task" ? {} : LONG, async (t) => {
     const options = { cwd: out, env: { ...process.env, NODE_OPTIONS: "" } };
     t.match(
-      (await promisify(execFile)(process.execPath, [here(`../../dist/examples/${name}.js`)], options)).stdout,
+      (await promisify(execFile)(process.execPath, [...NODE_FLAGS, here(`../../dist/examples/${name}.js`)], options))
+        .stdout,
       says,
     );
   });

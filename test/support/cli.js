@@ -2,11 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { NODE_FLAGS } from "./node-flags.js";
 
 const BIN = fileURLToPath(new URL("../../bin/pawl.js", import.meta.url));
 
 /** The test runner puts its loaders into every child's environment. They catch signals, and a user has none. */
-const plainly = (args) => ["-u", "NODE_OPTIONS", process.execPath, BIN, ...args];
+const plainly = (args) => ["-u", "NODE_OPTIONS", process.execPath, ...NODE_FLAGS, BIN, ...args];
 
 export const start = (args, cwd) => spawn("env", plainly(args), { cwd });
 
