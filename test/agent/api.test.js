@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Pawl } from "pawl";
 import t from "tap";
+import { LONG } from "../support/long.js";
 import { NODE_FLAGS } from "../support/node-flags.js";
 import { scratch } from "../support/recorded.js";
 import { BRIEF, NEARBY, PICK } from "./rig.js";
@@ -12,7 +13,7 @@ for (const [name, says] of Object.entries({
   "agent-adapter": /^(tilt 0\.00 rad\n)+achieved\n$/,
   "agent-strategy": /^achieved after 3 goals\n$/,
 })) {
-  t.test(`the example ${name} works`, async (t) => {
+  t.test(`the example ${name} works`, name === "agent-strategy" ? LONG : {}, async (t) => {
     const file = fileURLToPath(new URL(`../../dist/examples/${name}.js`, import.meta.url));
     const options = { cwd: scratch(t), env: { ...process.env, NODE_OPTIONS: "" } };
     t.match((await promisify(execFile)(process.execPath, [...NODE_FLAGS, file], options)).stdout, says);

@@ -9,7 +9,7 @@ import { NEARBY, scripted, stateOf } from "./rig.js";
 const CAP = 3;
 
 /** Each episode is known by where its other cubes stand, and each first reply is a word that no other gets. */
-async function crowd(t, answer, ...flags) {
+async function crowd(t, count, answer, ...flags) {
   const episodes = [];
   const words = new Map();
   const mixed = [];
@@ -48,22 +48,29 @@ async function crowd(t, answer, ...flags) {
     "embedded.latency.chatSeconds=0.05",
     "embedded.hangSeconds=60",
   ];
-  const bench = ["bench", "--skill=agent-chunk", "--episodes=8", "--jobs=8", "--first-seed=3000", "--json"];
+  const bench = [
+    "bench",
+    "--skill=agent-chunk",
+    `--episodes=${count}`,
+    `--jobs=${count}`,
+    "--first-seed=3000",
+    "--json",
+  ];
   const { json } = await pawl([...bench, ...settings.map((setting) => `--set=${setting}`), ...flags]);
-  t.same({ most, mixed, episodes: episodes.length }, { most: CAP, mixed: [], episodes: 8 });
+  t.same({ most, mixed, episodes: episodes.length }, { most: CAP, mixed: [], episodes: count });
   t.comment(`${requests.length} requests`);
   return json.rows[0];
 }
 
-t.test("eight episodes at once keep to the cap, each in its own conversation", async (t) => {
+t.test("more episodes at once than the cap keep to it, each in its own conversation", async (t) => {
   const nudge = (_, index) => ({ commands: [{ values: NEARBY.with(1, index / 10_000) }] });
-  t.has(await crowd(t, nudge, "--set=agent.maxRequests=4", "--set=agent.settleSeconds=0.02"), {
-    episodes: 8,
+  t.has(await crowd(t, CAP + 1, nudge, "--set=agent.maxRequests=4", "--set=agent.settleSeconds=0.02"), {
+    episodes: CAP + 1,
     errors: 0,
     limitViolations: 0,
   });
 });
 
-t.test("and all the way to their end", LONG, async (t) => {
-  t.has(await crowd(t, scripted), { successes: 8, errors: 0, limitViolations: 0, falseSuccesses: 0 });
+t.test("so do eight, all the way to their end", LONG, async (t) => {
+  t.has(await crowd(t, 8, scripted), { successes: 8, errors: 0, limitViolations: 0, falseSuccesses: 0 });
 });

@@ -141,8 +141,8 @@ t.test("a nearly full disk keeps the decisions and leaves the frames out", async
 t.test("writes that fail are survived, reported and taken back", async (t) => {
   const out = scratch(t);
   const limited = (kilobytes) =>
-    spawnSync(...withFilesUpTo(kilobytes, ["run", "--json", "--out", out]), { encoding: "utf8" });
-  const { status, stdout, stderr } = limited(1500);
+    spawnSync(...withFilesUpTo(kilobytes, ["run", PICK.instruction, "--json", "--out", out]), { encoding: "utf8" });
+  const { status, stdout, stderr } = limited(750);
   const { outcome, recording } = JSON.parse(stdout);
   t.same([status, outcome], [0, "achieved"]);
   t.match(stderr, /A write failed \(EFBIG.*has a gap/);

@@ -1,11 +1,12 @@
 // Graphs on the embedded cell, under the real gate and guard.
+
 import { join } from "node:path";
 import t from "tap";
 import { Journal } from "#pawl/app/operator/journal.js";
 import { Desk, SORT } from "../operator/desk.js";
+import { CLEAN } from "../support/episode.js";
 import { chain, DONE, edges, on, ref, save, script, tool } from "../support/graphs.js";
 
-const CLEAN = { falseAdvances: 0, limitViolations: 0, armStill: true };
 const OPEN = { type: "end", status: "failure", recovery: [{ tool: "robot.open_gripper" }] };
 const PICK = {
   find: tool("pawl.find", { name: "red cube" }),

@@ -1,10 +1,11 @@
 // The two shipped graphs, on the embedded cell with the stand-in policy.
+
 import { createServer } from "node:http";
 import t from "tap";
 import { checkWorkflow } from "#pawl/app/check-workflow.js";
 import { Desk } from "../operator/desk.js";
+import { CLEAN } from "../support/episode.js";
 
-const CLEAN = { falseAdvances: 0, limitViolations: 0, armStill: true };
 const TABLE = { "embedded.scene": "clear-table", "embedded.seed": 1 };
 const BRIEF = { ...TABLE, "recovery.patienceSeconds": 0.5 };
 

@@ -7,6 +7,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# They start first, so that none is left to run alone at the end.
+LONGEST = ("test_doctor", "test_serial", "test_init", "test_daemon", "test_run", "test_safety", "test_served")
+
 
 def run(module: str) -> bool:
     started = time.monotonic()
@@ -21,7 +24,8 @@ def main() -> int:
     parser.add_argument("modules", nargs="*", help="such as test_run; without any, all")
     parser.add_argument("--jobs", type=int, default=3)
     options = parser.parse_args()
-    modules = options.modules or sorted(file.stem for file in Path(__file__).parent.glob("test_*.py"))
+    others = {file.stem for file in Path(__file__).parent.glob("test_*.py")} - set(LONGEST)
+    modules = options.modules or [*LONGEST, *sorted(others)]
     with ThreadPoolExecutor(options.jobs) as pool:
         failed = [module for module, passed in zip(modules, pool.map(run, modules), strict=True) if not passed]
     print(f"Failed: {', '.join(failed)}" if failed else f"All {len(modules)} modules passed.")
