@@ -1,19 +1,17 @@
 import { CHAT_ROLES, type Chat, type ChatCall, type ChatRole } from "../core/chat.js";
-import type { Clock } from "../core/clock.js";
+import { NO_CELL } from "../core/clock.js";
 import { Refusal } from "../core/errors.js";
 import { ChatClient } from "../models/chat/client.js";
 import type { ChatSettings } from "../models/chat/settings.js";
+import { isApiKey } from "../models/wire/endpoint.js";
 import type { Config } from "./config/schema.js";
-import { fitsHeader } from "./config/sections/models.js";
 
 type Models = Config["models"];
-
-const NO_CELL: Pick<Clock, "now" | "job"> = { now: () => performance.now() / 1000, job: (_, work) => work };
 
 function keyOf({ apiKey, apiKeyVariable }: Pick<Models, "apiKey" | "apiKeyVariable">, where: string) {
   if (apiKey !== undefined || apiKeyVariable === undefined) return apiKey;
   const key = process.env[apiKeyVariable]?.trim() ?? "";
-  if (fitsHeader(key)) return key;
+  if (isApiKey(key)) return key;
   throw new Refusal("badApiKey", `The variable that ${where}.apiKeyVariable names holds no API key. Export it.`);
 }
 

@@ -1,6 +1,7 @@
 import { sleep } from "../core/clock.js";
 import type { Eyes, Sight } from "../core/eyes.js";
 import type { Camera } from "../core/frames.js";
+import { showsSomething } from "../evidence/verifier/showing.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import { marked } from "../perception/choosing/marks.js";
 import { ToolError } from "../task/workflow/tools/define.js";
@@ -16,7 +17,6 @@ export function openEyes({
   pixels,
 }: Pick<Seeing, "config" | "clock" | "senses" | "pixels">): Eyes {
   const cameras = senses.feeds.map(({ camera }) => camera);
-  const { minBrightness, minTexturedShare } = config.evidence;
 
   async function look({ name }: Camera, signal: AbortSignal): Promise<Sight> {
     const feed = senses.feed(name) as CameraFeed;
@@ -39,10 +39,7 @@ export function openEyes({
   return {
     cameras: [...cameras.filter(({ mount }) => mount === "scene"), ...cameras.filter(({ mount }) => mount !== "scene")],
     look,
-    async blank(image) {
-      const { brightness, texturedShare } = await pixels.quality(image);
-      return brightness < minBrightness || texturedShare < minTexturedShare;
-    },
+    blank: async (image) => !showsSomething(await pixels.quality(image), config.evidence),
     mark: (image, boxes) => marked(image, boxes, pixels, clock),
   };
 }

@@ -54,7 +54,7 @@ export class Pictures {
   }
 
   #save(file: string, frame: Frame): void {
-    this.#pixels ??= new WorkerPixels({ job: (_kind, work) => work });
+    this.#pixels ??= new WorkerPixels();
     const write = this.#pixels
       .png(frame)
       .then((bytes) => writeFile(file, bytes))

@@ -90,7 +90,7 @@ export async function replayRecording(file: string, whatIf: WhatIf = {}): Promis
   const { header } = recording;
   const config = configFor(header, whatIf);
   const things = new Things(config, await appearancesFor(header, config));
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   try {
     return await replay(recording, {
       settings: config,

@@ -14,6 +14,16 @@ export interface Clock {
   job<T>(kind: JobKind, work: Promise<T>): Promise<T>;
 }
 
+/** The wall's time, for work that has no cell. */
+export const NO_CELL: Clock = {
+  now: () => performance.now() / 1000,
+  after(seconds, callback) {
+    const timer = setTimeout(callback, 1000 * seconds);
+    return () => clearTimeout(timer);
+  },
+  job: (_kind, work) => work,
+};
+
 export function sleep(clock: Clock, seconds: number): Promise<void> {
   return new Promise((resolve) => clock.after(seconds, resolve));
 }

@@ -27,6 +27,8 @@ export const scale = (a: Vec3, k: number): Vec3 => [a[0] * k, a[1] * k, a[2] * k
 export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const norm = (a: Vec3): number => Math.sqrt(dot(a, a));
 export const distance = (a: Vec3, b: Vec3): number => norm(subtract(a, b));
+/** The distance between two points, seen from above. */
+export const levelDistance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const lerp = (a: Vec3, b: Vec3, t: number): Vec3 => add(a, scale(subtract(b, a), t));
 export const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
 

@@ -1,5 +1,5 @@
 import { ORIGIN } from "../core/effects.js";
-import { add, subtract, type Vec3 } from "../core/geometry.js";
+import { add, levelDistance, subtract, type Vec3 } from "../core/geometry.js";
 import type { OrientedBox } from "../core/grounding.js";
 import type { Thing } from "../core/things.js";
 import { boxOfPlace, marginOf } from "../perception/relations.js";
@@ -8,7 +8,7 @@ import { locate, type Sighting, sightings } from "./locate.js";
 import type { EvidenceSettings, Look, MeantThing, Subject, Target } from "./look.js";
 import { stillStands } from "./lookalikes.js";
 import { insideAt, readDrawer, sweptBy } from "./rail.js";
-import { inset, levelDistance, withinObject } from "./target.js";
+import { inset, withinObject } from "./target.js";
 
 /** A target that is no higher is a mat or a mark, so a thing is at it when it is over it. */
 const FLAT_METRES = 0.005;

@@ -1,11 +1,10 @@
 // Colours cannot tell a thing from its twin. Where each of them stood can.
-import { distance, type Vec3 } from "../core/geometry.js";
+import { distance, levelDistance, type Vec3 } from "../core/geometry.js";
 import type { Blob } from "../core/pixels.js";
 import { coverage, medianDepth } from "../perception/masks.js";
 import { depthOf, distanceToRay, pixelsPerMetre, project, rayThrough, type View } from "../perception/view.js";
 import { cannotTell, type Finding, found, type Look } from "./look.js";
 import type { Meaning, Stand } from "./meaning.js";
-import { levelDistance } from "./target.js";
 
 /** Allows for an off-centre grasp and a camera's calibration. */
 const SLACK_METRES = 0.015;

@@ -1,11 +1,9 @@
-import { add, type Box, scale, type Vec3 } from "../core/geometry.js";
+import { add, type Box, levelDistance, scale, type Vec3 } from "../core/geometry.js";
 import type { Thing } from "../core/things.js";
 import { surrounds } from "../perception/masks.js";
 import { atHeight, project, rayThrough } from "../perception/view.js";
 import { fits, type Sighting } from "./locate.js";
 import type { Subject } from "./look.js";
-
-export const levelDistance = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** How far the point is inside the box; negative outside. Things rest on the floor, so that has its own slack. */
 export function inset({ minMetres: low, maxMetres: high }: Box, [x, y, z]: Vec3, slackBelow: number): number {

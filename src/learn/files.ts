@@ -1,8 +1,9 @@
 // The JSON files of data sets and heads.
+
 import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import * as v from "valibot";
-import { messageOf, Refusal } from "../core/errors.js";
 import { readUserText } from "../core/files.js";
+import { unusable } from "../core/json.js";
 
 const MAX_DOCUMENT_BYTES = 2 ** 24;
 const MAX_LINES_BYTES = 2 ** 28;
@@ -16,11 +17,7 @@ function parse<S extends v.GenericSchema>(text: string, where: string, version: 
     step = found > version ? "Upgrade Pawl." : step;
     throw new Error(`it is of version ${found}, and this Pawl reads ${version}`);
   } catch (error) {
-    const key = v.isValiError(error) && v.getDotPath(error.issues[0]);
-    throw new Refusal(
-      "badData",
-      `${where} cannot be used (${key ? `${key}: ` : ""}${messageOf(error).slice(0, 200)}). ${step}`,
-    );
+    throw unusable("badData", where, error, step);
   }
 }
 

@@ -67,7 +67,7 @@ export async function overlay(frame: Image, trainingFile: string, picture: strin
   const training = await trainingFrame(trainingFile, size).catch((error: unknown) => {
     throw new Refusal("badPicture", `Cannot read ${trainingFile}: ${messageOf(error)}. Give a PNG, JPEG or WebP file.`);
   });
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   try {
     const live = await sharp(await pixels.png(frame))
       .resize(size.width, size.height, { fit: "fill" })

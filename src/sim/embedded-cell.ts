@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { brakeToRest } from "../core/braking.js";
 import type { Cell } from "../core/cell.js";
 import { type Clock, sleep } from "../core/clock.js";
 import type { Camera, Frame } from "../core/frames.js";
@@ -115,10 +116,8 @@ export class EmbeddedCell implements Cell {
 
   async #close(): Promise<void> {
     if (this.#running) {
-      const deadline = this.#clock.now() + MAX_BRAKING_SECONDS;
-      this.#reflex.hold();
-      do await sleep(this.#clock, 0.05);
-      while (this.#reflex.body()?.atRest === false && this.#clock.now() < deadline);
+      const pause = () => sleep(this.#clock, 0.05);
+      await brakeToRest(this.#clock, this.#reflex, { seconds: MAX_BRAKING_SECONDS, pause });
       this.#clock.halt();
       await this.#running;
     }

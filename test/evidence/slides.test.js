@@ -6,7 +6,7 @@ import { Panel } from "#pawl/evidence/panel.js";
 import { WorkerPixels } from "#pawl/perception/pixels/index.js";
 import { CELL, claimsOn, panelParts } from "./painted.js";
 
-const pixels = new WorkerPixels({ job: (_kind, work) => work });
+const pixels = new WorkerPixels();
 t.teardown(() => pixels.close());
 const parts = await panelParts(pixels);
 

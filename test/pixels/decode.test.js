@@ -16,7 +16,7 @@ t.test("RVL as compressed_depth_image_transport writes it", async (t) => {
 });
 
 t.test("a frame is decoded once, and a damaged one spoils no other", async (t) => {
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   t.teardown(() => pixels.close());
   const data = await sharp({ create: { width: 3, height: 1, channels: 4, background: "#0a141e" } })
     .png()

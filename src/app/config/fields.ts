@@ -120,6 +120,10 @@ export function optional<T>(leaf: Leaf<T>): Leaf<T | undefined> {
   return new Leaf<T | undefined>({ ...leaf.spec, optional: true });
 }
 
+/** Optional text that is never logged or recorded. */
+export const secret = (doc: string, expects: string, accepts: (value: string) => boolean): Leaf<string | undefined> =>
+  optional(new Leaf<string>({ doc, expects, accepts: (v) => typeof v === "string" && accepts(v), sensitive: true }));
+
 export const table = <S extends Section>(doc: string, entry: S): Collection<S, "table"> =>
   new Collection("table", doc, entry);
 

@@ -1,7 +1,8 @@
 // Sends a policy one observation. No cell is driven, so nothing can move.
+
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Clock } from "../../core/clock.js";
+import { NO_CELL } from "../../core/clock.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { FaultError } from "../../core/faults.js";
 import type { Frame } from "../../core/frames.js";
@@ -43,15 +44,6 @@ export interface Probe {
   readonly warnings: readonly string[];
   readonly error?: { readonly code: string; readonly message: string };
 }
-
-const WALL: Clock = {
-  now: () => performance.now() / 1000,
-  after(seconds, callback) {
-    const timer = setTimeout(callback, 1000 * seconds);
-    return () => clearTimeout(timer);
-  },
-  job: (_kind, work) => work,
-};
 
 async function framesFor({ images }: Preset, given: readonly string[]): Promise<Map<string, Frame>> {
   const cameras = [...new Set(Object.values(images).map(({ camera }) => camera))];
@@ -108,7 +100,7 @@ async function ask(
 ): Promise<Probe> {
   const told: { request?: Request; reply?: Reply } = {};
   const settings = { ...config.policy, url, maxOpeningMetres: config.gripper.maxOpeningMetres };
-  const policy = openPolicy(preset, settings, pixels, WALL, (exchange) => {
+  const policy = openPolicy(preset, settings, pixels, NO_CELL, (exchange) => {
     if (exchange.type === "policyRequest") told.request = exchange;
     else if (exchange.rows) told.reply = exchange;
   });
@@ -151,7 +143,7 @@ export async function probePolicy(config: Config, { images, joints, prompt, out 
   checkFit(preset, posed, { cameras: [...observation.frames.keys()], jointNames: pose.map(String) });
   await mkdir(out, { recursive: true }).catch(cannotWrite(out));
   const server = await ownServer(preset, config);
-  const pixels = new WorkerPixels(WALL);
+  const pixels = new WorkerPixels();
   try {
     return await ask(preset, config, requireUrl(config, server?.url), observation, pixels, out);
   } finally {

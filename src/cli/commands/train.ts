@@ -76,7 +76,7 @@ async function train(folders: readonly string[], flags: Flags): Promise<void> {
   const python = await setUpTraining(config, flags.python, (text) => process.stderr.write(text));
   const { folders: encoderFolders, identities: encoders } = findEncoders(config);
   const host = new ModelHost("encoders", headHosting(config, encoderFolders));
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   const features = new FeatureCache((...args) => host.call(...args), encoders, pixels);
   const training = { ...flags, examples, folds, cameras, features, encoders, python, threads, release: RELEASE };
   const card = await trainHead(training).finally(() => Promise.all([host.close(), pixels.close()]));

@@ -1,12 +1,12 @@
 import { ORIGIN } from "../../core/effects.js";
-import { distance, invert, type Pose, transform, type Vec3 } from "../../core/geometry.js";
+import { distance, invert, levelDistance, type Pose, transform, type Vec3 } from "../../core/geometry.js";
 import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
 import { Goal, unseen } from "../goal.js";
 import { type Fix, locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { pastLine, readDrawer, sweptBy } from "../rail.js";
 import { type Rest, restOf } from "../rest.js";
-import { inset, levelDistance } from "../target.js";
+import { inset } from "../target.js";
 import { uprightBeneath } from "../upright.js";
 
 const fromHand = ({ since }: Look, { position }: Fix): number => levelDistance(position, since.tool.position);

@@ -1,4 +1,4 @@
-import { distance, norm, type Vec3 } from "../../core/geometry.js";
+import { distance, levelDistance, norm, type Vec3 } from "../../core/geometry.js";
 import type { Drawer, Thing } from "../../core/things.js";
 import { distanceToRay, rayThrough } from "../../perception/view.js";
 import type { Start } from "../glance.js";
@@ -7,7 +7,7 @@ import { type Fix, locate, onTable, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { handleAt, pastLine, readDrawer } from "../rail.js";
 import { type Rest, restOf } from "../rest.js";
-import { floorOf, levelDistance } from "../target.js";
+import { floorOf } from "../target.js";
 
 /** Geometry for what the hand slides and does not carry: a drawer, or a pushed thing. */
 export class Slid {

@@ -113,7 +113,7 @@ export async function cutDemonstrations(
 ): Promise<number> {
   const { arm, origin } = recording.header;
   const stretches = await verifiedStretches(recording.items(), preset.prompting);
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   const parts = { preset, description: parseDescription(arm.urdf, arm), cell, pixels };
   const sampling = {
     jointCount: arm.jointNames.length,

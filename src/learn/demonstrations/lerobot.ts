@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
+import { endingOf, lastLine } from "../../core/child.js";
 import { messageOf, Refusal } from "../../core/errors.js";
 import type { Preset } from "../../models/preset.js";
 import { Recording } from "../../record/recording.js";
@@ -28,24 +27,18 @@ export interface LeRobotSettings {
 
 const EXPORTER = fileURLToPath(new URL("../../../python/lerobot_export.py", import.meta.url));
 const MAX_PREVIEW_HZ = 120;
-const KEPT_CHARACTERS = 2000;
 
 /** Gives the last line that the exporter printed. It says in its own last line why it failed. */
 async function exporter(python: string, words: readonly string[], input = ""): Promise<string> {
   const child = spawn(python, [EXPORTER, ...words]);
-  let said = "";
-  child.stderr.setEncoding("utf8").on("data", (more) => {
-    said = (said + more).slice(-KEPT_CHARACTERS);
-  });
   // One that ends early has its reason on standard error.
   child.stdin.on("error", () => {}).end(input);
-  const [[status, signal], printed] = await Promise.all([once(child, "close"), text(child.stdout)]).catch((error) => {
+  const { status, signal, printed, lastWords } = await endingOf(child).catch((error) => {
     const next = "Name the Python that has LeRobot with --python or serving.python.";
     throw new Refusal("noLeRobot", `Cannot run ${python}: ${messageOf(error)}. ${next}`);
   });
-  const lastLine = (all: string): string => all.trim().split("\n").at(-1) ?? "";
   if (status === 0) return lastLine(printed);
-  const why = lastLine(said) || `${python} ended with ${signal ?? status}.`;
+  const why = lastWords || `${python} ended with ${signal ?? status}.`;
   throw new Refusal(words[0] === "--check" ? "noLeRobot" : "exportFailed", why);
 }
 

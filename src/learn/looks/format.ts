@@ -41,7 +41,7 @@ async function cut(file: string, folder: string, episode: string, settings: Look
   const pair = verifierPair(cameras, verifier.sceneCamera);
   const others = { truth, things: Object.keys(appearances), random: new Random(0, episode) };
   const lead = Array.from({ length: verifier.pairs - 1 }, (_, i) => (i + 1) * verifier.strideSteps * stepSeconds);
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   const album = new Album({ ...verifier, health, pixels, cameras, pair, folder, path: `episodes/${episode}` });
   const looks = new Map<string, StoredLook>();
   try {

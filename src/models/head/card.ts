@@ -1,10 +1,12 @@
 // pawl-head.json: what a head was trained on and with, and what it may say. docs/learning.md describes it.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { EFFECT_KINDS, type Effect, formatEffect } from "../../core/effects.js";
 import { Refusal } from "../../core/errors.js";
-import { type Manifest, readJson } from "../onnx/manifest.js";
+import { readJson, requireVersion } from "../json-file.js";
+import type { Manifest } from "../onnx/manifest.js";
 import { plainly } from "./names.js";
 
 export const CARD = "pawl-head.json";
@@ -89,11 +91,7 @@ export function readCard(folder: string): Card {
   const file = join(folder, CARD);
   if (!existsSync(file))
     throw new Refusal("modelMissing", `There is no head in ${folder}. Name the folder that pawl train head wrote.`);
-  const { version } = readJson(file, v.object({ version: v.number() }), RETRAIN);
-  if (version !== CARD_VERSION) {
-    const step = version > CARD_VERSION ? "Upgrade Pawl." : RETRAIN;
-    throw new Refusal("badModel", `${file} is of version ${version}, and this Pawl reads ${CARD_VERSION}. ${step}`);
-  }
+  requireVersion(file, CARD_VERSION, RETRAIN);
   const card = readJson(file, Card, RETRAIN);
   const crossed = Object.values(card.effects).some(
     (effect) => (effect?.confirmAbove ?? Number.POSITIVE_INFINITY) < (effect?.refuteBelow ?? Number.NEGATIVE_INFINITY),

@@ -1,15 +1,15 @@
 // pawl-model.json: what an exported model is, where it came from, and the checksum of each file.
+
 import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { messageOf, Refusal } from "../../core/errors.js";
-import { readUserText } from "../../core/files.js";
+import { Refusal } from "../../core/errors.js";
+import { readJson, requireVersion } from "../json-file.js";
 import { FAMILIES, type Family } from "./families.js";
 
 export const MANIFEST = "pawl-model.json";
 export const MANIFEST_VERSION = 1;
-const MAX_JSON_BYTES = 2 ** 20;
 
 const whole = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 const finite = v.pipe(v.number(), v.finite());
@@ -53,25 +53,9 @@ export type Colours = v.InferOutput<typeof colours>;
 export type Files = v.InferOutput<typeof files>;
 export type Origin = v.InferOutput<typeof origin>;
 
-/** Throws a `Refusal` that ends with `step`. */
-export function readJson<S extends v.GenericSchema>(file: string, schema: S, step: string): v.InferOutput<S> {
-  const text = readUserText(file, MAX_JSON_BYTES);
-  try {
-    return v.parse(schema, JSON.parse(text), { abortEarly: true });
-  } catch (error) {
-    const where = v.isValiError(error) && v.getDotPath(error.issues[0]);
-    const why = `${where ? `${where}: ` : ""}${messageOf(error).slice(0, 200)}`;
-    throw new Refusal("badModel", `${file} cannot be used (${why}). ${step}`);
-  }
-}
-
 export function readManifest(folder: string): Manifest {
   const [file, step] = [join(folder, MANIFEST), "Make the model again with pawl models export."];
-  const { version } = readJson(file, v.object({ version: v.number() }), step);
-  if (version > MANIFEST_VERSION) {
-    const message = `${file} is of version ${version}, and this Pawl reads ${MANIFEST_VERSION}. Upgrade Pawl.`;
-    throw new Refusal("badModel", message);
-  }
+  requireVersion(file, MANIFEST_VERSION, step);
   const manifest = readJson(file, manifestSchema, step);
   const unlisted = FAMILIES[manifest.family].writes.find((name) => !Object.hasOwn(manifest.files, name));
   if (unlisted) throw new Refusal("badModel", `${file} has no checksum for ${unlisted}. ${step}`);

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import type { Sharp } from "sharp";
-import type { Clock } from "../../core/clock.js";
+import { type Clock, NO_CELL } from "../../core/clock.js";
 import { messageOf } from "../../core/errors.js";
 import { type Frame, type Image, isDecoded, isPlain, type PlainFrame, type PlainImage } from "../../core/frames.js";
 import type { OrientedBox } from "../../core/grounding.js";
@@ -48,7 +48,7 @@ export class WorkerPixels implements Pixels {
   #nextId = 0;
   #ended: Error | undefined;
 
-  constructor(clock: Pick<Clock, "job">) {
+  constructor(clock: Pick<Clock, "job"> = NO_CELL) {
     this.#clock = clock;
     this.#worker.on("message", (reply: Reply) => this.#settle(reply));
     this.#worker.on("error", (error) => this.#end(`failed: ${messageOf(error)}`));

@@ -1,3 +1,4 @@
+import { brakeToRest } from "../../core/braking.js";
 import type { Cell } from "../../core/cell.js";
 import { sleep } from "../../core/clock.js";
 import { messageOf, Refusal } from "../../core/errors.js";
@@ -12,8 +13,6 @@ import type { Driver, Reading } from "./driver.js";
 
 const TICK_SECONDS = 0.01;
 const START_SECONDS = 10;
-/** Past this, the last command is left to finish the stop. */
-const REST_SECONDS = 3;
 const UNMEASURED = [Number.NaN, Number.NaN, Number.NaN];
 
 /** A robot behind a user's own driver. */
@@ -72,12 +71,8 @@ export class DriverCell implements Cell {
   }
 
   async #brakeAndLeave(): Promise<void> {
-    const { clock, reflex } = this;
     if (this.#ticker === undefined) return;
-    reflex.hold();
-    const deadline = clock.now() + REST_SECONDS;
-    do await sleep(clock, 2 * TICK_SECONDS);
-    while (reflex.body()?.atRest === false && clock.now() < deadline);
+    await brakeToRest(this.clock, this.reflex);
     clearInterval(this.#ticker);
     this.#closed = true;
     await this.driver.close();

@@ -1,4 +1,5 @@
 import { setTimeout as wallSleep } from "node:timers/promises";
+import { brakeToRest } from "../../core/braking.js";
 import type { Cell } from "../../core/cell.js";
 import { withDeadline } from "../../core/clock.js";
 import { messageOf, Refusal } from "../../core/errors.js";
@@ -27,8 +28,6 @@ import { SimClock } from "./sim-clock.js";
 import { type RosClock, WallClock, wallSeconds } from "./wall-clock.js";
 
 const TICK_MS = 10;
-/** Past this, the braking tail of the last message is left to finish the stop. */
-const REST_SECONDS = 3;
 /** Less than `pawl ctl` waits, so that no resume takes hold after its sender has given up. */
 const RECOVER_SECONDS = 8;
 
@@ -237,10 +236,8 @@ export class RosCell implements Cell {
   async #brakeAndLeave(): Promise<void> {
     try {
       if (this.reflex.body() === undefined) return;
-      this.reflex.hold();
-      const deadline = this.clock.now() + REST_SECONDS;
-      do await wallSleep(2 * TICK_MS);
-      while (!this.reflex.body()?.atRest && this.clock.now() < deadline);
+      // By the wall, since a simulator's clock may stand still.
+      await brakeToRest(this.clock, this.reflex, { pause: () => wallSleep(2 * TICK_MS) });
       await this.#hardware.leave?.();
     } finally {
       clearInterval(this.#ticker);

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../core/geometry.js";
+import { levelDistance } from "../../core/geometry.js";
 import type { Box, Request, Stance } from "./request.js";
 
 const QUARTER_TURN = Math.PI / 2;
@@ -9,7 +9,6 @@ const GRIP_DEPTH_METRES = 0.02;
 const HANG_METRES = 0.024;
 const NEAR_METRES = 0.012;
 
-const across = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const topOf = ({ centre, size }: Box): number => centre[2] + size[2] / 2;
 const atHeight = (stance: Stance, z: number): Stance => ({ ...stance, at: [stance.at[0], stance.at[1], z] });
 
@@ -47,13 +46,15 @@ export class Script {
 
   /** From the start pose the cameras see the whole table. */
   #standBack(closed: boolean): Stance[] {
-    return across(this.#hand.at, this.#start.at) < NEAR_METRES ? [] : [...this.#rise(), { ...this.#start, closed }];
+    return levelDistance(this.#hand.at, this.#start.at) < NEAR_METRES
+      ? []
+      : [...this.#rise(), { ...this.#start, closed }];
   }
 
   /** Above the box and squared with it, by the least turn from the start pose, and then down. */
   #comeDown({ centre, yaw }: Box, z: number): Stance[] {
     const hand = this.#hand;
-    if (across(hand.at, centre) < NEAR_METRES)
+    if (levelDistance(hand.at, centre) < NEAR_METRES)
       return [{ ...hand, at: [centre[0], centre[1], z], closed: !hand.closed }];
     const heading = yaw + QUARTER_TURN * Math.round((this.#start.heading - yaw) / QUARTER_TURN);
     const over: Stance = { at: [centre[0], centre[1], this.#travel], heading, closed: hand.closed };

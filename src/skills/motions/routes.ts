@@ -2,6 +2,7 @@
 import {
   add,
   fromAxisAngle,
+  levelDistance,
   multiply,
   norm,
   type Pose,
@@ -37,7 +38,6 @@ const ROOM_METRES = 0.012;
 const UNKNOWN_HALF_METRES = 0.025;
 const SPOTS_A_SIDE = 5;
 
-const across = (a: Vec3, b: Vec3): number => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const aboutZ = (yaw: number): Quaternion => fromAxisAngle([0, 0, yaw]);
 export const bottomOf = ({ centre, halfMetres }: OrientedBox): number => centre[2] - halfMetres[2];
 export const atHeight = ({ position: [x, y], rotation }: Pose, z: number): Pose => ({ position: [x, y, z], rotation });
@@ -59,7 +59,7 @@ const hoverHeight = (box: OrientedBox, settings: RouteSettings): number =>
 export function isWellPlaced({ position }: Pose, box: OrientedBox, settings: RouteSettings): boolean {
   const { wellPlacedMetres, clearanceMetres } = settings;
   const [lowest, highest] = [topOf(box) + clearanceMetres / 4, hoverHeight(box, settings) + wellPlacedMetres];
-  return across(position, box.centre) < wellPlacedMetres && position[2] >= lowest && position[2] <= highest;
+  return levelDistance(position, box.centre) < wellPlacedMetres && position[2] >= lowest && position[2] <= highest;
 }
 
 export const approachRoute = (tool: Pose, box: OrientedBox, settings: RouteSettings): Pose[] =>

@@ -34,7 +34,7 @@ while (rig.missing().length > 0 || !Object.entries(settings.cameras).every(whole
 }
 node.close();
 
-const pixels = new WorkerPixels({ job: (_kind, work) => work });
+const pixels = new WorkerPixels();
 const facts = {};
 for (const [name, frame] of frames) {
   const { intrinsics, pose } = frame;

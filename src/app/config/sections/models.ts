@@ -1,15 +1,11 @@
 import { isBaseUrl, REPLY_FORMATS, TOKEN_FIELDS } from "../../../models/chat/settings.js";
-import { boolean, choice, integer, Leaf, number, optional, text } from "../fields.js";
-
-const secret = (doc: string, expects: string, accepts: (value: string) => boolean) =>
-  optional(new Leaf<string>({ doc, expects, accepts: (v) => typeof v === "string" && accepts(v), sensitive: true }));
-
-export const fitsHeader = (key: string): boolean => /^[!-~]{1,2000}$/.test(key);
+import { isApiKey } from "../../../models/wire/endpoint.js";
+import { boolean, choice, integer, number, optional, secret, text } from "../fields.js";
 
 const server = (url: string, model: string, key: string) => ({
   url: secret(url, "a base URL such as http://localhost:8080/v1, with no query or password", isBaseUrl),
   model: optional(text({ doc: model })),
-  apiKey: secret(key, "text in ASCII without spaces", fitsHeader),
+  apiKey: secret(key, "text in ASCII without spaces", isApiKey),
   // Sensitive, since a key is easily pasted here by mistake.
   apiKeyVariable: secret("An environment variable that holds the key instead.", "a variable's name", (name) =>
     /^[A-Za-z_]\w{0,200}$/.test(name),

@@ -1,6 +1,6 @@
 import { isPresetFile } from "../../../models/preset.js";
 import { isApiKey, isServerUrl } from "../../../models/wire/endpoint.js";
-import { Leaf, number, numbers, optional, path, text } from "../fields.js";
+import { number, numbers, optional, path, secret, text } from "../fields.js";
 
 export const policy = {
   preset: text({
@@ -8,21 +8,15 @@ export const policy = {
     default: "stand-in",
     isPath: isPresetFile,
   }),
-  url: optional(
-    new Leaf<string>({
-      doc: "The policy's server: ws, wss, http, https or tcp, as the preset's protocol needs. Without one, Pawl runs the preset's start command, or the embedded cell serves its stand-in.",
-      expects: "a URL such as ws://localhost:8000",
-      accepts: (value) => typeof value === "string" && isServerUrl(value),
-      sensitive: true,
-    }),
+  url: secret(
+    "The policy's server: ws, wss, http, https or tcp, as the preset's protocol needs. Without one, Pawl runs the preset's start command, or the embedded cell serves its stand-in.",
+    "a URL such as ws://localhost:8000",
+    isServerUrl,
   ),
-  apiKey: optional(
-    new Leaf<string>({
-      doc: "Sent to the server in the Authorization header, or as GR00T's api_token, and never logged.",
-      expects: "text in ASCII without spaces",
-      accepts: (value) => typeof value === "string" && isApiKey(value),
-      sensitive: true,
-    }),
+  apiKey: secret(
+    "Sent to the server in the Authorization header, or as GR00T's api_token, and never logged.",
+    "text in ASCII without spaces",
+    isApiKey,
   ),
   caFile: optional(path({ doc: "PEM certificates to trust for wss and https, in place of the usual authorities." })),
   prompt: optional(text({ doc: "Sent to the policy word for word, whatever the subgoal." })),

@@ -1,9 +1,6 @@
 import { PROVIDERS } from "../../../models/vision/protocol.js";
 import { isApiKey, isServerUrl } from "../../../models/wire/endpoint.js";
-import { choice, integer, Leaf, number, optional, path, text } from "../fields.js";
-
-const secret = (doc: string, expects: string, accepts: (value: string) => boolean) =>
-  optional(new Leaf<string>({ doc, expects, accepts: (v) => typeof v === "string" && accepts(v), sensitive: true }));
+import { choice, integer, number, optional, path, secret, text } from "../fields.js";
 
 const isPath = (value: string): boolean => /^\.{0,2}\//.test(value);
 

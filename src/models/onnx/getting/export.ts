@@ -2,17 +2,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { Refusal } from "../../../core/errors.js";
+import { readJson } from "../../json-file.js";
 import { FAMILIES } from "../families.js";
-import {
-  damageIn,
-  fingerprints,
-  MANIFEST,
-  MANIFEST_VERSION,
-  type Origin,
-  origin,
-  readJson,
-  readManifest,
-} from "../manifest.js";
+import { damageIn, fingerprints, MANIFEST, MANIFEST_VERSION, type Origin, origin, readManifest } from "../manifest.js";
 import type { Place } from "../store.js";
 import type { Python } from "./python.js";
 import { familyIn, ORIGIN, ORIGIN_VERSION } from "./weights.js";

@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { endingOf } from "../../../core/child.js";
 import { messageOf, Refusal } from "../../../core/errors.js";
 import { serverText } from "../../server-text.js";
 import { quoted } from "../store.js";
 
-const KEPT_CHARACTERS = 4000;
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** A model's config can name a backbone on the hub, which nothing would have pinned. */
 const OFFLINE = { HF_HUB_OFFLINE: "1" };
@@ -73,15 +71,10 @@ export class Python {
   async #run(args: readonly string[], code: string, step: string, settings = {}): Promise<string> {
     const env = { HF_HUB_DISABLE_TELEMETRY: "1", ...process.env, ...settings };
     const child = spawn(this.program, args, { env, stdio: ["ignore", "pipe", "pipe"] });
-    let said = "";
-    child.stderr.setEncoding("utf8").on("data", (part: string) => {
-      said = (said + part).slice(-KEPT_CHARACTERS);
-      this.show(part);
-    });
     // Pawl outlives an interruption, to clear away what is half made.
     const interrupt = (): void => void child.kill("SIGTERM");
     for (const name of SIGNALS) process.on(name, interrupt);
-    const [printed, [status, signal]] = await Promise.all([text(child.stdout), once(child, "close")])
+    const { status, signal, printed, lastWords } = await endingOf(child, this.show)
       .catch((error) => {
         throw new Refusal("pythonMissing", `Cannot run ${this.program} (${messageOf(error)}). Name one with --python.`);
       })
@@ -90,7 +83,7 @@ export class Python {
       });
     if (child.killed) throw new Refusal("interrupted", "It was interrupted. Run the same command to go on.");
     if (status === 0) return printed;
-    const last = serverText(said.trimEnd().split("\n").at(-1) ?? "", []);
+    const last = serverText(lastWords, []);
     const why = signal ? `was ended by ${signal}, perhaps for want of memory` : `failed: ${last.replace(/\.$/, "")}`;
     throw new Refusal(code, `${this.program} ${why}. ${step}`);
   }

@@ -1,10 +1,11 @@
 // A folder of weights, as the hub has it.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { Refusal } from "../../../core/errors.js";
+import { readJson } from "../../json-file.js";
 import { FAMILIES, type Family, isFamily } from "../families.js";
-import { readJson } from "../manifest.js";
 
 /** Beside fetched weights: where they came from, and their checksums. */
 export const ORIGIN = "pawl-origin.json";
