@@ -35,7 +35,7 @@ const WORDS: Record<Relation, string> = {
 /** Room for the fingers, beside a thing that is set down. */
 const FINGER_METRES = 0.04;
 
-export const wordsFor = ({ relation, anchors }: Where): string => `${WORDS[relation]} the ${anchors.join(" and the ")}`;
+const wordsFor = ({ relation, anchors }: Where): string => `${WORDS[relation]} the ${anchors.join(" and the ")}`;
 
 export const boxOfPlace = ({ minMetres, maxMetres }: Box): OrientedBox => {
   const [x, y, z] = scale(subtract(maxMetres, minMetres), 0.5);

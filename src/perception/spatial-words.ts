@@ -19,7 +19,7 @@ export interface Phrase {
 export type IsKnown = (name: string) => boolean;
 
 /** A longer name is taken as plain, which also bounds how deep its anchors go. */
-export const MAX_PHRASE_LENGTH = 160;
+const MAX_PHRASE_LENGTH = 160;
 
 const TO_THE = "(?:(?:to|on|at) the )?";
 const RELATIONS: readonly (readonly [Relation, string])[] = [

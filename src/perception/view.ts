@@ -66,7 +66,7 @@ export function rayThrough(view: View, pixel: Pixel): Ray {
   return { origin: view.pose.position, direction: scale(toward, 1 / norm(toward)) };
 }
 
-export const along = (ray: Ray, metres: number): Vec3 => add(ray.origin, scale(ray.direction, metres));
+const along = (ray: Ray, metres: number): Vec3 => add(ray.origin, scale(ray.direction, metres));
 
 export const distanceToRay = (ray: Ray, point: Vec3): number => norm(cross(ray.direction, subtract(point, ray.origin)));
 

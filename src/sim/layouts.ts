@@ -7,7 +7,7 @@ export const LAYOUTS = ["any", "familiar", "shifted"] as const;
 export type Layout = (typeof LAYOUTS)[number];
 
 /** The table under the hand at its start pose, and how far from it a familiar cube lies at most. */
-export const FAMILIAR = { centre: [0.42, 0, 0] as Vec3, metres: 0.12 };
+const FAMILIAR = { centre: [0.42, 0, 0] as Vec3, metres: 0.12 };
 
 /** The other scenes' cubes do not fit in the familiar area. */
 const SCENES: readonly SceneName[] = ["sort", "stack"];

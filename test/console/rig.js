@@ -6,7 +6,7 @@ import { serveConsole } from "#pawl/console/server.js";
 import { Listeners } from "#pawl/core/listeners.js";
 
 export const TOKEN = "a-token/for+the=tests";
-export const IDLE = {
+const IDLE = {
   cell: "a stand-in",
   state: "idle",
   allowed: ["task", "stop", "name"],

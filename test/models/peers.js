@@ -11,7 +11,7 @@ import { draw } from "../pixels/scenes.js";
 
 export const skip = installedPeerPython() ? false : "needs the Python peers: run `node bench/peers.js`";
 
-export const body = {
+const body = {
   joints: [0.125, 0.25, 0.5, 1, -0.5, -0.25, 0],
   tool: { position: [0.5, -0.25, 0.125], rotation: { w: -0.6, x: 0.8, y: 0, z: 0 } },
   openingMetres: 0.0625,

@@ -20,7 +20,7 @@ import { type Check, failed, passed } from "./check.js";
 const SLACK_METRES = 0.03;
 const SAME_AXES_RADIANS = 0.1;
 
-export const formatPoint = (point: Vec3): string => `[${point.map((value) => value.toFixed(3)).join(", ")}]`;
+const formatPoint = (point: Vec3): string => `[${point.map((value) => value.toFixed(3)).join(", ")}]`;
 
 export function checkWorkspace(tool: Pose, { workspace }: Config, { rootLink }: Description): Check {
   const { minMetres, maxMetres, tableHeightMetres, keepOut } = workspace;

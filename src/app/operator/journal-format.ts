@@ -21,7 +21,7 @@ import {
 import { formatProblem } from "../config/load.js";
 import { type Problem, readSection } from "../config/read-section.js";
 
-export const JOURNAL_VERSION = 2;
+const JOURNAL_VERSION = 2;
 /** Version 1 differs only in that its task has no subgoals. */
 const VERSIONS: readonly unknown[] = [1, JOURNAL_VERSION];
 const MAX_MESSAGE_LENGTH = 2000;

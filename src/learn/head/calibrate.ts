@@ -67,7 +67,7 @@ export function measure(rows: readonly { isSo: boolean; stance: Stance; sign: bo
   };
 }
 
-export const measureHead = (looks: readonly HeldOut[], head: Calibration): Measured =>
+const measureHead = (looks: readonly HeldOut[], head: Calibration): Measured =>
   measure(looks.map((look) => ({ ...look, ...stanceOf(look, look.kind, head), sign: look.score > 0 })));
 
 function thresholdsOf(familiar: readonly HeldOut[], aims: Aims): Omit<EffectCard, "measured"> {

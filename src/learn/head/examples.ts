@@ -11,7 +11,7 @@ import type { LookSet } from "../looks/set.js";
 
 export const FOLDS = 5;
 /** Their features take about 1 MB each on disk, and a fifth of that in memory. */
-export const MAX_LOOKS = 20_000;
+const MAX_LOOKS = 20_000;
 const MIN_EACH_WAY = 10;
 
 export type HeadCamera = Pick<Camera, "name" | "mount">;

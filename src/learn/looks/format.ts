@@ -101,7 +101,7 @@ function* linesOf(folders: readonly string[]): Generator<string> {
   for (const folder of folders) for (const look of readLooks(join(folder, LOOKS))) yield JSON.stringify(look);
 }
 
-export function countLooks(set: LookSet): Record<string, number> {
+function countLooks(set: LookSet): Record<string, number> {
   const rows = set.looks.map((look) => ({ ...set.labelOf(look), hardNegative: look.hardNegative }));
   const count = (fits: (row: (typeof rows)[number]) => boolean): number => rows.filter(fits).length;
   return Object.fromEntries([

@@ -6,7 +6,7 @@ import { printable } from "../../core/words.js";
 import type { ChatSettings } from "./settings.js";
 
 /** The reply is parsed on the thread that carries the reflex. */
-export const MAX_REPLY_BYTES = 1 << 20;
+const MAX_REPLY_BYTES = 1 << 20;
 const MAX_WHY_LENGTH = 300;
 
 /** Why one request brought no completion. */

@@ -12,7 +12,7 @@ import { plainly } from "./names.js";
 export const CARD = "pawl-head.json";
 export const CARD_VERSION = 1;
 export const GRAPH = "head.onnx";
-export const MAX_PARAMETERS = 2_500_000;
+const MAX_PARAMETERS = 2_500_000;
 export const MAX_CAMERAS = 4;
 export const MAX_LISTED_EFFECTS = 200;
 /** No two names that differ are as alike. */

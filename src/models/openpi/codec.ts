@@ -1,8 +1,8 @@
-import type { Dialect, Message, Value } from "../wire/message.js";
+import type { Dialect, Message } from "../wire/message.js";
 import { pack, unpackMap, withBinKeys } from "../wire/msgpack.js";
 import { NdArray } from "../wire/ndarray.js";
 
-export type { Message, Value };
+export type { Message };
 export { NdArray };
 
 export const OPENPI: Dialect = {

@@ -3,7 +3,7 @@ import type { OrientedBox } from "../../core/grounding.js";
 import type { BoxOptions } from "../../core/solids.js";
 import { pointAt, quantile, sampled, sorted } from "./points.js";
 
-export const MIN_BOX_POINTS = 4;
+const MIN_BOX_POINTS = 4;
 const MAX_BOX_POINTS = 1500;
 /** The share of the points that may lie beyond each side. */
 const BEYOND = 0.02;

@@ -6,7 +6,7 @@ import { quantile, sorted } from "./points.js";
 
 /** Walls are looked for from this far inside the stated sides to this far outside them. */
 const INSIDE_METRES = 0.008;
-export const WALL_WITHIN_METRES = 0.06;
+const WALL_WITHIN_METRES = 0.06;
 const STRIP_METRES = 0.004;
 const PIECE_METRES = 0.012;
 /** A wall runs along at least this share of what is seen of its side. A thing beside a place seldom does. */

@@ -4,7 +4,7 @@ import { suggest } from "../../core/suggest.js";
 import { nounsIn, type Phrase, parseName } from "../relations.js";
 import type { FindingSettings, StatedObject, StatedPlace, StatedThings } from "./parts.js";
 
-export const MAX_NAME_LENGTH = 200;
+const MAX_NAME_LENGTH = 200;
 const ANYTHING = /^(?:object|item|(?:any|some)?thing)$/i;
 
 /** What the words of a search mean in this cell. */

@@ -30,7 +30,7 @@ const COLOURS: ReadonlyMap<string, Appearance> = new Map([
   ["black", band(0, 180, [0, 0.5], [0, 0.18])],
 ]);
 
-export const COLOUR_WORDS: readonly string[] = [...COLOURS.keys()];
+const COLOUR_WORDS: readonly string[] = [...COLOURS.keys()];
 
 /** The first colour word in a name such as "the Red cube", in lower case. */
 export function colourWordIn(name: string): string | undefined {

@@ -1,3 +1,3 @@
-export { appearanceOfColour, COLOUR_WORDS, colourWordIn } from "./colours.js";
+export { appearanceOfColour, colourWordIn } from "./colours.js";
 export { appearanceOfPicture } from "./picture.js";
 export { WorkerPixels } from "./worker-pixels.js";

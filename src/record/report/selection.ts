@@ -54,7 +54,7 @@ export function ends<T>(all: readonly T[], most: number): readonly T[] {
 }
 
 /** At most so many, in their order. The lowest rank is served first. */
-export function weightiest(moments: readonly Moment[], most: number): Moment[] {
+function weightiest(moments: readonly Moment[], most: number): Moment[] {
   const kept: Moment[] = [];
   for (const rank of [0, 1, 2]) {
     const peers = moments.filter((moment) => rankOf(moment) === rank);

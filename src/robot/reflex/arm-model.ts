@@ -6,7 +6,7 @@ import type { ReflexSettings } from "./settings.js";
 import { type Sphere, spheres, toolOf } from "./spec.js";
 
 /** Where the spheres are at these joint values. */
-export function centresAt(description: Description, parts: readonly Sphere[], joints: readonly number[]): Vec3[] {
+function centresAt(description: Description, parts: readonly Sphere[], joints: readonly number[]): Vec3[] {
   let frame: Pose = { position: [0, 0, 0], rotation: NO_ROTATION };
   const frames = description.joints.map(({ origin, axis, prismatic }, i) => {
     const way = scale(axis, joints[i] as number);

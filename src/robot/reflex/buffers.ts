@@ -61,7 +61,7 @@ export class TimedPoint {
   }
 }
 
-export function poseAt(values: ArrayLike<number>, start: number): Pose {
+function poseAt(values: ArrayLike<number>, start: number): Pose {
   const at = (offset: number): number => values[start + offset] as number;
   return { position: [at(0), at(1), at(2)], rotation: { w: at(3), x: at(4), y: at(5), z: at(6) } };
 }

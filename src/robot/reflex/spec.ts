@@ -5,7 +5,7 @@ import type { Description } from "../description/description.js";
 import { fromRollPitchYaw } from "../description/urdf.js";
 import type { OutputSettings, ReflexSettings } from "./settings.js";
 
-export const MAX_KEEP_OUTS = 16;
+const MAX_KEEP_OUTS = 16;
 
 /** A point fixed in the frame that a joint moves, and how much room it needs. */
 export interface Sphere {

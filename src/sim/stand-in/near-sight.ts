@@ -3,7 +3,7 @@ import { across, CUBE_NAMES } from "../scenes.js";
 import type { Aim, Sight } from "./sight.js";
 
 /** Seen from above. */
-export const NEAR_SIGHT_METRES = 0.15;
+const NEAR_SIGHT_METRES = 0.15;
 
 /**
  * For one connection, a stand-in's sight that finds a cube only near where the hand was when it was given a prompt.

@@ -12,7 +12,7 @@ const FINGER_METRES = 0.009;
 const RUN_UP_METRES = 0.022;
 
 /** The fingers take the handle by its sides, with the wrist camera away from the cabinet. */
-export const atHandle = (outMetres: number): Aim => ({
+const atHandle = (outMetres: number): Aim => ({
   position: drawnOut(DRAWER.handleCentre, outMetres),
   yaw: QUARTER_TURN,
 });

@@ -31,7 +31,7 @@ export interface RouteSettings {
 
 const QUARTER_TURN = Math.PI / 2;
 /** Between a thing and what it must not touch yet: an open finger, or what it is set down on. */
-export const PLAY_METRES = 0.004;
+const PLAY_METRES = 0.004;
 /** Between a thing and a container's wall or a neighbour. */
 const ROOM_METRES = 0.012;
 /** Half the size of a thing that was never measured. */

@@ -11,7 +11,7 @@ export interface Occasion {
   readonly timeoutSeconds: number | undefined;
 }
 
-export const idOf = (scope: string, node: string): string => (scope === "" ? node : `${scope}.${node}`);
+const idOf = (scope: string, node: string): string => (scope === "" ? node : `${scope}.${node}`);
 
 /** Counts, times and tells of every visit of a node or of a recovery's step. */
 export class Visits {

@@ -15,7 +15,7 @@ export const WORKSPACE = { minMetres: [-0.4, -0.8, 0], maxMetres: [0.9, WALL_MET
 
 const ROW_SECONDS = 0.05;
 const RUN_ON_SECONDS = 0.1;
-export const STILL_RAD_PER_S = 0.01;
+const STILL_RAD_PER_S = 0.01;
 
 const jointGap = (a, b) => Math.max(...a.map((q, joint) => Math.abs(q - b[joint])));
 const rates = (moments, gap) => moments.slice(1).map((to, i) => gap(moments[i], to) / (to.at - moments[i].at));

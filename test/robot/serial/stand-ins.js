@@ -3,7 +3,7 @@ const seconds = () => performance.now() / 1000;
 const hold = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Runs to its goal at a steady speed, within the room that things leave it. */
-export class Motor {
+class Motor {
   low = -Infinity;
   high = Infinity;
   powered = false;

@@ -14,7 +14,7 @@ const SHORTEST_GLIDE_SECONDS = 0.01;
 /** Of the buffer: how far the stamps may lag the robot's clock while the arm moves. */
 const STAMP_PLAY_SHARE = 0.25;
 /** Twice what the longest buffer holds at 1 kHz. Beyond it, the oldest points are left out. */
-export const MAX_POINTS = 160;
+const MAX_POINTS = 160;
 
 /** ros2_control's joint trajectory controller, and UR's scaled one. */
 export class TrajectoryController implements Controller {
