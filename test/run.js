@@ -1,7 +1,7 @@
 // Runs the tests that .taprc lists, or those of them in the files and folders named, and prints TAP.
 // The `tap` command does the same, but its loader costs each file about two seconds and cannot be turned off.
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, matchesGlob, resolve, sep } from "node:path";
+import { join, matchesGlob, resolve, sep } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
 import { NODE_FLAGS } from "./support/node-flags.js";
@@ -39,13 +39,14 @@ function testsIn(path) {
 const named = process.argv.slice(2);
 const files = [...new Set((named.length > 0 ? named : [ROOT]).flatMap(testsIn))];
 
-const rows = TOGETHER.map((folders) => files.filter((file) => folders.includes(file.split(sep)[1])));
+const folderOf = (file) => file.split(sep)[1];
+const rows = TOGETHER.map((folders) => files.filter((file) => folders.includes(folderOf(file))));
 const alone = files.filter((file) => !rows.flat().includes(file));
 const batches = [...rows.filter((row) => row.length > 0), ...alone.map((file) => [file])];
 
 async function run(batch) {
   const shares = batch.length > 1;
-  const name = shares ? [...new Set(batch.map((file) => dirname(file)))].join(" ") : batch[0];
+  const name = shares ? [...new Set(batch.map(folderOf))].join(" ") : batch[0];
   const program = join(ROOT, shares ? "test/support/together.js" : name);
   // `t.spawn` puts the loader into NODE_OPTIONS.
   const result = await t.spawn("env", ["-u", "NODE_OPTIONS", process.execPath, ...NODE_FLAGS, program], {

@@ -4,7 +4,7 @@ import { add, compose, NO_ROTATION, norm, type Pose, scale, transform, type Vec3
 import { suggest } from "../../core/suggest.js";
 import { badUrdf, MAX_URDF_BYTES, parseUrdf, type Urdf, type UrdfJoint } from "./urdf.js";
 
-const MIN_JOINTS = 4;
+export const MIN_JOINTS = 4;
 export const MAX_JOINTS = 7;
 
 /** A moving joint, with everything that is rigid behind it folded in. Prismatic joints use metres for radians. */
