@@ -41,7 +41,7 @@ async function cut(file: string, folder: string, episode: string, settings: Look
   const pair = verifierPair(cameras, verifier.sceneCamera);
   const others = { truth, things: Object.keys(appearances), random: new Random(0, episode) };
   const lead = Array.from({ length: verifier.pairs - 1 }, (_, i) => (i + 1) * verifier.strideSteps * stepSeconds);
-  const pixels = new WorkerPixels({ job: (_kind, work) => work });
+  const pixels = new WorkerPixels();
   const album = new Album({ ...verifier, health, pixels, cameras, pair, folder, path: `episodes/${episode}` });
   const looks = new Map<string, StoredLook>();
   try {
@@ -101,7 +101,7 @@ function* linesOf(folders: readonly string[]): Generator<string> {
   for (const folder of folders) for (const look of readLooks(join(folder, LOOKS))) yield JSON.stringify(look);
 }
 
-export function countLooks(set: LookSet): Record<string, number> {
+function countLooks(set: LookSet): Record<string, number> {
   const rows = set.looks.map((look) => ({ ...set.labelOf(look), hardNegative: look.hardNegative }));
   const count = (fits: (row: (typeof rows)[number]) => boolean): number => rows.filter(fits).length;
   return Object.fromEntries([
