@@ -9,6 +9,8 @@ import { PawlProcess } from "./soak/process.js";
 import { trends } from "./soak/trend.js";
 
 const SAMPLE_MS = 2000;
+/** Between tasks, so that the daemon is also seen with no run's handles open. */
+const REST_MS = 2000;
 const WARM_UP_SHARE = 1 / 6;
 const MIN_ACHIEVED_SHARE = 0.9;
 const BUDGET_MEGABYTES = 250;
@@ -40,19 +42,22 @@ async function soak(daemon, operator) {
   const samples = [];
   let working = true;
   const sample = async () => {
-    for (; working; await sleep(SAMPLE_MS)) {
-      samples.push({ seconds: elapsed(), ...(await daemon.usage()) });
-      appendFileSync(samplesFile, `${JSON.stringify(samples.at(-1))}\n`);
-    }
+    samples.push({ seconds: elapsed(), ...(await daemon.usage()) });
+    appendFileSync(samplesFile, `${JSON.stringify(samples.at(-1))}\n`);
+  };
+  const watch = async () => {
+    for (; working; await sleep(SAMPLE_MS)) await sample();
   };
   const work = async () => {
     while (elapsed() < seconds && !interrupted) {
       const outcome = await operator.playTask();
-      const resident = samples.at(-1)?.residentMegabytes.toFixed(0);
+      await sleep(REST_MS);
+      await sample();
+      const resident = samples.at(-1).residentMegabytes.toFixed(0);
       console.error(`${(elapsed() / 60).toFixed(1).padStart(5)} min  ${outcome.padEnd(12)} ${resident} MB`);
     }
   };
-  await Promise.all([sample(), work().finally(() => (working = false))]);
+  await Promise.all([watch(), work().finally(() => (working = false))]);
   return samples;
 }
 

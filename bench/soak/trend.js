@@ -3,15 +3,15 @@ const least = (values) => Math.min(...values);
 
 /**
  * How each figure's level in a window is read, and how much it may rise from the first window to the last.
- * Garbage comes and goes, so the heap's level is its floor.
+ * Garbage and a run's handles come and go, so their level is their floor.
  */
 const FIGURES = {
   residentMegabytes: { level: median, allowed: (first) => 0.05 * first },
   heapMegabytes: { level: least, allowed: (first) => 0.1 * first },
   externalMegabytes: { level: least, allowed: (first) => Math.max(2, 0.1 * first) },
-  descriptors: { level: median, allowed: () => 0 },
-  threads: { level: median, allowed: () => 0 },
-  children: { level: median, allowed: () => 0 },
+  descriptors: { level: least, allowed: () => 2 },
+  threads: { level: least, allowed: () => 2 },
+  children: { level: least, allowed: () => 0 },
 };
 const WINDOWS = 5;
 

@@ -8,6 +8,7 @@ import type { RunFiles } from "../../app/operator/job.js";
 import { defaultJournalFile, Journal } from "../../app/operator/journal.js";
 import { Operator } from "../../app/operator/operator.js";
 import { Pictures } from "../../app/pictures.js";
+import { trimHeap } from "../../app/service/heap.js";
 import { Notifier } from "../../app/service/notifier.js";
 import { Session } from "../../app/session.js";
 import type { ServedConsole } from "../../console/server.js";
@@ -80,7 +81,9 @@ async function openFiles(session: Session, flags: CellFlags, warn: Warn): Promis
     show: (progress) => terminal.show(progress),
     async close() {
       await orWarn("The recording did not close", () => recorder?.close());
-      return (await orWarn("The pictures did not close", () => pictures?.close())) ? pictures?.folder : undefined;
+      const kept = await orWarn("The pictures did not close", () => pictures?.close());
+      await orWarn("The run's memory was not given back", trimHeap);
+      return kept ? pictures?.folder : undefined;
     },
   };
 }
