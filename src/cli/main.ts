@@ -49,9 +49,9 @@ const program = new Command("pawl")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
-for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program);
 
 try {
+  for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program);
   await program.parseAsync(readRosArguments(process.argv.slice(2)).own, { from: "user" });
 } catch (error) {
   if (error instanceof Refusal) {

@@ -1,6 +1,5 @@
-import { createRequire } from "node:module";
 import { getSystemErrorName } from "node:util";
-import { messageOf, Refusal } from "../../core/errors.js";
+import { requireAddon } from "../../core/addons.js";
 import { printable } from "../../core/words.js";
 import type { NativeReflex } from "../../robot/reflex/native-reflex.js";
 
@@ -11,18 +10,9 @@ const STATUS_LENGTH = 300;
 
 type Notify = (socket: string, text: string) => number;
 
-function loadNotify(): Notify {
-  try {
-    return createRequire(import.meta.url)("../../../build/Release/pawl_notify.node").notify;
-  } catch (error) {
-    const cause = messageOf(error).split("\n")[0];
-    throw new Refusal("addonMissing", `Cannot notify systemd: ${cause}. Run "npm rebuild" in Pawl's folder.`);
-  }
-}
-
 /** Tells systemd how the daemon is, as sd_notify(3) describes. */
 export class Notifier {
-  readonly #notify = loadNotify();
+  readonly #notify = requireAddon<{ notify: Notify }>("notify").notify;
   #warned = false;
   #stopping = false;
 

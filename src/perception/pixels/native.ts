@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { requireAddon } from "../../core/addons.js";
 import type { PlainImage as Image } from "../../core/frames.js";
 import type { Quality, Tracks } from "../../core/pixels.js";
 
@@ -23,4 +23,4 @@ interface NativeVision {
 }
 
 /** Every call blocks its thread. */
-export const native: NativeVision = createRequire(import.meta.url)("../../../build/Release/pawl_vision.node");
+export const native = requireAddon<NativeVision>("vision");

@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import { messageOf, Refusal } from "../../core/errors.js";
+import { requireAddon } from "../../core/addons.js";
 import type { Pose, Vec3 } from "../../core/geometry.js";
 import type { ChainJoint } from "../description/description.js";
 
@@ -83,14 +82,4 @@ export interface Addon {
   canConfirm(kind: number, witnessBits: number): boolean;
 }
 
-export function loadAddon(): Addon {
-  try {
-    return createRequire(import.meta.url)("../../../build/Release/pawl_reflex.node");
-  } catch (error) {
-    throw new Refusal(
-      "addonMissing",
-      `Cannot load Pawl's native reflex: ${messageOf(error).split("\n")[0]}. Run "npm rebuild" in Pawl's folder ` +
-        "with this version of Node. The build needs a C++17 compiler, make and Python 3.",
-    );
-  }
-}
+export const loadAddon = (): Addon => requireAddon("reflex");

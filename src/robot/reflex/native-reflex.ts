@@ -1,3 +1,4 @@
+import { HOW_TO_BUILD } from "../../core/addons.js";
 import { type Claim, GRANTS, type Ruling, type Speaker, STANCES, VERDICTS, WITNESS_NAMES } from "../../core/claims.js";
 import type { Clock } from "../../core/clock.js";
 import { EFFECT_KINDS, type Effect, type EffectKind } from "../../core/effects.js";
@@ -32,7 +33,7 @@ type Answer = Extract<NativeEvent, { type: "answer" }>;
 
 function entry<T>(list: readonly T[], index: number): T {
   const value = list[index];
-  if (value === undefined) throw new Error(`The native reflex is out of date (no entry ${index}). Run "npm rebuild".`);
+  if (value === undefined) throw new Error(`The native reflex is out of date (no entry ${index}). ${HOW_TO_BUILD}`);
   return value;
 }
 

@@ -52,8 +52,8 @@ export interface RclNode extends RclGraph {
 }
 
 const HOW_TO_GET_IT =
-  "Install ROS 2 (Humble or later), source its setup.bash, and run `npm install --no-save rclnodejs@~2.2.0` " +
-  "in Pawl's folder. See docs/ros.md.";
+  "Install ROS 2 (Humble or later), source its setup.bash, and `npm install` rclnodejs@~2.2.0 beside Pawl. " +
+  "See docs/deploy.md.";
 
 export const firstLine = (error: unknown): string => messageOf(error).split("\n", 1).join("");
 
