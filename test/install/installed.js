@@ -11,7 +11,7 @@ const timeout = 600_000;
 export const HOME = join(realpathSync(PAWL), "../..");
 
 export const pawl = (...words) =>
-  JSON.parse(execFileSync(PAWL, [...words, "--json"], { timeout, stdio: ["ignore", "pipe", "inherit"] }));
+  JSON.parse(execFileSync(PAWL, [...words, "--json"], { timeout, stdio: "pipe", encoding: "utf8" }));
 
 /** Keeps a command running, from when it prints `ready` until `use` is done. Gives the JSON that it ends with. */
 export async function whileServing(words, ready, use) {
