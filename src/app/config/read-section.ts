@@ -9,6 +9,7 @@ export interface Problem {
 }
 
 const MAX_ENTRIES = 256;
+const MAX_UNKNOWN_LISTED = 20;
 /** What `pawl init` writes for a value that it cannot know. */
 export const TO_FILL = "FILL IN";
 
@@ -32,9 +33,12 @@ export function readSection<S extends Section>(
     return readSection(section, {}, where, []);
   }
   const given = stated ?? {};
-  for (const key of Object.keys(given).filter((name) => !Object.hasOwn(section, name))) {
+  const unknown = Object.keys(given).filter((name) => !Object.hasOwn(section, name));
+  for (const key of unknown.slice(0, MAX_UNKNOWN_LISTED)) {
     problems.push({ where: keyIn(where, key), message: `is not a known key. ${suggest(key, Object.keys(section))}` });
   }
+  if (unknown.length > MAX_UNKNOWN_LISTED)
+    problems.push({ where, message: `has ${unknown.length - MAX_UNKNOWN_LISTED} more keys that are not known.` });
 
   const schema: Record<string, convict.SchemaObj<unknown>> = {};
   const leaves: Record<string, unknown> = {};

@@ -1,20 +1,16 @@
-import { LineCounter, parseDocument } from "yaml";
 import { messageOf } from "../../core/errors.js";
+import { BadYaml, readYaml } from "../../core/yaml.js";
 import type { Problem } from "./read-section.js";
 
 export const MAX_YAML_BYTES = 256 * 1024;
 
 /** YAML or JSON. Messages give a position and never quote the line, which may hold a secret. */
 export function parseYaml(text: string, problems: Problem[]): unknown {
-  const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
-    const [error] = [...document.errors, ...document.warnings];
-    if (error === undefined) return document.toJS({ maxAliasCount: 100 });
-    const { line, col } = lineCounter.linePos(error.pos[0]);
-    problems.push({ where: `line ${line}, column ${col}`, message: `is not valid YAML: ${error.message}.` });
+    return readYaml(text, { strict: true });
   } catch (error) {
-    problems.push({ where: "", message: `is not valid YAML: ${messageOf(error)}.` });
+    const where = error instanceof BadYaml ? `line ${error.line}, column ${error.column}` : "";
+    problems.push({ where, message: `is not valid YAML: ${messageOf(error)}.` });
+    return undefined;
   }
-  return undefined;
 }

@@ -1,9 +1,9 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { MCAP_MAGIC } from "@mcap/core";
-import { parse } from "yaml";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
+import { readYaml } from "../../core/yaml.js";
 
 const METADATA = "metadata.yaml";
 const MAX_METADATA_BYTES = 4 * 2 ** 20;
@@ -76,7 +76,8 @@ export function bagsUnder(folder: string): string[] {
 function listedIn(metadata: string): string[] {
   const text = readUserText(metadata, MAX_METADATA_BYTES);
   try {
-    const listed: unknown = parse(text, { logLevel: "error" })?.rosbag2_bagfile_information?.relative_file_paths;
+    const stated = readYaml(text) as { rosbag2_bagfile_information?: { relative_file_paths?: unknown } } | null;
+    const listed = stated?.rosbag2_bagfile_information?.relative_file_paths;
     if (!Array.isArray(listed) || listed.length === 0) throw new Error("it lists no files");
     // Early releases put the folder's name before each file's.
     return listed.map((name) => join(dirname(metadata), basename(String(name))));

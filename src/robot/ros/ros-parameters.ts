@@ -1,7 +1,7 @@
 // The parameters that `--ros-args` gives a node. They are needed before there is a node to ask.
-import { LineCounter, parse, YAMLError } from "yaml";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
+import { BadYaml, readYaml } from "../../core/yaml.js";
 import { fullNameOf, type RosArguments } from "./ros-arguments.js";
 
 /** A shared file may hold a whole URDF. */
@@ -24,11 +24,10 @@ const isTree = (value: unknown): value is Tree => typeof value === "object" && v
 
 /** Unknown tags pass, since launch marks its lists `!!python/tuple`. No message quotes the text, which may be secret. */
 function valueIn(text: string, source: string): unknown {
-  const lineCounter = new LineCounter();
   try {
-    return parse(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+    return readYaml(text);
   } catch (error) {
-    const where = error instanceof YAMLError ? ` at line ${lineCounter.linePos(error.pos[0]).line}` : "";
+    const where = error instanceof BadYaml ? ` at line ${error.line}` : "";
     throw new Refusal("badConfig", `${source} is not valid YAML${where}: ${messageOf(error)}.`);
   }
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { parse } from "yaml";
 import { messageOf, Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
+import { readYaml } from "../../core/yaml.js";
 import { LAST_POSITION } from "./sts.js";
 
 const MAX_BYTES = 64 * 1024;
@@ -43,7 +43,7 @@ export function readCalibration(file: string): MotorCalibration[] {
   let stated: unknown;
   try {
     // As for a cell file: it takes comments and a trailing comma, and refuses a key that is given twice.
-    stated = parse(text, { prettyErrors: false, logLevel: "error" });
+    stated = readYaml(text);
   } catch (error) {
     refuse(`is not JSON: ${messageOf(error)}`);
   }
