@@ -5,14 +5,13 @@ import {
   type Findings,
   type Graph,
   IN,
+  leadsIn,
   type Node,
   nodesOf,
   OBSERVATION_STREAM,
-  reachIn,
   type Scope,
   type Signatures,
   scopesOf,
-  successors,
 } from "./graph.js";
 import { hasPlaceholder } from "./text.js";
 import { own, referencesIn, segmentsOf } from "./values.js";
@@ -106,8 +105,7 @@ export function checkReferences(graph: Graph, need: Need, findings: Findings): v
 
 function tooEarly(scope: Scope, { name }: Node, head: string): string | undefined {
   if (head === name) return "a node cannot read its own output.";
-  const leads = (from: string, to: string): boolean => reachIn(scope, successors(scope, from)).has(to);
-  return leads(name, head) && !leads(head, name) ? `"${head}" runs only after it.` : undefined;
+  return !leadsIn(scope, head, name) && leadsIn(scope, name, head) ? `"${head}" runs only after it.` : undefined;
 }
 
 /** Each input of a subgraph must come from its caller, from some subgraph's outputs or from the run. */

@@ -5,6 +5,7 @@ import {
   type Findings,
   type Graph,
   type Node,
+  pastRings,
   reach,
   routesOnExit,
   type Scope,
@@ -35,10 +36,18 @@ function checkLoops(graph: Graph, scope: Scope, findings: Findings): void {
   };
   // A name that is no node has been reported already, and may have been meant as the way out.
   const isWayOut = (name: string): boolean => name === END || (scope.nodes.get(name)?.type ?? "end") === "end";
+  const plain = (from: string): readonly string[] => scope.edges.get(from) ?? [];
+  // A search from every node would take time by the square of the graph's size, so only suspects are searched from.
+  const names = [...scope.nodes.keys()];
+  const within = (name: string): string[] => plain(name).filter((to) => scope.nodes.has(to));
+  const plainSuspects = pastRings(names, within);
+  const before = new Map<string, string[]>();
+  for (const from of names) for (const to of next(from)) before.set(to, [...(before.get(to) ?? []), from]);
+  const canLeave = reach([...before.keys()].filter(isWayOut), (name) => before.get(name) ?? []);
   const reported = new Set<string>();
   for (const { name, where } of scope.nodes.values()) {
     if (reported.has(name)) continue;
-    const ahead = reach(next(name), next);
+    const ahead = reach(canLeave.has(name) ? [] : next(name), next);
     if (ahead.has(name) && ![...ahead].some(isWayOut)) {
       const round = [...new Set([name, ...ahead])].slice(0, 8).join(", ");
       const goal = scope === graph.top ? "an end node" : END;
@@ -46,7 +55,7 @@ function checkLoops(graph: Graph, scope: Scope, findings: Findings): void {
       for (const other of ahead) reported.add(other);
       continue;
     }
-    const plain = (from: string): readonly string[] => scope.edges.get(from) ?? [];
+    if (!plainSuspects.has(name)) continue;
     const plainlyAhead = reach(plain(name), plain);
     if (!plainlyAhead.has(name)) continue;
     findings.note(where, "is in a ring of plain edges, which runs once. Only a conditional edge makes a loop.");
@@ -61,6 +70,7 @@ function checkBranches(scope: Scope, movers: readonly Node[], findings: Findings
   for (const [fork, targets] of scope.edges) {
     // One branch at most leaves by the conditional edge.
     const starts = [...targets.map((target) => [target]), [...(scope.conditions.get(fork)?.mapping.values() ?? [])]];
+    if (starts.filter((start) => start.length > 0).length < 2) continue;
     const branches = starts
       .map((start) => reach(start, (name) => (name === fork ? [] : successors(scope, name))))
       .map((names) => movers.filter(({ name }) => name !== fork && names.has(name)))

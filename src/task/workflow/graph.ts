@@ -131,6 +131,30 @@ export function reach(starts: Iterable<string>, next: (name: string) => Iterable
   return seen;
 }
 
+/** Whether `to` comes after `from`. It looks no further than it must. */
+export function leadsIn(scope: Scope, from: string, to: string): boolean {
+  const seen = new Set(successors(scope, from));
+  for (const name of seen) {
+    if (name === to) return true;
+    for (const other of successors(scope, name)) seen.add(other);
+  }
+  return false;
+}
+
+/** The names that lie on a ring, or after one. */
+export function pastRings(names: readonly string[], next: (name: string) => readonly string[]): Set<string> {
+  const entering = new Map(names.map((name) => [name, 0]));
+  for (const to of names.flatMap(next)) entering.set(to, (entering.get(to) ?? 0) + 1);
+  const free = names.filter((name) => entering.get(name) === 0);
+  for (const name of free) {
+    for (const to of next(name)) {
+      entering.set(to, (entering.get(to) ?? 0) - 1);
+      if (entering.get(to) === 0) free.push(to);
+    }
+  }
+  return new Set(names.filter((name) => entering.get(name) !== 0));
+}
+
 export const reachIn = (scope: Scope, starts: Iterable<string>): Set<string> =>
   reach(starts, (name) => successors(scope, name));
 

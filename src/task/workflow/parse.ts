@@ -98,19 +98,25 @@ class Reader {
       if ([START, END, IN].includes(key)) this.findings.problem(where, "has a reserved name. Rename it.");
       else nodes.set(key, this.#node({ name: key, id: name === "" ? key : `${name}.${key}`, where }, value));
     }
-    const edges = new Map<string, string[]>();
+    const edges = new Map<string, Set<string>>();
     for (const [index, edge] of this.#list(stated.edges ?? [], `${prefix}edges`).entries()) {
       this.#edges += 1;
       if (Array.isArray(edge) && edge.length === 2 && edge.every((end) => typeof end === "string")) {
         const [from, to] = edge as [string, string];
-        edges.set(from, [...new Set(edges.get(from)).add(to)]);
+        edges.set(from, (edges.get(from) ?? new Set<string>()).add(to));
       } else this.#wrong(`${prefix}edges[${index}]`, edge, 'a pair of names, ["from", "to"]');
     }
     const conditional = Object.entries(this.#record(stated.conditional_edges ?? {}, `${prefix}conditional_edges`));
     const conditions = new Map(
       conditional.map(([from, value]) => [from, this.#condition(value, `${prefix}conditional_edges.${from}`)]),
     );
-    return { name, prefix, nodes, edges, conditions };
+    return {
+      name,
+      prefix,
+      nodes,
+      edges: new Map([...edges].map(([from, targets]) => [from, [...targets]])),
+      conditions,
+    };
   }
 
   #condition(value: unknown, where: string): Condition {
