@@ -7,7 +7,7 @@ import { type Blocker, Renderer } from "./render/renderer.js";
 import { Sensor, type SensorNoise } from "./render/sensor.js";
 import type { World } from "./world.js";
 
-export const FRAME_PIXELS = 224;
+const FRAME_PIXELS = 224;
 export const FRAME_SECONDS = 0.1;
 
 const SCENE_PITCH = 0.74;
@@ -39,13 +39,15 @@ export interface CameraSettings {
   readonly seed: number;
   readonly depth: boolean;
   readonly calibrated?: boolean | undefined;
+  readonly framePixels?: number | undefined;
   readonly marker?: MarkerPlace | undefined;
   readonly noise: SensorNoise;
 }
 
-function pinhole(mount: Camera["mount"], times: number): Intrinsics {
-  const focal = FOCAL_PIXELS[mount] * times;
-  const centre = (FRAME_PIXELS * times - 1) / 2;
+/** The field of view is the same at any `side`. */
+function pinhole(mount: Camera["mount"], side: number): Intrinsics {
+  const focal = FOCAL_PIXELS[mount] * (side / FRAME_PIXELS);
+  const centre = (side - 1) / 2;
   return { fx: focal, fy: focal, cx: centre, cy: centre };
 }
 
@@ -57,6 +59,7 @@ export class SimulatedCamera {
   readonly #settings: CameraSettings;
   readonly #renderer: Renderer;
   readonly #sensor: Sensor;
+  readonly #side: number;
   #last: Frame | undefined;
 
   constructor(
@@ -66,11 +69,13 @@ export class SimulatedCamera {
   ) {
     const { name, mount, pose } = camera;
     const times = OVERSAMPLING[mount];
+    const side = settings.framePixels ?? FRAME_PIXELS;
     const fixedAt = mount === "scene" ? pose : undefined;
+    this.#side = side;
     this.#world = world;
     this.#settings = settings;
-    this.#renderer = new Renderer(world, FRAME_PIXELS * times, pinhole(mount, times), fixedAt);
-    this.#sensor = new Sensor(FRAME_PIXELS, settings.noise, new Random(settings.seed, `${name} camera noise`));
+    this.#renderer = new Renderer(world, side * times, pinhole(mount, side * times), fixedAt);
+    this.#sensor = new Sensor(side, settings.noise, new Random(settings.seed, `${name} camera noise`));
   }
 
   expose(now: number): Frame {
@@ -83,12 +88,12 @@ export class SimulatedCamera {
     this.#last = {
       camera: name,
       observedAt: now,
-      width: FRAME_PIXELS,
-      height: FRAME_PIXELS,
+      width: this.#side,
+      height: this.#side,
       encoding: "rgb8",
-      stride: 3 * FRAME_PIXELS,
+      stride: 3 * this.#side,
       data: this.#sensor.colour(canvas),
-      intrinsics: calibrated ? pinhole(mount, 1) : undefined,
+      intrinsics: calibrated ? pinhole(mount, this.#side) : undefined,
       depth: calibrated && depth ? this.#sensor.depth(canvas) : undefined,
     };
     return this.#last;

@@ -17,6 +17,7 @@ export const embedded = {
   disturb: text({ doc: `A comma list from ${DISTURB_CHOICES.join(", ")}.`, default: "none" }),
   depth: boolean({ doc: "Whether the cameras give depth.", default: true }),
   calibrated: boolean({ doc: "False makes the cameras webcams: no intrinsics, pose or depth.", default: true }),
+  framePixels: integer({ doc: "The width and the height of each camera's picture.", default: 224, min: 64, max: 2048 }),
   marker: choice({ doc: "Where the calibration marker is drawn.", of: MARKER_PLACES, default: "none" }),
   effort: boolean({ doc: "Whether joint samples carry effort.", default: true }),
   wrench: boolean({ doc: "Whether there is a force sensor in the wrist.", default: true }),
