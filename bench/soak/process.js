@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const BIN = fileURLToPath(new URL("../../bin/pawl.js", import.meta.url));
-const PROBE = new URL("heap-probe.js", import.meta.url).href;
-const PATIENCE_MS = 180_000;
+const PROBE = new URL("probe.js", import.meta.url).href;
+const PATIENCE_MS = 600_000;
 const TICKS_PER_SECOND = 100;
 
 /** A `pawl` command that writes all it prints to `log`. */
@@ -26,9 +26,15 @@ export class PawlProcess {
     return this.#child.exitCode === null && this.#child.signalCode === null;
   }
 
+  get cpuSeconds() {
+    const stat = readFileSync(`/proc/${this.#child.pid}/stat`, "utf8");
+    const [user, system] = stat.split(") ")[1].split(" ").slice(11).map(Number);
+    return (user + system) / TICKS_PER_SECOND;
+  }
+
   /** The first match of `pattern` in its log. */
   async said(pattern) {
-    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(200)) {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(25)) {
       const text = readFileSync(this.#log, "utf8");
       const match = pattern.exec(text);
       if (match) return match;
@@ -43,7 +49,6 @@ export class PawlProcess {
     const proc = `/proc/${this.#child.pid}`;
     const status = readFileSync(`${proc}/status`, "utf8");
     const field = (name) => Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(status)[1]);
-    const [user, system] = readFileSync(`${proc}/stat`, "utf8").split(") ")[1].split(" ").slice(11).map(Number);
     const children = readFileSync(`${proc}/task/${this.#child.pid}/children`, "utf8").match(/\d+/g) ?? [];
     return {
       residentMegabytes: (field("VmRSS") * 1024) / 1e6,
@@ -53,8 +58,14 @@ export class PawlProcess {
       descriptors: readdirSync(`${proc}/fd`).length,
       threads: field("Threads"),
       children: children.length,
-      cpuSeconds: (user + system) / TICKS_PER_SECOND,
+      cpuSeconds: this.cpuSeconds,
     };
+  }
+
+  /** Waits for it to end by itself, and gives its `status`, `cpuSeconds` and `peakMegabytes`. */
+  async spent() {
+    const [status] = await this.#exit;
+    return { status, ...JSON.parse((await this.said(/^spent (.*)/m))[1]) };
   }
 
   /** Ends it as a service manager would, and gives its exit status or signal. */
