@@ -8,7 +8,8 @@ import { rowOf } from "./scale/graphs.js";
 import { PawlProcess } from "./soak/process.js";
 
 const TIMES = 10;
-const SEED = "--seed=3000";
+/** The cell waits for pixel work however long it takes, so a busy computer changes no episode. */
+const FLAGS = ["--seed=3000", "--max-seconds=3000", "--set=embedded.hangSeconds=600"];
 /** As many pixels as 640 by 480. */
 const USUAL_SIDE = 554;
 const USUAL = { subgoals: 4, nodes: 49 };
@@ -18,11 +19,14 @@ const root = mkdtempSync(join(tmpdir(), "pawl-scale-"));
 /** A whole `pawl run`, with its recording. Its time counts from any line `begun`, so that start-up flatters no ratio. */
 async function run(folder, begun, ...words) {
   const log = join(folder, "run.log");
-  const pawl = new PawlProcess(["run", `--out=${folder}`, "--max-seconds=3000", ...words], log);
-  const before = begun ? await pawl.said(begun).then(() => pawl.cpuSeconds) : 0;
-  const { status, cpuSeconds, peakMegabytes } = await pawl.spent();
-  if (status !== 0) throw new Error(`The task was not achieved. See ${log}.`);
-  return { seconds: cpuSeconds - before, megabytes: peakMegabytes };
+  const pawl = new PawlProcess(["run", `--out=${folder}`, ...FLAGS, ...words], log);
+  if (begun) await pawl.said(begun);
+  const before = begun ? pawl.spentSoFar() : { cpuSeconds: 0, mainSeconds: 0 };
+  const after = await pawl.spent();
+  if (after.status !== 0) throw new Error(`The task was not achieved. See ${log}.`);
+  const [all, main] = [after.cpuSeconds - before.cpuSeconds, after.mainSeconds - before.mainSeconds];
+  // The simulator shares the main thread. The pixel work and the recording have their own.
+  return { "CPU seconds": all, "of them off the main thread": all - main, "MB at the peak": after.peakMegabytes };
 }
 
 function saveGraph(folder, times) {
@@ -32,25 +36,14 @@ function saveGraph(folder, times) {
 }
 
 const ROWS = {
-  /** Over ROS 2, so that the renderer's work is in another process. */
-  async pixels(folder, times) {
-    const cell = join(folder, "cell.yaml");
-    const side = `--set=embedded.framePixels=${Math.round(USUAL_SIDE * Math.sqrt(times))}`;
-    const sim = new PawlProcess(
-      ["sim", SEED, side, "--policy-port=0", `--write-cell=${cell}`],
-      join(folder, "sim.log"),
-    );
-    try {
-      await sim.said(/^serving /m);
-      return await run(folder, /subgoal +1\./, `--config=${cell}`, "put the red cube in the bin");
-    } finally {
-      await sim.end();
-    }
+  pixels(folder, times) {
+    const side = Math.round(USUAL_SIDE * Math.sqrt(times));
+    return run(folder, /subgoal +1\./, `--set=embedded.framePixels=${side}`);
   },
   plan: (folder, times) =>
-    run(folder, /subgoal +1\./, SEED, `pick up the cube and put it back, ${(USUAL.subgoals * times) / 2} times`),
+    run(folder, /subgoal +1\./, `pick up the cube and put it back, ${(USUAL.subgoals * times) / 2} times`),
   /** It is over too soon to be timed apart from start-up. Most of the rest is the next row. */
-  graph: (folder, times) => run(folder, undefined, SEED, `--workflow=${saveGraph(folder, times)}`),
+  graph: (folder, times) => run(folder, undefined, `--workflow=${saveGraph(folder, times)}`),
   /** The least of several, since the first are spent compiling. */
   async check(folder, times) {
     const file = saveGraph(folder, times);
@@ -62,7 +55,7 @@ const ROWS = {
       const { user, system } = process.cpuUsage(began);
       seconds = Math.min(seconds, (((user + system) / 1e6) * times) / TIMES);
     }
-    return { seconds };
+    return { "CPU seconds": seconds };
   },
 };
 
@@ -80,7 +73,7 @@ for (const name of names) {
     const ratio = tenfold[cost] / usual[cost];
     if (ratio > NOISE * TIMES) process.exitCode = 1;
     const [from, to] = [usual[cost], tenfold[cost]].map((value) => Number(value.toPrecision(3)));
-    return `${from} to ${to} ${cost === "seconds" ? "CPU seconds" : "MB at the peak"} (${ratio.toFixed(1)} times)`;
+    return `${from} to ${to} ${cost} (${ratio.toFixed(1)} times)`;
   });
   console.log(`${name.padEnd(7)}${costs.join("; ")}`);
 }

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { openSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { spentBy } from "./spent.js";
 
 const BIN = fileURLToPath(new URL("../../bin/pawl.js", import.meta.url));
 const PROBE = new URL("probe.js", import.meta.url).href;
 const PATIENCE_MS = 600_000;
-const TICKS_PER_SECOND = 100;
 
 /** A `pawl` command that writes all it prints to `log`. */
 export class PawlProcess {
@@ -26,10 +26,8 @@ export class PawlProcess {
     return this.#child.exitCode === null && this.#child.signalCode === null;
   }
 
-  get cpuSeconds() {
-    const stat = readFileSync(`/proc/${this.#child.pid}/stat`, "utf8");
-    const [user, system] = stat.split(") ")[1].split(" ").slice(11).map(Number);
-    return (user + system) / TICKS_PER_SECOND;
+  spentSoFar() {
+    return spentBy(this.#child.pid);
   }
 
   /** The first match of `pattern` in its log. */
@@ -52,17 +50,16 @@ export class PawlProcess {
     const children = readFileSync(`${proc}/task/${this.#child.pid}/children`, "utf8").match(/\d+/g) ?? [];
     return {
       residentMegabytes: (field("VmRSS") * 1024) / 1e6,
-      peakMegabytes: (field("VmHWM") * 1024) / 1e6,
       heapMegabytes: heapUsed / 1e6,
       externalMegabytes: external / 1e6,
       descriptors: readdirSync(`${proc}/fd`).length,
       threads: field("Threads"),
       children: children.length,
-      cpuSeconds: this.cpuSeconds,
+      ...this.spentSoFar(),
     };
   }
 
-  /** Waits for it to end by itself, and gives its `status`, `cpuSeconds` and `peakMegabytes`. */
+  /** Waits for it to end by itself, and gives its `status` with all that it spent. */
   async spent() {
     const [status] = await this.#exit;
     return { status, ...JSON.parse((await this.said(/^spent (.*)/m))[1]) };
