@@ -1,4 +1,4 @@
-# A script in latency.js that sweeps the tool round a circle. It is not a learned policy.
+# The script in policy.js. It is not a learned policy.
 prompting: subgoal
 images:
   observation/image: { camera: scene, sizePixels: 224 }

@@ -1,21 +1,22 @@
 // Pawl's tracker beside OpenCV's: one thread each, and the same images, points, window, levels and backward check.
 import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { native } from "#pawl/perception/pixels/native.js";
-import { draw, errorsOf, shifted, smallThing, squareMask, table } from "../test/pixels/scenes.js";
-import { peerPython } from "./peers.js";
+import { draw, errorsOf, shifted, smallThing, squareMask, table } from "../../test/pixels/scenes.js";
+import { peerPython } from "../peers.js";
+import { against, median } from "./figures.js";
 
-const RUNS = 41;
+const RUNS = 21;
 const STEPS = 7;
 const RIGHT_WITHIN_PIXELS = 2;
 /** With fewer, the points' share of OpenCV's time is lost in the scatter of its pyramids'. */
 const MANY_POINTS = 100;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+/** Pawl is as accurate if it keeps this share of OpenCV's right points, no more wrong ones, and errs within this. */
+const EQUAL = { rightShare: 0.95, errorPixels: 0.05 };
 
 function pan({ width, height, step, count, window }) {
   const wood = table(1001);
@@ -62,48 +63,47 @@ async function measure({ name, images, points, window, motion }, folder) {
   if (theirs.length < RUNS) throw new Error("OpenCV's side ended early; its error is above.");
 
   const timeOf = (runs) => median(runs.map(({ ms }) => ms));
-  const accuracyOf = ([tracks]) => {
-    const errors = errorsOf(points, tracks, motion);
-    const right = errors.filter((error) => error <= RIGHT_WITHIN_PIXELS).length;
-    return `${right}/${errors.length - right}/${errors.length > 0 ? median(errors).toFixed(3) : "-"}`;
-  };
   const pointsTimeOf = (runs) => median(runs.map(({ ms, pyramidMs }) => ms - pyramidMs));
-  return [
-    name,
-    points.length / 2,
-    window,
-    timeOf(ours).toFixed(2),
-    timeOf(theirs).toFixed(2),
-    (timeOf(ours) / timeOf(theirs)).toFixed(2),
-    points.length / 2 < MANY_POINTS ? "-" : (pointsTimeOf(ours) / pointsTimeOf(theirs)).toFixed(2),
-    accuracyOf(ours),
-    accuracyOf(theirs),
+  const [pawl, openCv] = [ours, theirs].map((runs) => {
+    const errors = errorsOf(points, runs[0], motion);
+    const right = errors.filter((error) => error <= RIGHT_WITHIN_PIXELS).length;
+    return { ms: timeOf(runs), right, wrong: errors.length - right, error: median(errors) };
+  });
+  const both = (key, digits) => `${pawl[key].toFixed(digits)}, ${openCv[key].toFixed(digits)}`;
+  const accurate =
+    pawl.right >= EQUAL.rightShare * openCv.right &&
+    pawl.wrong <= openCv.wrong &&
+    pawl.error <= openCv.error + EQUAL.errorPixels;
+  const detail = {
+    Case: name,
+    "points, window": `${points.length / 2}, ${window}`,
+    "Pawl ms": pawl.ms,
+    "OpenCV ms": openCv.ms,
+    ratio: pawl.ms / openCv.ms,
+    "without pyramids": points.length / 2 < MANY_POINTS ? undefined : pointsTimeOf(ours) / pointsTimeOf(theirs),
+    "right points": both("right", 0),
+    wrong: both("wrong", 0),
+    "median error, px": both("error", 3),
+  };
+  return { ...against("OpenCV", 1, "median, slowest case", "ms", pawl.ms, openCv.ms), accurate, detail };
+}
+
+export async function pointTracking() {
+  const cases = [
+    pan({ width: 224, height: 224, step: [4.3, -2.6], count: 100, window: 9 }),
+    pan({ width: 224, height: 224, step: [4.3, -2.6], count: 100, window: 21 }),
+    pan({ width: 640, height: 480, step: [11.4, 6.7], count: 300, window: 15 }),
+    thing("20 px thing moves 13 px a frame", [11.3, 6.4], [0, 0]),
+    thing("table moves under a still thing", [0, 0], [11.3, 6.4]),
   ];
+  const measured = [];
+  const folder = mkdtempSync(join(tmpdir(), "pawl-tracker-"));
+  try {
+    for (const each of cases) measured.push(await measure(each, folder));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+  const [{ accurate, detail, ...slowest }] = measured.toSorted((a, b) => b.ratio - a.ratio);
+  const met = measured.every((each) => each.met && each.accurate);
+  return { lines: [{ ...slowest, met }], details: [measured.map((each) => each.detail)] };
 }
-
-const cases = [
-  pan({ width: 224, height: 224, step: [4.3, -2.6], count: 100, window: 9 }),
-  pan({ width: 224, height: 224, step: [4.3, -2.6], count: 100, window: 21 }),
-  pan({ width: 640, height: 480, step: [11.4, 6.7], count: 300, window: 15 }),
-  thing("20 px thing moves 13 px a frame", [11.3, 6.4], [0, 0]),
-  thing("table moves under a still thing", [0, 0], [11.3, 6.4]),
-];
-const rows = [["case", "points", "window", "Pawl ms", "OpenCV ms", "ratio", "points only", "Pawl", "OpenCV"]];
-const folder = mkdtempSync(join(tmpdir(), "pawl-tracker-"));
-try {
-  for (const each of cases) rows.push(await measure(each, folder));
-} finally {
-  rmSync(folder, { recursive: true });
-}
-
-console.log(
-  `Tracking through ${STEPS + 1} colour frames, forward and back; medians of ${RUNS} runs on ${cpus()[0].model}`,
-);
-const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
-for (const row of rows) console.log(row.map((cell, column) => String(cell).padEnd(widths[column])).join("  "));
-console.log(
-  "From Python, OpenCV rebuilds its pyramids at each call; 'points only' is the ratio without either side's.",
-);
-console.log(
-  `The last columns: points kept within ${RIGHT_WITHIN_PIXELS} px of the truth/kept but further off/median error in px.`,
-);

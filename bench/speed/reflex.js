@@ -1,15 +1,15 @@
 // The reflex's step beside Ruckig's update: seven joints, the same limits, and the same new target at every call.
 // Ruckig times itself in C++. The step is timed from JavaScript, so it also pays for the call into the addon.
 import { execFileSync } from "node:child_process";
-import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
-import { HOME, poseRow, Rig, settingsWith } from "../test/robot/rig.js";
-import { peerPython } from "./peers.js";
+import { HOME, poseRow, Rig, settingsWith } from "../../test/robot/rig.js";
+import { peerPython } from "../peers.js";
+import { against, quantilesOf } from "./figures.js";
 
 const PERIOD_SECONDS = 0.001;
 const CALLS = 10_000;
 const ROUNDS = 5;
-const GOAL = 1;
+const TARGET = 0.5;
 
 /** A sweep of all joints at working speed. */
 const targets = Array.from({ length: CALLS + 1 }, (_, call) =>
@@ -62,16 +62,18 @@ const cases = {
   "step, Cartesian, every signal, a keep-out box": () => timeStep("cartesian", everything),
 };
 
-// Taking turns spreads the machine's other work over all of them.
-const rounds = Array.from({ length: ROUNDS }, () => Object.values(cases).map((time) => time()));
-const sorted = Object.keys(cases).map((_, index) => Float64Array.from(rounds.flatMap((round) => round[index])).sort());
-const quantile = (micros, share) => micros[Math.floor(share * (micros.length - 1))];
-
-console.log(`Reflex: ${ROUNDS * CALLS} calls each, in microseconds, on ${cpus()[0].model}`);
-console.log(`${"".padEnd(46)}${["median", "99%", "worst", "ratio"].map((title) => title.padStart(9)).join("")}`);
-for (const [index, name] of Object.keys(cases).entries()) {
-  const figures = [0.5, 0.99, 1].map((share) => quantile(sorted[index], share));
-  figures.push(figures[0] / quantile(sorted[0], 0.5));
-  console.log(name.padEnd(46) + figures.map((figure) => figure.toFixed(2).padStart(9)).join(""));
+export function reflexStep() {
+  // Taking turns spreads the machine's other work over all of them.
+  const rounds = Array.from({ length: ROUNDS }, () => Object.values(cases).map((time) => time()));
+  const took = Object.keys(cases).map((_, index) => quantilesOf(rounds.flatMap((round) => round[index])));
+  const [ruckig, ...steps] = took.map((quantile) => quantile(0.5));
+  const detail = Object.keys(cases).map((name, index) => ({
+    Call: name,
+    "median µs": took[index](0.5),
+    "99%": took[index](0.99),
+    worst: took[index](1),
+    ratio: took[index](0.5) / ruckig,
+  }));
+  const line = against("Ruckig", TARGET, "median, slowest case", "µs", Math.max(...steps), ruckig);
+  return { lines: [line], details: [detail] };
 }
-console.log(`The ratio is of medians, to Ruckig's; the goal is at most ${GOAL.toFixed(1)}.`);
