@@ -23,7 +23,7 @@
       "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": ["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "NODE_ADDON_API_CPP_EXCEPTIONS_ALL"],
       "cflags_cc!": ["-fno-exceptions"],
-      "cflags_cc": ["-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"],
+      "cflags_cc": ["-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"],
       "xcode_settings": {
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
         "OTHER_CPLUSPLUSFLAGS": ["-ffp-contract=off"]

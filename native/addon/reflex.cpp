@@ -159,21 +159,21 @@ Napi::Function ReflexBinding::define(Napi::Env env) {
 ReflexBinding::ReflexBinding(const Napi::CallbackInfo& info)
     : ObjectWrap(info),
       reflex_(std::make_unique<Reflex>(values::readSettings(info[0]))),
-      sampleArray_(Napi::Persistent(values::readDoubles(info[1], kSampleLength))),
-      commandArray_(Napi::Persistent(values::readDoubles(info[2], kCommandLength))) {
+      sampleArray_(Napi::Persistent(info[1].As<Napi::Object>())),
+      commandArray_(Napi::Persistent(info[2].As<Napi::Object>())) {
+  values::readDoubles(info[1], kSampleLength);
   values::readDoubles(info[2], kCommandLength)[3] = kNotMeasured;
 }
 
 // The arrays are looked up on each use, because JavaScript could have given their memory away.
 Sample ReflexBinding::sample() const {
   Sample sample;
-  std::memcpy(static_cast<void*>(&sample), values::readDoubles(sampleArray_.Value(), kSampleLength).Data(),
-              sizeof sample);
+  std::memcpy(static_cast<void*>(&sample), values::readDoubles(sampleArray_.Value(), kSampleLength), sizeof sample);
   return sample;
 }
 
 void ReflexBinding::showCommand() {
-  double* out = values::readDoubles(commandArray_.Value(), kCommandLength).Data();
+  double* out = values::readDoubles(commandArray_.Value(), kCommandLength);
   out[0] = command_.send ? 1 : 0;
   if (!command_.send) return;
   const auto& [p, q] = command_.tool;

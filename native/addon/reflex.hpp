@@ -40,8 +40,8 @@ class ReflexBinding : public Napi::ObjectWrap<ReflexBinding> {
 
   std::unique_ptr<Reflex> reflex_;
   Command command_;
-  Napi::Reference<Napi::Float64Array> sampleArray_;
-  Napi::Reference<Napi::Float64Array> commandArray_;
+  Napi::ObjectReference sampleArray_;
+  Napi::ObjectReference commandArray_;
 };
 
 }  // namespace pawl

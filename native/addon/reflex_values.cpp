@@ -82,11 +82,12 @@ std::size_t readIndex(const Napi::Value& value, std::size_t end) {
   throw Napi::RangeError::New(value.Env(), "Expected a whole number below " + std::to_string(end) + ".");
 }
 
-Napi::Float64Array readDoubles(const Napi::Value& value, std::size_t length) {
-  if (value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == napi_float64_array) {
-    const auto array = value.As<Napi::Float64Array>();
-    if (array.ElementLength() == length) return array;
-  }
+double* readDoubles(const Napi::Value& value, std::size_t length) {
+  napi_typedarray_type type{};
+  std::size_t count = 0;
+  void* data = nullptr;
+  const napi_status status = napi_get_typedarray_info(value.Env(), value, &type, &count, &data, nullptr, nullptr);
+  if (status == napi_ok && type == napi_float64_array && count == length) return static_cast<double*>(data);
   throw Napi::TypeError::New(value.Env(), "Expected a Float64Array of " + std::to_string(length) + " values.");
 }
 
@@ -144,7 +145,7 @@ Settings readSettings(const Napi::Value& value) {
 }
 
 void readChunk(const Napi::Value& value, Chunk& chunk) {
-  const double* packed = readDoubles(value, kChunkHeader + kMaxChunkRows * kChunkRow).Data();
+  const double* packed = readDoubles(value, kChunkHeader + kMaxChunkRows * kChunkRow);
   if (!(packed[0] >= 0 && packed[0] < kEpochs && packed[6] >= 1 && packed[6] <= kMaxChunkRows)) {
     throw Napi::RangeError::New(value.Env(), "A chunk's epoch or number of rows is out of range.");
   }

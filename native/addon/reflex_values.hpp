@@ -11,7 +11,7 @@ namespace pawl::values {
 double readNumber(const Napi::Value& value);
 /// A whole number below `end`.
 std::size_t readIndex(const Napi::Value& value, std::size_t end);
-Napi::Float64Array readDoubles(const Napi::Value& value, std::size_t length);
+double* readDoubles(const Napi::Value& value, std::size_t length);
 Joints readJoints(const Napi::Value& value, std::size_t count);
 ChainSpec readChain(const Napi::Value& value);
 Settings readSettings(const Napi::Value& value);

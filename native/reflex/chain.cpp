@@ -1,5 +1,7 @@
 #include "chain.hpp"
 
+#include <tuple>
+
 namespace pawl {
 namespace {
 
@@ -13,6 +15,20 @@ Mat3 withZAlong(const Vec3& axis) noexcept {
 }
 
 Frame toFrame(const Pose& pose) noexcept { return {toMatrix(pose.rotation), pose.position}; }
+
+using Pair = double __attribute__((vector_size(16)));
+
+/// A `Vec3` whose x and y share a register, on x86 and on ARM. Its arithmetic is the same to the last bit.
+struct Packed {
+  Pair xy;
+  double z;
+};
+
+Packed pack(const Vec3& v) noexcept { return {Pair{v.x, v.y}, v.z}; }
+Vec3 unpack(const Packed& v) noexcept { return {v.xy[0], v.xy[1], v.z}; }
+Packed operator+(const Packed& a, const Packed& b) noexcept { return {a.xy + b.xy, a.z + b.z}; }
+Packed operator-(const Packed& a, const Packed& b) noexcept { return {a.xy - b.xy, a.z - b.z}; }
+Packed operator*(const Packed& a, double k) noexcept { return {a.xy * k, a.z * k}; }
 
 }  // namespace
 
@@ -33,16 +49,31 @@ Attachment Chain::attach(std::size_t joint, const Vec3& point) const noexcept {
 }
 
 void Chain::place(const Joints& q, Frames& frames) const noexcept {
+  // Ahead of the chain, whose products would otherwise be spilled for each call into the maths library.
+  Joints sines{};
+  Joints cosines{};
   for (std::size_t j = 0; j < size(); ++j) {
-    const Frame fixed = j == 0 ? origins_[0] : frames[j - 1] * origins_[j];
-    const Mat3& axes = fixed.axes;
+    const double angle = q[j];
+    sines[j] = std::sin(angle);
+    cosines[j] = std::cos(angle);
+  }
+  Packed x = pack(origins_[0].axes.x);
+  Packed y = pack(origins_[0].axes.y);
+  Packed z = pack(origins_[0].axes.z);
+  Packed origin = pack(origins_[0].origin);
+  for (std::size_t j = 0;;) {
     if (joint(j).prismatic) {
-      frames[j] = {axes, fixed.origin + axes.z * q[j]};
+      origin = origin + z * q[j];
     } else {
-      const double sine = std::sin(q[j]);
-      const double cosine = std::cos(q[j]);
-      frames[j] = {{axes.x * cosine + axes.y * sine, axes.y * cosine - axes.x * sine, axes.z}, fixed.origin};
+      std::tie(x, y) = std::pair{x * cosines[j] + y * sines[j], y * cosines[j] - x * sines[j]};
     }
+    frames[j] = {{unpack(x), unpack(y), unpack(z)}, unpack(origin)};
+    if (++j == size()) return;
+    const auto turned = [x, y, z](const Vec3& v) { return x * v.x + y * v.y + z * v.z; };
+    origin = origin + turned(origins_[j].origin);
+    x = turned(origins_[j].axes.x);
+    y = turned(origins_[j].axes.y);
+    z = turned(origins_[j].axes.z);
   }
 }
 

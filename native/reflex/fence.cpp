@@ -28,7 +28,10 @@ Fence::Fence(const Settings& settings, const Chain& chain, double padding) noexc
     const Sphere& sphere = settings.spheres[part];
     attachments_[part] = chain.attach(sphere.joint, sphere.centre);
     radii_[part] = depths_[part] = sphere.radius;
+    fromBase_[part] = part;
   }
+  std::sort(fromBase_.begin(), fromBase_.end(),
+            [this](std::size_t a, std::size_t b) { return attachments_[a].joint < attachments_[b].joint; });
 }
 
 void Fence::setHeld(double radius, double depth) noexcept {
@@ -44,25 +47,21 @@ Centres Fence::centres(const Frames& frames) const noexcept {
 
 Centres Fence::velocities(const Frames& frames, const Centres& centres, const Joints& rates) const noexcept {
   // Each link's motion, as its spin and the velocity of the point of it that is at the base's origin.
-  Columns spins;
-  Columns drifts;
   Vec3 spin;
   Vec3 drift;
-  for (std::size_t j = 0; j < chain_.size(); ++j) {
-    const Vec3 along = frames[j].axes.z * rates[j];
-    if (chain_.joint(j).prismatic) {
-      drift = drift + along;
-    } else {
-      spin = spin + along;
-      drift = drift + cross(frames[j].origin, along);
-    }
-    spins[j] = spin;
-    drifts[j] = drift;
-  }
   Centres velocities;
-  for (std::size_t part = 0; part < kParts; ++part) {
-    const std::size_t j = attachments_[part].joint;
-    velocities[part] = drifts[j] + cross(spins[j], centres[part]);
+  std::size_t j = 0;
+  for (const std::size_t part : fromBase_) {
+    for (; j <= attachments_[part].joint; ++j) {
+      const Vec3 along = frames[j].axes.z * rates[j];
+      if (chain_.joint(j).prismatic) {
+        drift = drift + along;
+      } else {
+        spin = spin + along;
+        drift = drift + cross(frames[j].origin, along);
+      }
+    }
+    velocities[part] = drift + cross(spin, centres[part]);
   }
   return velocities;
 }

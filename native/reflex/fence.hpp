@@ -40,6 +40,8 @@ class Fence {
   Workspace workspace_;
   double padding_;
   std::array<Attachment, kParts> attachments_{};
+  /// The parts, in the order of their joints.
+  std::array<std::size_t, kParts> fromBase_{};
   std::array<double, kParts> radii_{};
   std::array<double, kParts> depths_{};
 };
