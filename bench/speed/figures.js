@@ -21,6 +21,10 @@ export function markdown(rows) {
   const text = (cell) => (typeof cell === "number" && !Number.isInteger(cell) ? short(cell) : String(cell ?? ""));
   const lines = [heads, ...rows.map((row) => heads.map((head) => text(row[head])))];
   const widths = heads.map((_, column) => Math.max(...lines.map((cells) => cells[column].length)));
-  lines.splice(1, 0, widths.map((width) => "-".repeat(width)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
   return lines.map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
 }

@@ -12,12 +12,14 @@ import { Recording } from "#pawl/record/recording.js";
 import { against, median, quantilesOf } from "./figures.js";
 import { servePolicy } from "./ros/policy.js";
 import { IN_BED, Processes } from "./ros/processes.js";
-import { mainThreadDuring, PROFILE_MICROS, residentByKind, threadTimes } from "./ros/profile.js";
+import { mainThreadDuring, residentByKind, threadTimes } from "./ros/profile.js";
 
 const TURN_SAMPLES = 1000;
-const WARM_UP_TURNS = 3;
+/** V8 takes some thousands of samples to compile the path. */
+const WARM_UP_TURNS = 6;
 const START_MS = 90_000;
-const MAX_UNPAIRED = 0.05;
+/** With more, the replies cannot be trusted to pair up with the samples. */
+const MAX_UNASKED = 0.01;
 const MAX_MEGABYTES = 250;
 /** While a grasp is in doubt, Pawl looks twice a second. */
 const LEAST_LOOKS_PER_S = 1;
@@ -33,7 +35,7 @@ const camera = (mount, positionMetres, rotation) => ({
   positionMetres,
   rotation,
   imageTopic: `/bench/${mount}`,
-  infoTopic: "/bench/camera_info",
+  infoTopic: `/bench/${mount}_info`,
 });
 const CAMERAS = {
   scene: camera("scene", [0.4, 0, 1], { w: 0, x: 1, y: 0, z: 0 }),
@@ -42,10 +44,19 @@ const CAMERAS = {
 
 /** Resolves once its task has begun. `said` goes on filling. */
 async function startDaemon(processes, { loaded, profile }, policyUrl, out) {
-  const profiling = ["--cpu-prof", `--cpu-prof-interval=${PROFILE_MICROS}`, `--cpu-prof-dir=${out}`, "--cpu-prof-name=profile"];
+  const node = profile
+    ? ["env", `PAWL_BENCH_PROFILE=${join(out, "profile")}`, process.execPath, "--import", here("ros/probe.js")]
+    : [process.execPath];
   const daemon = processes.start("The daemon", [
-    ...[process.execPath, ...(profile ? profiling : []), BIN, "daemon", "--config", here("ros/cell.yaml")],
-    ...["--out", out, "--policy-url", policyUrl, "--policy", here(loaded ? "ros/policy.yaml" : "ros/blind-policy.yaml")],
+    ...[...node, BIN, "daemon", "--config", here("ros/cell.yaml")],
+    ...[
+      "--out",
+      out,
+      "--policy-url",
+      policyUrl,
+      "--policy",
+      here(loaded ? "ros/policy.yaml" : "ros/blind-policy.yaml"),
+    ],
     ...["--set", loaded ? `cameras=${JSON.stringify(CAMERAS)}` : "recording.enabled=false"],
   ]);
   const said = [];
@@ -84,17 +95,17 @@ async function takeTurns(processes, driver, responders, turns) {
 
 function summarise({ name, turns, main, queued, all, seconds }) {
   const trips = turns.flatMap((turn) => turn.trips);
-  const sum = (key) => turns.reduce((total, turn) => total + turn[key], 0);
+  const unasked = turns.reduce((sum, turn) => sum + turn.unasked, 0);
   const sent = turns.length * TURN_SAMPLES;
-  if (!(sum("unpaired") <= MAX_UNPAIRED * sent && trips.length > sent / 2))
-    throw new Error(`${name} answered ${trips.length} of ${sent} samples, and ${sum("unpaired")} did not pair up.`);
+  if (trips.length < sent / 2 || unasked > MAX_UNASKED * sent)
+    throw new Error(`${name} answered ${trips.length} of ${sent} samples, and sent ${unasked} replies to none.`);
   const took = quantilesOf(trips.map(([, , taken]) => taken));
   const percent = (nanos) => Math.round(nanos / seconds / 1e7);
   return {
     trips,
     median: took(0.5),
     p99: took(0.99),
-    lostPercent: (100 * sum("lost")) / (sent - sum("unpaired")),
+    lostPercent: 100 * (1 - trips.length / sent),
     get detail() {
       return {
         Responder: name,
@@ -103,8 +114,8 @@ function summarise({ name, turns, main, queued, all, seconds }) {
         "90%": Math.round(took(0.9)),
         "99%": Math.round(this.p99),
         worst: Math.round(took(1)),
-        lost: sum("lost"),
-        unpaired: sum("unpaired"),
+        lost: sent - trips.length,
+        unasked,
         "% of a core": percent(all),
         "main thread": percent(main),
         "queued for a core": percent(queued),
@@ -115,7 +126,10 @@ function summarise({ name, turns, main, queued, all, seconds }) {
 
 /** What the recording shows to have happened between two times in microseconds. */
 async function loadIn(out, from, until) {
-  const file = join(out, readdirSync(out).find((name) => name.endsWith(".mcap")));
+  const file = join(
+    out,
+    readdirSync(out).find((name) => name.endsWith(".mcap")),
+  );
   const recording = await Recording.open(file);
   const stamp = stamper(recording.header);
   const counts = { testimony: 0, policyReply: 0, preview: 0 };
@@ -155,7 +169,8 @@ async function measure(options) {
     daemon = await startDaemon(processes, options, policy.url, out);
 
     const responders = [{ name: PAWL, ...daemon }, ...echoes];
-    await takeTurns(processes, driver, responders, WARM_UP_TURNS);
+    await takeTurns(processes, driver, responders.slice(0, 1), WARM_UP_TURNS);
+    await takeTurns(processes, driver, responders, 1);
     const from = 1e3 * Date.now();
     const [pawl, c, rclpy] = (await takeTurns(processes, driver, responders, seconds)).map(summarise);
     const until = 1e3 * Date.now();
@@ -170,7 +185,13 @@ async function measure(options) {
     if (loaded) details.push([await loadIn(out, from, until)]);
     if (profile) details.push(mainThreadDuring(join(out, "profile"), pawl.trips));
     const megabytes = (kilobytes * 1024) / 1e6;
-    const memory = { figure: "peak memory", unit: "MB", pawl: megabytes, target: MAX_MEGABYTES, met: megabytes < MAX_MEGABYTES };
+    const memory = {
+      figure: "peak memory",
+      unit: "MB",
+      pawl: megabytes,
+      target: MAX_MEGABYTES,
+      met: megabytes < MAX_MEGABYTES,
+    };
     return { pawl, c, rclpy, memory, details };
   } catch (error) {
     throw daemon ? new Error(`${error.message} The daemon said:\n${daemon.said.join("\n")}`) : error;

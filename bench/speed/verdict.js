@@ -17,7 +17,12 @@ const REPEATS = 5;
 
 /** Plays an embedded episode with a miss in it, and keeps the looks that decided something. */
 async function decisiveLooks() {
-  const session = await Session.open(loadConfig(undefined, [["embedded.disturb", "miss"], ["embedded.seed", SEED]]));
+  const session = await Session.open(
+    loadConfig(undefined, [
+      ["embedded.disturb", "miss"],
+      ["embedded.seed", SEED],
+    ]),
+  );
   const looks = [];
   try {
     let glance;
@@ -44,11 +49,15 @@ async function timePawl(panel, { glance, subgoal, verdict }) {
   const epoch = await rig.ask(rig.reflex.plan([subgoal.effect]));
   rig.step();
   const { result, ms } = await timed(async () => {
-    const { testimony } = await panel.hear(glance, panel.strips(glance), { feel: () => glance.body, inTime: (work) => work });
+    const { testimony } = await panel.hear(glance, panel.strips(glance), {
+      feel: () => glance.body,
+      inTime: (work) => work,
+    });
     const claims = testimony.claims.map((claim) => ({ ...claim, observedAt: rig.now }));
     return rig.ask(rig.reflex.judge(0, epoch, claims));
   });
-  if (result.verdict !== verdict) throw new Error(`A look that was ${verdict} in its episode is now ${result.verdict}.`);
+  if (result.verdict !== verdict)
+    throw new Error(`A look that was ${verdict} in its episode is now ${result.verdict}.`);
   return ms;
 }
 
@@ -80,7 +89,14 @@ export async function triggerToVerdict({ llmUrl, llmModel }) {
       while (ours.length < REPEATS) ours.push(await timePawl(panel, look));
       const { result, ms } = await timed(() => askVlm(chat, panel, look, { pixels, config }));
       const Look = formatEffect(look.subgoal.effect);
-      detail.push({ Look, verdict: look.verdict, "Pawl ms": median(ours), "the VLM says": result, "VLM ms": ms, ratio: median(ours) / ms });
+      detail.push({
+        Look,
+        verdict: look.verdict,
+        "Pawl ms": median(ours),
+        "the VLM says": result,
+        "VLM ms": ms,
+        ratio: median(ours) / ms,
+      });
     }
   } finally {
     await pixels.close();

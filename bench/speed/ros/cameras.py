@@ -42,19 +42,25 @@ def main() -> None:
     space = sys.argv[1]
     rclpy.init(args=[])
     node = Node("cameras", enable_rosout=False, start_parameter_services=False)
-    cameras = [(node.create_publisher(Image, f"{space}/{name}", 2), frames_of(name)) for name in ("scene", "wrist")]
-    infos = node.create_publisher(CameraInfo, f"{space}/camera_info", 2)
-    info = CameraInfo(width=WIDTH, height=HEIGHT, k=[550.0, 0.0, 320.0, 0.0, 550.0, 240.0, 0.0, 0.0, 1.0])
+    cameras = [
+        (
+            node.create_publisher(Image, f"{space}/{name}", 2),
+            node.create_publisher(CameraInfo, f"{space}/{name}_info", 2),
+            frames_of(name),
+        )
+        for name in ("scene", "wrist")
+    ]
+    lens = [550.0, 0.0, 320.0, 0.0, 550.0, 240.0, 0.0, 0.0, 1.0]
+    info = serialize_message(CameraInfo(width=WIDTH, height=HEIGHT, k=lens))
 
     due = time.monotonic()
     for number in count():
-        for publisher, frames in cameras:
+        for images, infos, frames in cameras:
             due = max(due + 1 / (RATE_HZ * len(cameras)), time.monotonic())
             time.sleep(max(0, due - time.monotonic()))
             frame = frames[number % len(frames)]
             struct.pack_into("<iI", frame, 4, *divmod(time.time_ns(), 10**9))
-            publisher.publish(bytes(frame))
-        if number % RATE_HZ == 0:
+            images.publish(bytes(frame))
             infos.publish(info)
 
 

@@ -25,8 +25,8 @@ using Nanos = std::int64_t;
 constexpr Nanos kSecond = 1'000'000'000;
 constexpr Nanos kPeriod = kSecond / 1000;
 constexpr Nanos kIdlePeriod = kSecond / 50;
-/// A sample with no reply this long after its block is lost.
-constexpr Nanos kPatience = kSecond / 4;
+/// After this much silence, the samples that still have no reply are lost.
+constexpr Nanos kPatience = kSecond * 3 / 10;
 constexpr std::size_t kBlockSamples = 500;
 /// Not timed, at the start of each turn: the reflex plans further ahead until it has learnt the new rate.
 constexpr std::size_t kSettlingSamples = 100;
@@ -61,9 +61,8 @@ struct Trip {
 
 struct Turn {
   std::vector<Trip> trips;
-  std::size_t lost = 0;
-  /// The samples of blocks whose replies cannot all be theirs.
-  std::size_t unpaired = 0;
+  /// Replies that can be to no sample, such as one written before it was sent.
+  std::size_t unasked = 0;
 };
 
 class Driver {
@@ -75,7 +74,8 @@ class Driver {
                              0,
                              {}});
     }
-    gripper_ = node_.subscribe(ROSIDL_GET_MSG_TYPE_SUPPORT(std_msgs, msg, Float64MultiArray), spaces[0] + "/gripper", {});
+    gripper_ =
+        node_.subscribe(ROSIDL_GET_MSG_TYPE_SUPPORT(std_msgs, msg, Float64MultiArray), spaces[0] + "/gripper", {});
     rosidl_runtime_c__String__Sequence__init(&sample_->name, kJoints + 1);
     for (std::size_t j = 0; j <= kJoints; ++j) {
       const std::string name = j < kJoints ? "joint" + std::to_string(j + 1) : "finger";
@@ -110,6 +110,7 @@ class Driver {
   void close() { node_.close(); }
 
  private:
+  /// It ends once its last sample is answered, or the responder has fallen silent.
   void block(Responder& responder, std::size_t samples, Turn& turn) {
     const std::uint64_t before = responder.sequence;
     responder.replies.clear();
@@ -117,33 +118,41 @@ class Driver {
     for (due_ = std::max(due_, now()); sent.size() < samples; due_ += kPeriod) {
       listenUntil(due_);
       sent.push_back(publish(responder));
-      // Half a period away from the timed samples.
-      if (now() < fedAt_ + kIdlePeriod) continue;
+      if (isPawl(responder) || now() < fedAt_ + kIdlePeriod) continue;
       listenUntil(due_ + kPeriod / 2);
       feedPawl();
     }
-    const Nanos deadline = now() + kPatience;
-    while (responder.sequence < before + samples && now() < deadline) listenUntil(now() + kPeriod / 4);
-    if (pair(responder, sent, before, turn)) return;
-    turn.unpaired += samples;
-    listenUntil(deadline);
+
+    Turn paired;
+    for (Nanos heardAt = now(); now() < heardAt + kPatience;) {
+      if (!isPawl(responder)) feedPawl();
+      listenUntil(now() + kPeriod / 2);
+      paired = pair(responder, sent, before);
+      if (paired.trips.empty()) continue;
+      if (paired.trips.back().sentAt == sent.back()) break;
+      heardAt = std::max(heardAt, paired.trips.back().takenAt);
+    }
+    turn.trips.insert(turn.trips.end(), paired.trips.begin(), paired.trips.end());
+    turn.unasked += paired.unasked;
   }
 
   /// An echo returns the sample's stamp. Pawl's command has no room for one, but a moving reflex answers each sample
   /// once and in order, so the reply's number tells. After a sample that never reached Pawl, that overstates its times.
-  bool pair(const Responder& responder, const std::vector<Nanos>& sent, std::uint64_t before, Turn& turn) const {
-    const bool echoes = &responder != responders_.data();
-    std::vector<Trip> trips;
+  [[nodiscard]] Turn pair(const Responder& responder, const std::vector<Nanos>& sent, std::uint64_t before) const {
+    Turn paired;
     for (const Reply& reply : responder.replies) {
-      const std::size_t index =
-          echoes ? std::find(sent.begin(), sent.end(), reply.stamp) - sent.begin() : reply.sequence - before - 1;
-      if (index >= sent.size() || reply.writtenAt <= sent[index]) return false;
-      trips.push_back({sent[index], reply.writtenAt, reply.takenAt});
+      const std::size_t index = isPawl(responder) ? reply.sequence - before - 1 - paired.unasked
+                                                  : std::find(sent.begin(), sent.end(), reply.stamp) - sent.begin();
+      if (index < sent.size() && reply.writtenAt > sent[index]) {
+        paired.trips.push_back({sent[index], reply.writtenAt, reply.takenAt});
+      } else {
+        ++paired.unasked;
+      }
     }
-    turn.lost += sent.size() - trips.size();
-    turn.trips.insert(turn.trips.end(), trips.begin(), trips.end());
-    return true;
+    return paired;
   }
+
+  [[nodiscard]] bool isPawl(const Responder& responder) const { return &responder == responders_.data(); }
 
   void feedPawl() {
     if (now() >= fedAt_ + kIdlePeriod) publish(responders_[0]);
@@ -151,7 +160,7 @@ class Driver {
 
   Nanos publish(const Responder& responder) {
     const Nanos at = now();
-    if (&responder == responders_.data()) {
+    if (isPawl(responder)) {
       const double stride = kFingerRadPerS * static_cast<double>(at - fedAt_) / kSecond;
       double& finger = sample_->position.data[kJoints];
       finger += std::clamp(fingerGoal_ - finger, -stride, stride);
@@ -184,7 +193,7 @@ class Driver {
       if (command_->points.size == 0 || command_->points.data[0].positions.size != kJoints) continue;
       const auto [seconds, nanos] = command_->header.stamp;
       responder.replies.push_back({responder.sequence, seconds * kSecond + nanos, info.source_timestamp, takenAt});
-      if (&responder == responders_.data()) {
+      if (isPawl(responder)) {
         std::copy_n(command_->points.data[0].positions.data, kJoints, sample_->position.data);
       }
     }
@@ -204,7 +213,7 @@ class Driver {
 
 /// Each trip is when its sample was sent, and how much later the reply was written and taken, in microseconds.
 void print(const Turn& turn) {
-  std::printf(R"({"lost":%zu,"unpaired":%zu,"trips":[)", turn.lost, turn.unpaired);
+  std::printf(R"({"unasked":%zu,"trips":[)", turn.unasked);
   for (const Trip& trip : turn.trips) {
     const auto after = [&trip](Nanos at) { return static_cast<double>(at - trip.sentAt) / 1e3; };
     std::printf("%s[%.0f,%.1f,%.1f]", &trip == turn.trips.data() ? "" : ",", static_cast<double>(trip.sentAt) / 1e3,

@@ -44,7 +44,8 @@ int main(int count, char** words) {
     node.wait(kWaitNanos);
     while (node.ready(samples) && rcl_take(samples, sample, nullptr, nullptr) == RCL_RET_OK) {
       command->header.stamp = sample->header.stamp;
-      std::copy_n(sample->position.data, std::min(kJoints, sample->position.size), command->points.data[0].positions.data);
+      std::copy_n(sample->position.data, std::min(kJoints, sample->position.size),
+                  command->points.data[0].positions.data);
       check(rcl_publish(commands, command, nullptr));
     }
     for (const rcl_subscription_t* camera : cameras) {

@@ -63,7 +63,8 @@ class Node {
 
   void wait(std::int64_t nanos) {
     check(rcl_wait_set_clear(&waiting_));
-    for (const rcl_subscription_t& each : subscriptions_) check(rcl_wait_set_add_subscription(&waiting_, &each, nullptr));
+    for (const rcl_subscription_t& each : subscriptions_)
+      check(rcl_wait_set_add_subscription(&waiting_, &each, nullptr));
     const rcl_ret_t result = rcl_wait(&waiting_, nanos);
     if (result != RCL_RET_TIMEOUT) check(result);
   }

@@ -1,64 +1,64 @@
-// Where a round trip's time goes, from a V8 profile of the daemon's main thread and from the kernel's counters.
+// Where a round trip's time goes, from what probe.js noted in the daemon and from the kernel's counters.
 import { readdirSync, readFileSync } from "node:fs";
 import { quantilesOf } from "../figures.js";
 
-export const PROFILE_MICROS = 250;
-const SHOWN = 8;
-const V8_STATES = {
-  "(idle)": "waiting for the middleware or for a core",
-  "(garbage collector)": "garbage collection",
-  "(program)": "V8 and Node themselves",
+export const KINDS = {
+  asleep: "not yet woken: the driver's publishing, DDS and rclnodejs's thread",
+  sample: "taking and reading samples",
+  step: "the reflex's step",
+  trajectory: "building the trajectory",
+  send: "the output's checks, and publishing",
+  frames: "taking frames, and samples that came with them",
+  copies: "copying frames for the workers",
+  other: "other JavaScript: policy, looks, recorder, console",
+  garbage: "garbage collection",
 };
 
-/** The innermost file of Pawl's or library on each node's stack. */
-function ownersOf({ nodes }) {
-  const byId = new Map(nodes.map((node) => [node.id, node]));
-  const owners = new Map();
-  const visit = ({ id, callFrame: { url, functionName }, children = [] }, outer) => {
-    const library = /node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules)/.exec(url)?.[1];
-    const own = V8_STATES[functionName] ?? library ?? /dist\/(.*)\.js$/.exec(url)?.[1];
-    owners.set(id, own ?? outer);
-    for (const child of children) visit(byId.get(child), own ?? outer);
-  };
-  visit(nodes[0], V8_STATES["(program)"]);
-  return owners;
-}
-
-/** By owner, the mean microseconds from a sample's sending to its command's writing. The trips are in order. */
-function meanSpent(ticks, trips) {
-  const counts = new Map();
-  let [first, all] = [0, 0];
-  for (const [sentAt, written] of trips) {
-    while (ticks[first]?.until <= sentAt) first++;
-    for (let index = first; ticks[index]?.from < sentAt + written; index++) {
-      const { from, until, owner } = ticks[index];
-      counts.set(owner, (counts.get(owner) ?? 0) + Math.min(until, sentAt + written) - Math.max(from, sentAt));
+/** In order, without overlaps, and in the system's microseconds. A collection interrupts whatever else there is. */
+function spansIn(file) {
+  const { origin, changes, pauses } = JSON.parse(readFileSync(file, "utf8"));
+  const kinds = Object.keys(KINDS);
+  const spans = [];
+  const add = (from, until, kind) => spans.push({ from: 1e3 * (origin + from), until: 1e3 * (origin + until), kind });
+  for (let index = 0, pause = 0; index + 2 < changes.length; index += 2) {
+    let [from, code, until] = [changes[index], changes[index + 1], changes[index + 2]];
+    for (; pauses[pause]?.[0] < until; pause++) {
+      const [began, ended] = pauses[pause].map((time) => Math.min(Math.max(time, from), until));
+      add(from, began, kinds[code]);
+      add(began, ended, "garbage");
+      from = ended;
     }
-    all++;
+    add(from, until, kinds[code]);
   }
-  return new Map([...counts].map(([owner, micros]) => [owner, micros / all]));
+  return spans;
 }
 
-/** What the main thread did while a middling sample waited for its command, and while one of the slowest 1% did. */
+/** By kind, the mean microseconds of a trip. The trips are in order. */
+function meanSpent(spans, trips) {
+  const spent = Object.fromEntries([...Object.keys(KINDS), "back"].map((kind) => [kind, 0]));
+  let first = 0;
+  for (const [sentAt, written, taken] of trips) {
+    while (spans[first]?.until <= sentAt) first++;
+    for (let index = first; spans[index]?.from < sentAt + written; index++) {
+      const { from, until, kind } = spans[index];
+      spent[kind] += (Math.min(until, sentAt + written) - Math.max(from, sentAt)) / trips.length;
+    }
+    spent.back += (taken - written) / trips.length;
+  }
+  return spent;
+}
+
+/** What the main thread did while a sample near the median waited for its command, and while the slowest did. */
 export function mainThreadDuring(file, trips) {
-  const profile = JSON.parse(readFileSync(file, "utf8"));
-  const owners = ownersOf(profile);
-  // V8's clock is the monotonic one, and the driver's is the system's.
-  let at = profile.startTime + 1e3 * (performance.timeOrigin + performance.now()) - Number(process.hrtime.bigint()) / 1e3;
-  const ticks = profile.samples.map((id, index) => {
-    at += profile.timeDeltas[index];
-    const half = (delta = 0) => delta / 2;
-    return { from: at - half(profile.timeDeltas[index]), until: at + half(profile.timeDeltas[index + 1]), owner: owners.get(id) };
-  });
+  const spans = spansIn(file);
   const took = quantilesOf(trips.map(([, , taken]) => taken));
   const between = (low, high) => trips.filter(([, , taken]) => taken >= low && taken <= high);
-  const usual = meanSpent(ticks, between(took(0.25), took(0.75)));
-  const slow = meanSpent(ticks, between(took(0.99), took(1)));
-  const most = (spent) => [...spent].sort((a, b) => b[1] - a[1]).slice(0, SHOWN).map(([owner]) => owner);
-  return [...new Set([...most(slow), ...most(usual)])].map((owner) => ({
-    "Pawl's main thread": owner,
-    "middle half, µs": Math.round(usual.get(owner) ?? 0),
-    "slowest 1%, µs": Math.round(slow.get(owner) ?? 0),
+  const usual = meanSpent(spans, between(took(0.45), took(0.55)));
+  const slow = meanSpent(spans, between(took(0.99), took(1)));
+  return Object.entries({ ...KINDS, back: "done: the command is on its way to the driver" }).map(([kind, text]) => ({
+    "Pawl's main thread": text,
+    "at the median, µs": Math.round(usual[kind]),
+    "slowest 1%, µs": Math.round(slow[kind]),
   }));
 }
 
@@ -81,7 +81,11 @@ export function residentByKind(pid) {
   const kinds = new Map();
   for (const mapping of readFileSync(`/proc/${pid}/smaps`, "utf8").split(/^(?=[0-9a-f]+-[0-9a-f]+ )/m)) {
     const name = mapping.split("\n", 1)[0].split(/ +/)[5] ?? "";
-    const kind = name.startsWith("/dev/shm") ? "shared with DDS peers" : name.startsWith("/") ? "code and other files" : "heaps and frames";
+    const kind = name.startsWith("/dev/shm")
+      ? "shared with DDS peers"
+      : name.startsWith("/")
+        ? "code and other files"
+        : "heaps and frames";
     kinds.set(kind, (kinds.get(kind) ?? 0) + (Number(/^Rss: +(\d+)/m.exec(mapping)[1]) * 1024) / 1e6);
   }
   return [...kinds].map(([kind, megabytes]) => ({ "Resident at the end": kind, MB: Math.round(megabytes) }));
