@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { Refusal } from "../../core/errors.js";
+import { cameraReader } from "./camera-readers.js";
 import type {
   ActionClient,
   Graph,
@@ -98,9 +99,13 @@ class RclnodejsNode implements RosNode {
     quality: Quality,
     callback: (message: Messages[T]) => void,
   ): void {
-    this.#named(type, topic, () =>
-      this.#node.createSubscription(type, topic, { qos: this.#qos(quality) }, this.#caught(callback)),
-    );
+    const read = cameraReader<Messages[T]>(type);
+    const take = (taken: Buffer & Messages[T]): void => {
+      const message = read ? read(taken) : taken;
+      if (message) callback(message);
+    };
+    const options = { qos: this.#qos(quality), isRaw: read !== undefined };
+    this.#named(type, topic, () => this.#node.createSubscription(type, topic, options, this.#caught(take)));
   }
 
   advertise(type: string, topic: string, quality: Quality): Publisher {
@@ -207,6 +212,8 @@ export async function openRosNode(name: string): Promise<RosNode> {
   const rcl = loadRcl();
   // V8 counts frames against its small heap, and would stall the reflex for a full collection seven times a second.
   setFlagsFromString("--heap-growing-percent=300");
+  // A pause that is shared out lasts until each helper has had a core, which on a busy computer is many periods.
+  setFlagsFromString("--no-parallel-scavenge");
   // Its SIGINT handler shuts ROS down before the last stop could be sent.
   rcl.removeSignalHandlers();
   try {
