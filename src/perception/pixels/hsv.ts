@@ -14,11 +14,14 @@ const LEAST_CHROMA = 16;
 export function hsvOf(red: number, green: number, blue: number): Hsv {
   const high = Math.max(red, green, blue);
   const chroma = high - Math.min(red, green, blue);
-  if (chroma < LEAST_CHROMA) return { hue: 0, saturation: 0, value: high / 255 };
-  let sixths = 4 + (red - green) / chroma;
-  if (high === red) sixths = (green - blue) / chroma + (green < blue ? 6 : 0);
+  const grey = chroma < LEAST_CHROMA;
+  let sixths: number;
+  if (grey) sixths = 0;
+  else if (high === red) sixths = (green - blue) / chroma + (green < blue ? 6 : 0);
   else if (high === green) sixths = 2 + (blue - red) / chroma;
-  return { hue: 60 * sixths, saturation: chroma / high, value: high / 255 };
+  else sixths = 4 + (red - green) / chroma;
+  // With a second `return`, V8 would allocate this for every pixel of a frame.
+  return { hue: 60 * sixths, saturation: grey ? 0 : chroma / high, value: high / 255 };
 }
 
 export const hsvAt = (pixels: Uint8Array, at: number): Hsv =>

@@ -9,10 +9,16 @@ const LEAST_PIECE_PIXELS = 3;
 const LEAST_BLOB_PIXELS = 10;
 const LEAST_BLOB_SHARE = 1e-4;
 
+/** A function of its own, so that V8 inlines all of the loop and allocates nothing in it. */
+function matchesIn(rgb: Uint8Array, count: number, appearance: Appearance): Uint8Array {
+  const matched = new Uint8Array(count);
+  for (let at = 0; at < count; at++) matched[at] = matches(appearance, hsvAt(rgb, 3 * at)) ? 1 : 0;
+  return matched;
+}
+
 /** The blobs of one appearance in packed RGB. */
 export function segment(rgb: Uint8Array, size: Size, appearance: Appearance): Blob[] {
-  const matched = new Uint8Array(size.width * size.height);
-  for (let at = 0; at < matched.length; at++) matched[at] = matches(appearance, hsvAt(rgb, 3 * at)) ? 1 : 0;
+  const matched = matchesIn(rgb, size.width * size.height, appearance);
   const pieces = regionsOf(matched, size).filter(({ length }) => length >= LEAST_PIECE_PIXELS);
   const least = Math.max(LEAST_BLOB_PIXELS, LEAST_BLOB_SHARE * matched.length);
   return regionsOf(joinPieces(pieces, rgb, size), size)
