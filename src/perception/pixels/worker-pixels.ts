@@ -89,8 +89,7 @@ export class WorkerPixels implements Pixels {
       if (!(minDistancePixels >= 0))
         throw new RangeError(`minDistancePixels must be 0 or more, not ${minDistancePixels}.`);
       if (mask) checkMask(mask, image);
-      const copy = copyOf(image);
-      return this.#call("corners", [copy, mask, maxPoints, minDistancePixels], [copy]);
+      return this.#callOn("corners", [image], ([copy]) => [copy, mask, maxPoints, minDistancePixels]);
     });
   }
 
@@ -101,23 +100,16 @@ export class WorkerPixels implements Pixels {
       checkWhole("The number of x, y pairs", points.length / 2, 0, MAX_POINTS);
       checkWhole("windowPixels", windowPixels, 5, 31);
       if (windowPixels % 2 === 0) throw new RangeError(`windowPixels must be odd, not ${windowPixels}.`);
-      const copies = images.map(copyOf);
-      return this.#call("track", [copies, points, windowPixels], copies);
+      return this.#callOn("track", images, (copies) => [copies, points, windowPixels]);
     });
   }
 
   quality(image: Image): Promise<Quality> {
-    return this.#job(async () => {
-      const copy = copyOf(image);
-      return this.#call("quality", [copy], [copy]);
-    });
+    return this.#job(() => this.#callOn("quality", [image], ([copy]) => [copy]));
   }
 
   segment(image: Image, appearance: Appearance): Promise<Blob[]> {
-    return this.#job(async () => {
-      const copy = copyOf(image);
-      return this.#call("segment", [copy, appearance], [copy]);
-    });
+    return this.#job(() => this.#callOn("segment", [image], ([copy]) => [copy, appearance]));
   }
 
   policyImage(image: Image & Partial<Frame>, options: PolicyImageOptions): Promise<Uint8Array> {
@@ -128,10 +120,7 @@ export class WorkerPixels implements Pixels {
       checkWhole("height", height, 1, MAX_SIDE_PIXELS);
       const framing = { width, height, fit, filter, keptArea, mirrored: mirror !== upsideDown, upsideDown, planar };
       const { intrinsics: from, policyIntrinsics: to } = image;
-      const pixels = checked(image);
-      return this.#scratch.lend(pixels.data, (data) =>
-        this.#call("resize", [{ ...pixels, data }, framing, from && to && { from, to }], []),
-      );
+      return this.#callOn("resize", [image], ([copy]) => [copy, framing, from && to && { from, to }]);
     });
   }
 
@@ -193,6 +182,23 @@ export class WorkerPixels implements Pixels {
 
   #job<T>(work: () => Promise<T>): Promise<T> {
     return this.#clock.job("pixels", work());
+  }
+
+  /** For the calls that come by the dozen while the arm moves. The worker must keep nothing of the copies. */
+  async #callOn<Name extends keyof Operations, const Images extends readonly Image[]>(
+    name: Name,
+    images: Images,
+    argsOf: (copies: { readonly [Index in keyof Images]: Image }) => Parameters<Operations[Name]>,
+  ): Promise<Awaited<ReturnType<Operations[Name]>>> {
+    const pixels = images.map(checked);
+    return this.#scratch.lend(
+      pixels.map(({ data }) => data),
+      (lent) => {
+        const copies = pixels.map((image, index) => ({ ...image, data: lent[index] }));
+        const own = copies.filter(({ data }) => data?.buffer instanceof ArrayBuffer) as ReturnType<typeof copyOf>[];
+        return this.#call(name, argsOf(copies as Parameters<typeof argsOf>[0]), own);
+      },
+    );
   }
 
   #call<Name extends keyof Operations>(

@@ -1,5 +1,6 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../../core/errors.js";
+import { Litter } from "../../core/litter.js";
 import type { Survey } from "../../core/solids.js";
 import { operations, type Reply, type Request } from "./operations.js";
 
@@ -31,7 +32,8 @@ function post(reply: Reply): void {
   parentPort?.postMessage({ id: reply.id, result: moved }, [data.buffer]);
 }
 
+const litter = new Litter();
 let turn = Promise.resolve();
 parentPort?.on("message", (request: Request) => {
-  turn = turn.then(async () => post(await answer(request)));
+  turn = turn.then(async () => post(await answer(request))).then(() => litter.sweep());
 });
