@@ -16,7 +16,11 @@ export interface Outgoing {
   readonly data: Uint8Array;
 }
 
-const FASTEST = 1;
+const USUAL_LEVEL = 1;
+/** It only finds repeats, and is five times as fast. */
+const HURRIED_LEVEL = -2;
+/** A camera's noise does not pack. After a chunk of this size that keeps this share of it, the next few are hurried. */
+const NOISY = { bytes: 800_000, share: 0.85, chunks: 30 };
 
 /**
  * Adds chunks to an MCAP file. Each write carries a footer that the next one replaces, so the file is whole between
@@ -29,6 +33,7 @@ export class McapFile {
   readonly #chunk = new McapChunkBuilder({ useMessageIndex: true });
   /** Declared, and not yet on the disk. */
   #unwritten: TypedMcapRecord[] = [];
+  #toHurry = 0;
 
   /** @param dataEnd where the bare ending starts. */
   constructor(
@@ -44,13 +49,15 @@ export class McapFile {
     for (const message of messages) {
       chunk.addMessage({ ...message, channelId: this.#channelOf(message), publishTime: message.logTime });
     }
+    // Each reading of it is a copy.
+    const { buffer } = chunk;
     const packed: McapTypes.Chunk = {
       messageStartTime: chunk.messageStartTime,
       messageEndTime: chunk.messageEndTime,
       uncompressedSize: BigInt(chunk.byteLength),
-      uncompressedCrc: crc32(chunk.buffer),
+      uncompressedCrc: crc32(buffer),
       compression: "zstd",
-      records: zstd.compress(chunk.buffer, FASTEST),
+      records: this.#compress(buffer),
     };
     const records: TypedMcapRecord[] = [
       ...this.#unwritten,
@@ -70,6 +77,14 @@ export class McapFile {
   /** Writes the index. Nothing may be appended after it. */
   finish(): void {
     this.#replaceEnding(this.summary.ending(this.dataEnd));
+  }
+
+  #compress(bytes: Uint8Array): Uint8Array {
+    const large = bytes.length >= NOISY.bytes;
+    if (large && this.#toHurry-- > 0) return zstd.compress(bytes, HURRIED_LEVEL);
+    const packed = zstd.compress(bytes, USUAL_LEVEL);
+    if (large && packed.length > NOISY.share * bytes.length) this.#toHurry = NOISY.chunks;
+    return packed;
   }
 
   #replaceEnding(bytes: Uint8Array): void {

@@ -54,20 +54,24 @@ export function weightOf(parcel: Parcel): number {
   return parcel.frame.data.byteLength + ((parcel.frame.depth?.packed ?? parcel.frame.depth)?.data.byteLength ?? 0);
 }
 
-/** A copy whose buffers can be given away. Posting a view would copy all of the buffer under it. */
-export function forPosting(parcel: Parcel, moved: ArrayBuffer[]): Parcel {
-  const own = <T extends ArrayBufferView<ArrayBuffer>>(copy: T): T => {
-    moved.push(copy.buffer);
+/** The colour pixels that a parcel holds. */
+export function pixelsOf(parcel: Parcel): Uint8Array[] {
+  if (parcel.kind === "entry" || parcel.kind === "tape") return [];
+  return [parcel.kind === "policyPicture" ? parcel.image.data : parcel.frame.data];
+}
+
+/**
+ * The parcel with the next of `copies` for its pixels, and a copy of its depth. What can be given away is added to
+ * `moved`. Posting a view would copy all of the buffer under it.
+ */
+export function forPosting(parcel: Parcel, copies: Uint8Array[], moved: ArrayBuffer[]): Parcel {
+  const own = <T extends ArrayBufferView>(copy: T): T => {
+    if (copy.buffer instanceof ArrayBuffer) moved.push(copy.buffer);
     return copy;
   };
   if (parcel.kind === "entry" || parcel.kind === "tape") return parcel;
-  if (parcel.kind === "policyPicture")
-    return { ...parcel, image: { ...parcel.image, data: own(new Uint8Array(parcel.image.data)) } };
-  const { data, depth } = parcel.frame;
-  const frame = {
-    ...parcel.frame,
-    data: own(new Uint8Array(data)),
-    depth: depth && { ...depth, data: own(depth.data.slice()) },
-  };
-  return { ...parcel, frame };
+  const data = own(copies.shift() as Uint8Array);
+  if (parcel.kind === "policyPicture") return { ...parcel, image: { ...parcel.image, data } };
+  const { depth } = parcel.frame;
+  return { ...parcel, frame: { ...parcel.frame, data, depth: depth && { ...depth, data: own(depth.data.slice()) } } };
 }

@@ -5,10 +5,12 @@ import { dirname } from "node:path";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import zstd from "@foxglove/wasm-zstd";
 import { messageOf } from "../../core/errors.js";
+import { Litter } from "../../core/litter.js";
 import type { Cargo } from "../format.js";
 import { McapFile } from "../mcap/file.js";
 import { openingOf } from "../opening.js";
 import { Encoder } from "./encoder.js";
+import { giveWay } from "./give-way.js";
 import { type Batch, MEGABYTE, type Parcel, type Receipt, type WriterSetup } from "./parcels.js";
 import { prune } from "./prune.js";
 
@@ -88,4 +90,9 @@ async function take({ parcels, last, discarded }: Batch): Promise<Receipt> {
 }
 
 await zstd.isLoaded;
-for await (const [batch] of batches) port.postMessage(await take(batch));
+giveWay(header);
+const litter = new Litter();
+for await (const [batch] of batches) {
+  port.postMessage(await take(batch));
+  litter.sweep();
+}

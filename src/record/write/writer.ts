@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Release } from "../../core/claimed-names.js";
 import { messageOf, Refusal } from "../../core/errors.js";
+import { Scratch } from "../../perception/pixels/scratch.js";
 import type { Cargo, Header } from "../format.js";
 import { bareEnding } from "../mcap/summary.js";
 import { markOpen } from "../open-mark.js";
@@ -14,6 +15,7 @@ import {
   forPosting,
   MEGABYTE,
   type Parcel,
+  pixelsOf,
   type Receipt,
   type RecordingSettings,
   type WriterSetup,
@@ -61,7 +63,9 @@ export class Writer {
   readonly #backlog: Backlog;
   readonly #worker: Worker;
   readonly #warn: (text: string) => void;
-  #unanswered = 0;
+  readonly #scratch = new Scratch();
+  /** For each batch that the writer has, what takes its pixels back. */
+  readonly #unanswered: (() => void)[] = [];
   #sending: Promise<void> | undefined;
   #ended = false;
   #discarded = false;
@@ -140,7 +144,7 @@ export class Writer {
   async close(): Promise<void> {
     await this.send();
     if (!this.#ended) this.#post(true);
-    while (this.#unanswered > 0 && !this.#ended) {
+    while (this.#unanswered.length > 0 && !this.#ended) {
       const hung = setTimeout(() => this.#giveUp(`the disk took nothing for ${HUNG_MS / 1000} s`), HUNG_MS);
       await new Promise<void>((resolve) => {
         this.#onReceipt = resolve;
@@ -177,19 +181,18 @@ export class Writer {
   }
 
   #post(last: boolean): void {
-    const moved: ArrayBuffer[] = [];
-    const parcels = this.#backlog.take().map((parcel) => forPosting(parcel, moved));
-    const batch: Batch = { parcels, last, discarded: this.#discarded };
-    this.#unanswered++;
-    try {
-      this.#worker.postMessage(batch, moved);
-    } catch (error) {
-      this.#giveUp(messageOf(error));
-    }
+    const taken = this.#backlog.take();
+    const post = (copies: Uint8Array[]): Promise<void> => {
+      const moved: ArrayBuffer[] = [];
+      const parcels = taken.map((parcel) => forPosting(parcel, copies, moved));
+      this.#worker.postMessage({ parcels, last, discarded: this.#discarded } satisfies Batch, moved);
+      return new Promise((answered) => this.#unanswered.push(answered));
+    };
+    this.#scratch.lend(taken.flatMap(pixelsOf), post).catch((error) => this.#giveUp(messageOf(error)));
   }
 
   #settle(receipt: Receipt): void {
-    this.#unanswered--;
+    this.#unanswered.shift()?.();
     this.#backlog.settle(receipt);
     tellPruned(receipt.pruned, this.#warn);
     this.#onReceipt();
