@@ -38,7 +38,10 @@ class Writer {
 
   void doubles(const double* values, std::size_t count) noexcept {
     length(count);
-    for (std::size_t i = 0; i < count; ++i) write(values[i]);
+    if (count == 0) return;
+    // The first aligns the rest.
+    write(values[0]);
+    append(values + 1, (count - 1) * sizeof(double));
   }
 
  private:
