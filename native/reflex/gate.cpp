@@ -147,7 +147,7 @@ bool Gate::watched(std::size_t subgoal) const noexcept {
 bool Gate::due(std::size_t subgoal) const noexcept {
   const std::size_t first = pointer();
   if (subgoal == first) return true;
-  return subgoal == first + 1 && !earned_[subgoal] && placesGrasp(subgoal);
+  return subgoal == first + 1 && placesGrasp(subgoal);
 }
 
 /// A placement stands or falls with the grasp that it consumed.

@@ -151,7 +151,7 @@ Joints Guard::slide(const Joints& q, const Frames& frames, Joints motion) const 
     const Columns columns = chain_.columns(frames, fence_.attachment(worst));
     Joints away = inverse->solve(inward, {});
     if (worst == kElbow || dot(inward, columns * away) < 0.5) away = project(columns, inward);
-    motion = plus(motion, away, overrun / (std::max(dot(inward, columns * away), 0.0) + 1e-4));
+    motion = plus(motion, away, overrun / (dot(inward, columns * away) + 1e-4));
   }
 }
 
