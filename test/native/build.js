@@ -12,6 +12,7 @@ const COMPILER = process.env.CXX ?? "c++";
 const CACHE = fileURLToPath(new URL("../../build/native-tests", import.meta.url));
 const COMMON = ["-std=c++17", "-ffp-contract=off", "-Wall", "-Wextra", "-Wno-psabi"];
 
+export const PLAIN = [...COMMON, "-O0"];
 export const OPTIMISED = [...COMMON, "-O2", "-fno-math-errno"];
 export const SANITISED = [
   ...COMMON,
@@ -36,13 +37,16 @@ function reachable(start, linked) {
   return [...files];
 }
 
+/** The test, and the sources that it needs. */
+export const sourcesOf = (test) => reachable(test, true).filter((file) => file.endsWith(".cpp"));
+
 async function cached(name, inputs, words) {
   const hash = createHash("sha256").update(JSON.stringify([COMPILER, process.arch, words, inputs]));
   const output = join(CACHE, `${hash.digest("hex").slice(0, 16)}-${name}`);
   if (existsSync(output)) return output;
   mkdirSync(CACHE, { recursive: true });
   const partial = `${output}.${process.pid}`;
-  await run(COMPILER, [...words, "-o", partial]);
+  await run(COMPILER, [...words, "-o", partial], { maxBuffer: 2 ** 26 });
   renameSync(partial, output);
   return output;
 }
@@ -50,7 +54,7 @@ async function cached(name, inputs, words) {
 /** Gives the program's path. */
 export async function build(test, flags) {
   const objects = [];
-  for (const source of reachable(test, true).filter((file) => file.endsWith(".cpp"))) {
+  for (const source of sourcesOf(test)) {
     const inputs = reachable(source, false).map((file) => readFileSync(file, "utf8"));
     objects.push(await cached(`${basename(source)}.o`, inputs, [...flags, "-c", source]));
   }

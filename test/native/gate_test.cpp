@@ -1,11 +1,13 @@
 // No order of claims, timeouts and errors may advance the pointer without a confirming claim.
 #include "../../native/reflex/gate.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <random>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -104,6 +106,182 @@ void deeds() {
   next.effects[6].subject = 1;
   gate.start(next, 0);
   require(gate.pointer() == 6, "nor keeps what it has changed");
+}
+
+Plan planOf(std::initializer_list<Effect> effects) {
+  Plan plan;
+  for (const Effect effect : effects) plan.effects[plan.count++] = effect;
+  return plan;
+}
+
+/// With the first `earned` subgoals vouched for, and that forgotten.
+Gate gateAt(const Plan& plan, std::size_t earned) {
+  Gate gate;
+  gate.start(plan, 0);
+  for (std::size_t i = 0; i < earned; ++i) say(gate, i, {{W::Person, kYes}});
+  gate.newEpoch(0);
+  return gate;
+}
+
+/// The table of docs/evidence.md, with a letter for each witness.
+constexpr std::string_view kLetters = "gswikmpvcVC";
+struct Row {
+  EffectKind kind;
+  std::string_view confirm;
+  std::string_view veto;
+};
+constexpr std::array kRows{Row{EffectKind::Held, "swkcC", "gswkvcVC"}, Row{EffectKind::Held, "icC", "ivcVC"},
+                           Row{EffectKind::In, "mcC", "mgvcVC"},       Row{EffectKind::On, "mcC", "mgvcVC"},
+                           Row{EffectKind::At, "mcC", "msgvcVC"},      Row{EffectKind::Open, "mcC", "msvcVC"},
+                           Row{EffectKind::Closed, "mcC", "msvcVC"},   Row{EffectKind::TurnedOn, "cC", "vcVC"},
+                           Row{EffectKind::TurnedOff, "cC", "vcVC"},   Row{EffectKind::Until, "cC", "vcVC"}};
+
+std::pair<Verdict, Basis> expected(EffectKind kind, const Look& look) {
+  const auto said = [&](std::string_view witnesses, Stance stance) {
+    return std::any_of(look.claims.begin(), look.claims.begin() + look.count, [&](const Claim& claim) {
+      const char letter = kLetters[static_cast<std::size_t>(claim.witness)];
+      return claim.stance == stance && witnesses.find(letter) != std::string_view::npos;
+    });
+  };
+  if (said("p", kNo)) return {Verdict::Failed, Basis::Ruled};
+  std::pair ruling{Verdict::Achieved, Basis::Ruled};
+  if (said("p", kYes)) return ruling;
+  for (const Row& row : kRows) {
+    if (row.kind != kind) continue;
+    const bool confirmed = said(row.confirm, kYes);
+    const bool vetoed = said(row.veto, kNo);
+    if (vetoed && !confirmed) return {Verdict::Failed, Basis::Ruled};
+    if (vetoed) ruling = {Verdict::Unknown, Basis::Disagreement};
+    if (!confirmed && ruling.second == Basis::Ruled) ruling = {Verdict::Unknown, Basis::NoEvidence};
+  }
+  return ruling;
+}
+
+void judgesAsTheTableSays(EffectKind kind, const Gate& fresh, Look look) {
+  Gate gate = fresh;
+  look.epoch = gate.epoch();
+  const Ruling ruling = gate.judge(look, 0, false);
+  require(std::pair{ruling.verdict, ruling.basis} == expected(kind, look), "the verdict follows the table");
+  const bool earned = ruling.verdict == Verdict::Achieved;
+  require(ruling.change == (earned ? Change::Advanced : Change::None), "only an achievement changes anything");
+  require(ruling.pointer == (earned ? 1 : 0) && ruling.epoch == fresh.epoch(), "the pointer follows the verdict");
+}
+
+/// Each effect under each one or two claims, and a grasp, which has two questions, under each three.
+void wholeTable() {
+  const auto claim = [](std::size_t n) { return Claim{static_cast<Witness>(n / 2), n % 2 == 0 ? kYes : kNo, 0}; };
+  for (std::size_t k = 0; k < kEffectKinds; ++k) {
+    const auto kind = static_cast<EffectKind>(k);
+    const Gate gate = gateAt(planOf({{kind, 0}}), 0);
+    for (std::size_t a = 0; a < 2 * kWitnesses; ++a) {
+      for (std::size_t b = 0; b <= a; ++b) {
+        for (std::size_t c = kind == EffectKind::Held ? 0 : b; c <= b; ++c) {
+          judgesAsTheTableSays(kind, gate, {0, 0, {claim(a), claim(b), claim(c)}, 3});
+        }
+        if (a % 2 == 1 || b % 2 == 1) continue;
+        const bool enough = expected(kind, {0, 0, {claim(a), claim(b)}, 2}).first == Verdict::Achieved;
+        require(Gate::canConfirm(kind, 1U << a / 2 | 1U << b / 2) == enough, "who can confirm is known beforehand");
+      }
+    }
+  }
+  require(!Gate::canConfirm(static_cast<EffectKind>(kEffectKinds), 0x3F), "an effect without a row is never earned");
+}
+
+void claimsExpire() {
+  const auto hears = [](const Claim& claim, double epochAt) {
+    Gate gate;
+    gate.start(planOf({{EffectKind::In, 0}}), epochAt);
+    const Claim late{W::Geometry, kYes, 101};
+    return gate.judge({0, gate.epoch(), {late, claim}, 2}, 100, false).verdict != Verdict::Unknown;
+  };
+  for (const auto& [witness, age] :
+       {std::pair{W::Geometry, 2}, std::pair{W::Person, 2}, std::pair{W::Vetoes, 2}, std::pair{W::Confirms, 2},
+        std::pair{W::SlowVetoes, 60}, std::pair{W::SlowConfirms, 60}}) {
+    require(hears({witness, kNo, 100.0 - age}, 0) && !hears({witness, kNo, 99.999 - age}, 0), "a claim has an age");
+    require(hears({witness, kNo, 99}, 99) && !hears({witness, kNo, 98.999}, 99), "none is from before its epoch");
+    require(hears({witness, kNo, 100}, 0) && !hears({witness, kNo, 100.001}, 0), "none is from the future");
+  }
+  // A shift by 32 more would wrap round to the person's bit.
+  require(!hears({static_cast<Witness>(32 + static_cast<int>(W::Person)), kYes, 100}, 0), "a stranger is not heard");
+
+  Gate gate = gateAt(planOf({{EffectKind::In, 0}}), 0);
+  Look look{0, gate.epoch(), {}, kMaxClaims - 1};
+  look.claims.back() = {W::Geometry, kYes, 0};
+  require(gate.judge(look, 0, false).pointer == 0, "a claim past the count is not heard");
+  look.count = kMaxClaims + 1;
+  gate.newEpoch(0);
+  require(gate.epoch() == look.epoch + 1, "epochs count up");
+  require(gate.judge(look, 0, false).basis == Basis::OldEpoch, "a look of the epoch before is dropped");
+  look.epoch = gate.epoch();
+  require(gate.judge(look, 0, false).pointer == 1, "a count is cut to the claims that there is room for");
+}
+
+void whatConsumesWhat() {
+  // By the earlier effect and then the later, in the order of `EffectKind`.
+  constexpr std::array<std::string_view, kEffectKinds> kConsumed{".xxx.....", "x..x.....", "x..x.....",
+                                                                 "x..x.....", ".....x...", "....x....",
+                                                                 ".......x.", "......x..", "........."};
+  for (std::size_t a = 0; a < kEffectKinds; ++a) {
+    for (std::size_t b = 0; b < kEffectKinds; ++b) {
+      for (const std::uint16_t subject : {0, 1}) {
+        const Effect earlier{static_cast<EffectKind>(a), 0};
+        const Effect later{static_cast<EffectKind>(b), subject};
+        const bool consumes = subject == 0 && kConsumed[a][b] == 'x';
+        Gate gate = gateAt(planOf({earlier, later}), 2);
+        require((say(gate, 0, {}).basis == Basis::OutOfTurn) == consumes, "only what is consumed goes unwatched");
+        const bool places = consumes && earlier.kind == EffectKind::Held;
+        require(say(gate, 1, {{W::Person, kNo}}).pointer == (places ? 0 : 1), "only a placement takes another back");
+        require((say(gate, 1, {{W::Person, kYes}}).pointer == 2), "and earns it again");
+        gate = gateAt(planOf({earlier, later}), 0);
+        require((say(gate, 1, {{W::Person, kYes}}).pointer == 2) == places, "only a placement may run ahead");
+      }
+    }
+  }
+}
+
+void rulings() {
+  Gate gate = gateAt(longPlan(), 1);
+  const Ruling again = say(gate, 0, {{W::Confirms, kYes}});
+  require(again.verdict == Verdict::Achieved && again.change == Change::None, "nothing is earned twice");
+  require(say(gate, 3, {{W::Person, kYes}}).basis == Basis::OutOfTurn, "no placement runs farther ahead");
+  require(say(gate, 1, {{W::Person, kNo}}).subgoal == 1, "a ruling names its subgoal");
+  require(say(gate, 1, {{W::Geometry, kYes}}).verdict == Verdict::Failed, "a person's no lasts for the epoch");
+  require(say(gate, 1, {{W::Person, kYes}}).pointer == 2, "unless they take it back");
+
+  gate = gateAt(planOf({{EffectKind::Open, 0}}), 1);
+  require(say(gate, 1, {{W::Person, kYes}}).basis == Basis::OutOfTurn, "nothing lies past a plan's end");
+}
+
+void plans() {
+  Plan full;
+  full.effects.fill({EffectKind::Until, 0});
+  full.count = kMaxSubgoals + 1;
+  Gate gate = gateAt(full, kMaxSubgoals + 1);
+  require(gate.pointer() == kMaxSubgoals, "a plan is cut to the subgoals that there is room for");
+  require(say(gate, 0, {}).basis == Basis::NoEvidence, "and its first is still watched");
+  full.kept = kMaxSubgoals + 1;
+  gate.start(full, 0);
+  require(gate.pointer() == kMaxSubgoals, "all of it can be kept");
+  full.effects[5].kind = EffectKind::Open;
+  gate.start(full, 0);
+  require(gate.pointer() == 5, "another effect on the same thing is not kept");
+
+  // What lies past a shorter plan's end, or past the pointer, must not come back as earned.
+  Plan three = planOf({{EffectKind::Open, 0}, {EffectKind::Until, 1}, {EffectKind::Closed, 0}});
+  gate = gateAt(three, 3);
+  three.kept = 3;
+  three.count = 1;
+  gate.start(three, 0);
+  require(gate.pointer() == 1 && say(gate, 0, {}).basis == Basis::NoEvidence, "a dropped subgoal consumes nothing");
+  three.count = 3;
+  gate = gateAt(three, 3);
+  say(gate, 1, {{W::Person, kNo}});
+  gate.start(three, 0);
+  require(say(gate, 1, {{W::Person, kYes}}).pointer == 2, "a new plan keeps nothing past the pointer");
+  three.kept = 0;
+  const std::uint32_t epoch = gate.epoch();
+  gate.start(three, 0);
+  require(gate.pointer() == 0 && gate.epoch() == epoch + 1, "a plan that keeps nothing starts afresh");
 }
 
 /// Written from the design, not from the gate's table.
@@ -212,10 +390,16 @@ void property(unsigned seed, long& advances, long& rollbacks) {
 int main(int count, char** arguments) {
   examples();
   deeds();
+  claimsExpire();
+  rulings();
+  plans();
+  whatConsumesWhat();
+  wholeTable();
   const unsigned first = count > 1 ? static_cast<unsigned>(std::strtoul(arguments[1], nullptr, 10)) : 1;
+  const long walks = count > 2 ? std::strtol(arguments[2], nullptr, 10) : 2500;
   long advances = 0;
   long rollbacks = 0;
-  for (unsigned seed = first; seed < first + 2500; ++seed) property(seed, advances, rollbacks);
-  require(advances > 1000 && rollbacks > 1000, "the random walks reach both advances and rollbacks");
-  std::printf("1000000 turns, %ld advances, %ld rollbacks\n", advances, rollbacks);
+  for (unsigned seed = first; seed < first + walks; ++seed) property(seed, advances, rollbacks);
+  require(advances > walks * 2 / 5 && rollbacks > walks * 2 / 5, "the random walks reach both advances and rollbacks");
+  std::printf("%ld turns, %ld advances, %ld rollbacks\n", 400 * walks, advances, rollbacks);
 }
