@@ -7,7 +7,7 @@ export interface Message {
   readonly [key: string]: Value;
 }
 
-const MAX_NESTING = 16;
+export const MAX_NESTING = 16;
 
 /** How one ecosystem spells an array as a map. */
 export interface Dialect {

@@ -1,6 +1,7 @@
 import { Packr } from "msgpackr";
 import { type Dialect, fromWire, isMessage, type Message, type Value } from "./message.js";
 import { NdArray } from "./ndarray.js";
+import { checkPlain } from "./plain-msgpack.js";
 
 const packr = new Packr({ useRecords: false, mapsAsObjects: false, structuredClone: false, int64AsType: "number" });
 
@@ -14,7 +15,10 @@ function toWire(value: Value, dialect: Dialect): unknown {
 export const pack = (message: Message, dialect: Dialect): Buffer => packr.pack(toWire(message, dialect));
 
 /** Throws on anything but plain data. Arrays stay views of `bytes`. */
-export const unpack = (bytes: Uint8Array, dialect: Dialect): Value => fromWire(packr.unpack(bytes), dialect);
+export function unpack(bytes: Uint8Array, dialect: Dialect): Value {
+  checkPlain(bytes);
+  return fromWire(packr.unpack(bytes), dialect);
+}
 
 export function unpackMap(bytes: Uint8Array, dialect: Dialect): Message {
   const message = unpack(bytes, dialect);
