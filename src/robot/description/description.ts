@@ -48,6 +48,8 @@ export interface ChainEnds {
   readonly rootLink?: string | undefined;
 }
 
+/** The inverse of a far smaller mass would overflow. */
+const NO_MASS_KG = 1e-100;
 const IDENTITY: Pose = { position: [0, 0, 0], rotation: NO_ROTATION };
 
 function jointsBetween(urdf: Urdf, { rootLink, tipLink }: ChainEnds): UrdfJoint[] {
@@ -114,7 +116,7 @@ function massOf(urdf: Urdf, links: Description["links"], joint: number): Pick<Ch
     massKg += link.massKg;
     moment = add(moment, scale(transform(placement.pose, link.centreOfMass), link.massKg));
   }
-  return { massKg, centreOfMass: massKg > 0 ? scale(moment, 1 / massKg) : moment };
+  return { massKg, centreOfMass: massKg > NO_MASS_KG ? scale(moment, 1 / massKg) : moment };
 }
 
 /** From URDF text, such as the `robot_description` topic's. */

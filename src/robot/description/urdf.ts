@@ -5,6 +5,8 @@ import { fromAxisAngle, multiply, type Pose, type Quaternion, type Vec3 } from "
 export const MAX_URDF_BYTES = 2_000_000;
 const MAX_NESTING = 32;
 const MAX_LINKS = 1000;
+/** Of a length, an angle or a mass. Far greater ones overflow, and the guard samples a path more often the longer the arm. */
+const MAX_MAGNITUDE = 1e6;
 
 export interface UrdfLink {
   readonly name: string;
@@ -61,8 +63,14 @@ function scalar(element: Element | undefined, name: string, owner: string): numb
   return numbers(attribute(element, name) ?? "0", 1, `"${name}" of ${owner}`)[0] ?? 0;
 }
 
+function bounded(value: number, where: string): number {
+  if (Math.abs(value) <= MAX_MAGNITUDE) return value;
+  throw badUrdf(`In the URDF, ${where} holds ${value}, and the limit is ${MAX_MAGNITUDE}. Use metres, radians and kg.`);
+}
+
 function triple(element: Element | undefined, name: string, owner: string, absent = "0 0 0"): Vec3 {
-  const [x = 0, y = 0, z = 0] = numbers(attribute(element, name) ?? absent, 3, `"${name}" of ${owner}`);
+  const where = `"${name}" of ${owner}`;
+  const [x = 0, y = 0, z = 0] = numbers(attribute(element, name) ?? absent, 3, where).map((n) => bounded(n, where));
   return [x, y, z];
 }
 
@@ -74,7 +82,8 @@ export function fromRollPitchYaw([roll, pitch, yaw]: Vec3): Quaternion {
 function readLink(element: Element): UrdfLink {
   const name = required(element, "name", "a link");
   const inertial = child(element, "inertial");
-  const massKg = scalar(child(inertial, "mass"), "value", `the mass of link ${name}`);
+  const mass = `the mass of link ${name}`;
+  const massKg = bounded(scalar(child(inertial, "mass"), "value", mass), mass);
   if (massKg < 0) throw badUrdf(`In the URDF, link ${name} has a mass of ${massKg} kg. Make it zero or more.`);
   return { name, massKg, centreOfMass: triple(child(inertial, "origin"), "xyz", `link ${name}`) };
 }
