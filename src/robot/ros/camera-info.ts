@@ -13,6 +13,9 @@ declare module "./node.js" {
 /** How many coefficients each may have. Drivers give `plumb_bob` eight too, and OpenCV then reads them all. */
 const MODELS: Readonly<Record<Distortion["model"], number>> = { plumb_bob: 8, rational_polynomial: 8, equidistant: 4 };
 
+/** Far beyond any lens. Past them, fitting to the image could give zero or infinity. */
+const [MIN_FOCAL_PIXELS, MAX_PIXELS] = [1e-6, 1e9];
+
 export class UnknownLens extends BadImage {}
 
 function distortionOf({ distortion_model: name = "", d = [] }: CameraInfoMessage): Distortion | undefined {
@@ -41,7 +44,7 @@ export function intrinsicsOf(info: CameraInfoMessage, image: Image, rectified: b
   const { k, p, roi } = info;
   const projected = p[0] && (rectified || !k[0]);
   const [fx = 0, fy = 0, cx = 0, cy = 0] = projected ? [p[0], p[5], p[2], p[6]] : [k[0], k[4], k[2], k[5]];
-  if (!(fx > 0 && fy > 0 && Number.isFinite(fx + fy + cx + cy))) return undefined;
+  if (!(Math.min(fx, fy) >= MIN_FOCAL_PIXELS && Math.hypot(fx, fy, cx, cy) <= MAX_PIXELS)) return undefined;
   // Some drivers state a window of the sensor that their width and height already allow for.
   const cropped = roi !== undefined && image.width <= roi.width && roi.width <= info.width && fits(roi, image);
   const window =
