@@ -1,3 +1,4 @@
+import { printable } from "../../core/words.js";
 import { literal, refuse } from "./names.js";
 
 export interface Clause {
@@ -36,7 +37,7 @@ const tied = (text: string, name: string): string =>
 
 /** @param verbs "and" joins clauses only before one of these, since it also stands inside names. */
 export function clausesOf(instruction: string, verbs: readonly string[], names: readonly string[]): Clause[] {
-  const plain = names.reduce(tied, instruction.replace(/[\s\p{Cc}]+/gu, " ").trim());
+  const plain = names.reduce(tied, printable(instruction).replace(/\s+/g, " ").trim());
   if (plain.includes("?") && !new RegExp(`^${LEAD}${ASKING} `, "i").test(plain))
     refuse(`Cannot plan ${JSON.stringify(plain)}: it is a question.`);
   const verb = `(?:${[...verbs, AGAIN].join("|")})(?: |$)`;

@@ -72,6 +72,8 @@ export class Draft {
     const starts = [...new Set(this.#starts)].filter((start) => start < all.length);
     this.#starts = [];
     if (times === 1) return;
+    // The search below grows with the cube of the plan's length.
+    checkLength(all.length);
     const [start, other] = starts.filter((from) => {
       const round = all.slice(from);
       const idle = (subgoal: Subgoal, i: number): boolean =>

@@ -80,8 +80,9 @@ function isSimple(phrase: string, linked: boolean): boolean {
   const bare = lessArticle(phrase);
   const all = bare.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}'’_-]*/gu) ?? [];
   const [first = "", last = ""] = [all[0], all.at(-1)];
+  if (!/[\p{L}\p{N}\p{S}]/u.test(bare)) return false;
   // A capital A is a label, as in "bin A".
-  if (bare === "" || /(?:^| )(?:[Tt]he|THE|an?) /.test(bare)) return false;
+  if (/(?:^| )(?:[Tt]he|THE|an?) /.test(bare)) return false;
   if (all.some((word) => NEVER.has(word) || /n['’]t$/.test(word))) return false;
   if (all.length > 1 && NUMBER.test(first) && last.endsWith("s")) return false;
   if (MEASURE.test(bare)) return false;

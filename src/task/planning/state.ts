@@ -1,5 +1,6 @@
 // What a run of subgoals leaves behind, if each is earned.
 import { type Effect, type EffectKind, ORIGIN, type Subgoal } from "../../core/effects.js";
+import { plain } from "../../core/names.js";
 import { same } from "./names.js";
 
 /** A thing has one state in each respect. */
@@ -28,12 +29,9 @@ export function standing(subgoals: readonly Subgoal[]): Effect[] {
   const moves = subgoals
     .map(({ effect }) => effect)
     .filter(({ kind, target }, i) => (kind === "held" ? i === subgoals.length - 1 : target !== ORIGIN));
-  return moves.filter(
-    (effect, i) =>
-      !moves.some(
-        (later, j) => j > i && RESPECT[later.kind] === RESPECT[effect.kind] && same(later.subject, effect.subject),
-      ),
-  );
+  const states = moves.map(({ kind, subject }) => `${RESPECT[kind]} ${plain(subject)}`);
+  const latest = new Map(states.map((state, i) => [state, i]));
+  return moves.filter((_, i) => latest.get(states[i] as string) === i);
 }
 
 export const holds = (subgoals: readonly Subgoal[], effect: Effect): boolean =>
