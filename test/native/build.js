@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 
 export const run = promisify(execFile);
 
-const COMPILER = process.env.CXX ?? "c++";
+export const COMPILER = process.env.CXX ?? "c++";
 const CACHE = fileURLToPath(new URL("../../build/native-tests", import.meta.url));
 const COMMON = ["-std=c++17", "-ffp-contract=off", "-Wall", "-Wextra", "-Wno-psabi"];
 
@@ -51,12 +51,14 @@ async function cached(name, inputs, words) {
   return output;
 }
 
-/** Gives the program's path. */
-export async function build(test, flags) {
+/** Gives the output's path. */
+export async function link(name, sources, flags) {
   const objects = [];
-  for (const source of sourcesOf(test)) {
+  for (const source of sources) {
     const inputs = reachable(source, false).map((file) => readFileSync(file, "utf8"));
     objects.push(await cached(`${basename(source)}.o`, inputs, [...flags, "-c", source]));
   }
-  return cached(basename(test, ".cpp"), [], [...flags, ...objects]);
+  return cached(name, [], [...flags, ...objects]);
 }
+
+export const build = (test, flags) => link(basename(test, ".cpp"), sourcesOf(test), flags);
