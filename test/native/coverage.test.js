@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import t from "tap";
+import { LONG } from "../support/long.js";
 import { PLAIN, run, sourcesOf } from "./build.js";
 import { ROOT, SUITES } from "./scope.js";
 
@@ -28,7 +29,7 @@ async function countsOf({ test, words, files }, cwd) {
 }
 
 for (const suite of SUITES) {
-  await t.test(`${basename(suite.test)} runs every line`, async (t) => {
+  await t.test(`${basename(suite.test)} runs every line`, LONG, async (t) => {
     const counts = await countsOf(suite, t.testdir());
     for (const name of suite.files.map((file) => basename(file))) {
       const lines = [...counts.get(name)];
