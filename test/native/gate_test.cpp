@@ -1,47 +1,14 @@
 // No order of claims, timeouts and errors may advance the pointer without a confirming claim.
-#include "../../native/reflex/gate.hpp"
-
-#include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <random>
-#include <utility>
-#include <vector>
+
+#include "gate/pointer.hpp"
+#include "gate/verdicts.hpp"
 
 namespace {
 
 using namespace pawl;
-using W = Witness;
-using Said = std::vector<std::pair<Witness, Stance>>;
-constexpr Stance kYes = Stance::Supports;
-constexpr Stance kNo = Stance::Refutes;
-
-void require(bool ok, const char* what) {
-  if (ok) return;
-  std::printf("failed: %s\n", what);
-  std::exit(1);
-}
-
-/// held(0), in(0), held(1), on(1), held(0), on(0), open(2), at(1), closed(2), held(1), at(1), until(3)
-Plan longPlan() {
-  Plan plan;
-  for (const Effect effect : {Effect{EffectKind::Held, 0}, Effect{EffectKind::In, 0}, Effect{EffectKind::Held, 1},
-                              Effect{EffectKind::On, 1}, Effect{EffectKind::Held, 0}, Effect{EffectKind::On, 0},
-                              Effect{EffectKind::Open, 2}, Effect{EffectKind::At, 1}, Effect{EffectKind::Closed, 2},
-                              Effect{EffectKind::Held, 1}, Effect{EffectKind::At, 1}, Effect{EffectKind::Until, 3}}) {
-    plan.effects[plan.count++] = effect;
-  }
-  return plan;
-}
-
-Ruling say(Gate& gate, std::size_t subgoal, const Said& said, bool stopped = false) {
-  Look look;
-  look.subgoal = subgoal;
-  look.epoch = gate.epoch();
-  for (const auto& [witness, stance] : said) look.claims[look.count++] = {witness, stance, 0};
-  return gate.judge(look, 0, stopped);
-}
+using namespace pawl::test;
 
 void examples() {
   const Said held{{W::WristTracks, kYes}, {W::Identity, kYes}};
@@ -212,10 +179,16 @@ void property(unsigned seed, long& advances, long& rollbacks) {
 int main(int count, char** arguments) {
   examples();
   deeds();
+  claimsExpire();
+  rulings();
+  plans();
+  whatConsumesWhat();
+  wholeTable();
   const unsigned first = count > 1 ? static_cast<unsigned>(std::strtoul(arguments[1], nullptr, 10)) : 1;
+  const long walks = count > 2 ? std::strtol(arguments[2], nullptr, 10) : 2500;
   long advances = 0;
   long rollbacks = 0;
-  for (unsigned seed = first; seed < first + 2500; ++seed) property(seed, advances, rollbacks);
-  require(advances > 1000 && rollbacks > 1000, "the random walks reach both advances and rollbacks");
-  std::printf("1000000 turns, %ld advances, %ld rollbacks\n", advances, rollbacks);
+  for (unsigned seed = first; seed < first + walks; ++seed) property(seed, advances, rollbacks);
+  require(advances > walks * 2 / 5 && rollbacks > walks * 2 / 5, "the random walks reach both advances and rollbacks");
+  std::printf("%ld turns, %ld advances, %ld rollbacks\n", 400 * walks, advances, rollbacks);
 }
