@@ -1,9 +1,11 @@
 import type { Camera, Frame, Intrinsics, PlacedCamera } from "../core/frames.js";
-import { compose, fromAxisAngle, multiply } from "../core/geometry.js";
+import { compose, fromAxisAngle, multiply, type Pose, type Vec3 } from "../core/geometry.js";
 import { Random } from "../core/random.js";
 import { WRIST_CAMERA_POSE } from "./arm.js";
+import { relight, Shutter } from "./render/exposure.js";
+import type { Shape } from "./render/faces.js";
 import { type MarkerPlace, markerPieces } from "./render/marker.js";
-import { type Blocker, Renderer } from "./render/renderer.js";
+import { type Blocker, type Piece, Renderer } from "./render/renderer.js";
 import { Sensor, type SensorNoise } from "./render/sensor.js";
 import type { World } from "./world.js";
 
@@ -43,6 +45,25 @@ export interface CameraSettings {
   readonly noise: SensorNoise;
 }
 
+/** How the pictures differ from the usual ones. Nothing in a frame says so. */
+export interface Conditions {
+  readonly exposureSeconds: number;
+  /** Where a camera truly is, whatever it declares. */
+  poseOf(camera: PlacedCamera): Pose;
+  finish(shape: Shape): Shape;
+  /** Gains by channel, applied in turn. */
+  lightsAt(now: number): readonly Vec3[];
+  propsAt(now: number): readonly Piece[];
+}
+
+const USUAL: Conditions = {
+  exposureSeconds: 0,
+  poseOf: ({ pose }) => pose,
+  finish: (shape) => shape,
+  lightsAt: () => [],
+  propsAt: () => [],
+};
+
 function pinhole(mount: Camera["mount"], times: number): Intrinsics {
   const focal = FOCAL_PIXELS[mount] * times;
   const centre = (FRAME_PIXELS * times - 1) / 2;
@@ -55,6 +76,9 @@ export class SimulatedCamera {
   frozen = false;
   readonly #world: World;
   readonly #settings: CameraSettings;
+  readonly #conditions: Conditions;
+  readonly #pose: Pose;
+  readonly #shutter: Shutter;
   readonly #renderer: Renderer;
   readonly #sensor: Sensor;
   #last: Frame | undefined;
@@ -63,23 +87,34 @@ export class SimulatedCamera {
     readonly camera: PlacedCamera,
     world: World,
     settings: CameraSettings,
+    conditions = USUAL,
   ) {
-    const { name, mount, pose } = camera;
+    const { name, mount } = camera;
+    const pose = conditions.poseOf(camera);
+    const shapes = world.shapes().map(conditions.finish);
+    const drawable = { shapes: () => [...shapes], placement: (id: number) => world.placement(id) };
     const times = OVERSAMPLING[mount];
     const fixedAt = mount === "scene" ? pose : undefined;
     this.#world = world;
     this.#settings = settings;
-    this.#renderer = new Renderer(world, FRAME_PIXELS * times, pinhole(mount, times), fixedAt);
+    this.#conditions = conditions;
+    this.#pose = pose;
+    this.#shutter = new Shutter(drawable, conditions.exposureSeconds);
+    this.#renderer = new Renderer(drawable, FRAME_PIXELS * times, pinhole(mount, times), fixedAt);
     this.#sensor = new Sensor(FRAME_PIXELS, settings.noise, new Random(settings.seed, `${name} camera noise`));
   }
 
   expose(now: number): Frame {
     if (this.frozen && this.#last) return { ...this.#last, data: this.#last.data.slice(), observedAt: now };
-    const { name, mount, pose } = this.camera;
+    const { name, mount } = this.camera;
     const { calibrated = true, depth, marker } = this.#settings;
     const tool = this.#world.tool();
-    const from = mount === "wrist" ? compose(tool, pose) : pose;
-    const canvas = this.#renderer.render(from, this.blocker, markerPieces(marker, tool));
+    const from = mount === "wrist" ? compose(tool, this.#pose) : this.#pose;
+    const pieces = [...markerPieces(marker, tool), ...this.#conditions.propsAt(now)];
+    const canvas = this.#shutter.open(now, from, (pose, placed) =>
+      this.#renderer.render(pose, this.blocker, pieces, placed),
+    );
+    for (const gains of this.#conditions.lightsAt(now)) relight(canvas, gains);
     this.#last = {
       camera: name,
       observedAt: now,

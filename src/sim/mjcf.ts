@@ -9,7 +9,7 @@ import {
 } from "./arm.js";
 import { FIXED, fixtureXml, grey, HANDLE_GEOM, list } from "./fixture-xml.js";
 import { BIN_NAME, type Fixture } from "./fixtures.js";
-import { CUBE_MASS_KG, CUBE_METRES, type Cube } from "./scenes.js";
+import { CARD_METRES, CUBE_MASS_KG, CUBE_METRES, type Cube } from "./scenes.js";
 
 export const STEP_SECONDS = 0.002;
 /** Each servo's damping over its stiffness. */
@@ -60,10 +60,12 @@ function link(inner: string, { joint, axis, massKg, lengthMetres, radiusMetres, 
   </body>`;
 }
 
-function cube({ name, position, yaw, rgb }: Cube): string {
+function cube({ name, position, yaw, rgb, thin }: Cube): string {
   const half = CUBE_METRES / 2;
+  const stuff = `mass="${thin ? CUBE_MASS_KG / 2 : CUBE_MASS_KG}" ${LOOSE} rgba="${list(rgb)} 0.5"`;
+  const foot = `<geom pos="0 0 ${CARD_METRES - half}" size="${half} ${half} ${CARD_METRES}" ${stuff}/>`;
   return `<body name="${name}" pos="${list(position)}" euler="0 0 ${yaw}"><freejoint/>
-    <geom name="${name}" size="${half} ${half} ${half}" mass="${CUBE_MASS_KG}" ${LOOSE} rgba="${list(rgb)} 0.5"/>
+    <geom name="${name}" size="${half} ${thin ? CARD_METRES / 2 : half} ${half}" ${stuff}/>${thin ? foot : ""}
   </body>`;
 }
 

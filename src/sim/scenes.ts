@@ -10,6 +10,8 @@ export type SceneName = (typeof SCENE_NAMES)[number];
 
 export const CUBE_METRES = 0.04;
 export const CUBE_MASS_KG = 0.06;
+/** Of a thin one: less than the fingers can feel. */
+export const CARD_METRES = 0.003;
 
 /** Where cubes start, and where a disturbance may leave one. */
 export const CUBE_AREAS: Readonly<Record<Fixture["name"], Box>> = {
@@ -52,6 +54,8 @@ export interface Cube {
   readonly rgb: Vec3;
   readonly position: Vec3;
   readonly yaw: number;
+  /** In place of the cube, a card of its outline that stands on a flat foot. */
+  readonly thin?: boolean;
 }
 
 export interface Scene {

@@ -4,6 +4,7 @@ import { chooseDisturbances } from "./disturbances/names.js";
 import { checkLayout, type Layout } from "./layouts.js";
 import type { MarkerPlace } from "./render/marker.js";
 import type { SceneName } from "./scenes.js";
+import { chooseVariations } from "./variations/names.js";
 
 /** The config section `embedded`, which documents each key. */
 export interface EmbeddedSettings {
@@ -11,6 +12,7 @@ export interface EmbeddedSettings {
   readonly layout: Layout;
   readonly seed: number;
   readonly disturb: string;
+  readonly variation?: string | undefined;
   readonly depth: boolean;
   readonly calibrated: boolean;
   readonly marker: MarkerPlace;
@@ -62,6 +64,7 @@ export function checkSettings({ robot, limits, embedded }: CellSettings): void {
       "Every joint sample would be stale: lower embedded.latency.jointsSeconds or raise limits.sampleAgeSeconds.",
     );
   }
+  chooseVariations(embedded.variation);
   checkLayout(embedded.layout, embedded.scene);
   chooseDisturbances(embedded.disturb, embedded.seed, embedded.scene);
 }

@@ -9,6 +9,8 @@ import { Scorer } from "./scoring/scorer.js";
 import { type CellSettings, checkSettings } from "./settings.js";
 import { type Serving, STAND_IN_KINDS, type StandInServer, serveStandIn } from "./stand-in/server.js";
 import { WorldSight } from "./stand-in/sight.js";
+import { conditionsOf, variedScene } from "./variations/conditions.js";
+import { chooseVariations } from "./variations/names.js";
 import { World } from "./world.js";
 
 const STEPS_PER_MOMENT = 2;
@@ -37,7 +39,8 @@ export class Tabletop {
     serving: Serving = {},
   ): Promise<Tabletop> {
     checkSettings(settings);
-    const scene = drawScene(settings.embedded.scene, settings.embedded.seed, laidOut(settings.embedded.layout));
+    const { seed, layout, variation } = settings.embedded;
+    const scene = variedScene(drawScene(settings.embedded.scene, seed, laidOut(layout)), chooseVariations(variation));
     const world = await World.create(scene.cubes, START_JOINTS, scene.fixture);
     const sight = new WorldSight(world);
     const kind = STAND_IN_KINDS.find((name) => name === settings.policy.preset) ?? "stand-in";
@@ -61,7 +64,8 @@ export class Tabletop {
     this.world = world;
     this.instruction = scene.instruction;
     this.#server = server;
-    this.cameras = CAMERAS.map((camera) => new SimulatedCamera(camera, world, embedded));
+    const conditions = conditionsOf(chooseVariations(embedded.variation), embedded.seed, scene, world);
+    this.cameras = CAMERAS.map((camera) => new SimulatedCamera(camera, world, embedded, conditions));
     const stage = { world, sight, cameras: this.cameras, freeze: embedded.freeze, now: () => this.#now };
     this.#disturber = new Disturber(embedded, scene.goal, stage);
     const { struck } = this.#disturber;

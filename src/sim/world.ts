@@ -15,6 +15,7 @@ export interface CubeState {
   /** About the cube's own axes. */
   readonly spin: Vec3;
   readonly fingersTouching: number;
+  readonly thin?: boolean;
 }
 
 export interface DrawerState {
@@ -57,6 +58,7 @@ export class World {
   readonly #model: MjModel;
   readonly #data: MjData;
   readonly #names: readonly string[];
+  readonly #thin: readonly boolean[];
   readonly #hand: number;
   #cached: Views | undefined;
 
@@ -75,6 +77,7 @@ export class World {
     this.#model = mujoco.MjModel.from_xml_string(cellXml(cubes, fixture));
     this.#data = new mujoco.MjData(this.#model);
     this.#names = cubes.map(({ name }) => name);
+    this.#thin = cubes.map(({ thin = false }) => thin);
     this.#hand = this.#body("hand");
     const start = [...joints, MAX_OPENING_METRES / 2, MAX_OPENING_METRES / 2];
     this.#views.qpos.set(start);
@@ -149,6 +152,7 @@ export class World {
       velocity: vec(qvel, ROBOT + 6 * i),
       spin: vec(qvel, ROBOT + 6 * i + 3),
       fingersTouching: this.#fingersOn(i),
+      thin: this.#thin[i] === true,
     };
   }
 

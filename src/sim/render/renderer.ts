@@ -11,11 +11,16 @@ export interface Blocker {
   readonly shiftMetres: number;
 }
 
+export type Placement = ReturnType<World["placement"]>;
+
 /** A shape that has no part in the physics. */
 export interface Piece {
   readonly shape: Shape;
-  readonly placement: ReturnType<World["placement"]>;
+  readonly placement: Placement;
 }
+
+/** What a renderer needs of a world. */
+export type Drawable = Pick<World, "shapes" | "placement">;
 
 /** Towards the lamp. */
 const LIGHT: Vec3 = [0.42, -0.25, 0.872];
@@ -23,13 +28,13 @@ const BLOCKER_DISTANCE_METRES = 0.015;
 
 /** Draws the world's shapes for one camera, flat shaded and without shadows. */
 export class Renderer {
-  readonly #world: World;
+  readonly #world: Drawable;
   readonly #canvas: Canvas;
   readonly #moving: readonly (readonly [Shape, Face[]])[];
   readonly #backdrop: Canvas | undefined;
 
   /** With `fixedAt`, the pose of a camera that never moves, the fixed shapes are drawn only once. */
-  constructor(world: World, size: number, intrinsics: Intrinsics, fixedAt?: Pose) {
+  constructor(world: Drawable, size: number, intrinsics: Intrinsics, fixedAt?: Pose) {
     this.#world = world;
     this.#canvas = new Canvas(size, intrinsics);
     // The table goes last, when much of it is hidden already.
@@ -44,8 +49,8 @@ export class Renderer {
     for (const [shape, faces] of shapes) if (shape.fixed) this.#draw(this.#backdrop, fixedAt, shape, faces);
   }
 
-  /** The canvas is reused by the next call. */
-  render(camera: Pose, blocker?: Blocker, pieces: readonly Piece[] = []): Canvas {
+  /** The canvas is reused by the next call. `placed` says, by id, where shapes are in place of where the world has them. */
+  render(camera: Pose, blocker?: Blocker, pieces: readonly Piece[] = [], placed?: readonly Placement[]): Canvas {
     const canvas = this.#canvas;
     if (this.#backdrop) canvas.copy(this.#backdrop);
     else canvas.clear();
@@ -57,7 +62,7 @@ export class Renderer {
         { rgb: [grey, grey, grey], texture: 0.25, patch: 0 },
       );
     }
-    for (const [shape, faces] of this.#moving) this.#draw(canvas, camera, shape, faces);
+    for (const [shape, faces] of this.#moving) this.#draw(canvas, camera, shape, faces, placed?.[shape.id]);
     for (const { shape, placement } of pieces) this.#draw(canvas, camera, shape, facesOf(shape), placement);
     return canvas;
   }

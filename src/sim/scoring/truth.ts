@@ -1,7 +1,7 @@
 import { type Effect, ORIGIN } from "../../core/effects.js";
 import { add, norm, type Vec3 } from "../../core/geometry.js";
 import { BIN, BIN_NAME, DRAWER, DRAWER_NAME, drawnOut, type Fixture, MAT, MAT_NAME, outside } from "../fixtures.js";
-import { across, CUBE_METRES, CUBE_NAMES, fullName } from "../scenes.js";
+import { across, CARD_METRES, CUBE_METRES, CUBE_NAMES, fullName } from "../scenes.js";
 import type { CubeState, DrawerState } from "../world.js";
 
 export interface Things {
@@ -137,7 +137,7 @@ export class Truth {
     const { position } = cube.pose;
     const past = this.#pasts.get(name) ?? { lay: { position, left: false }, lifts: 0 };
     this.#pasts.set(name, past);
-    const shut = openingMetres < SHUT_METRES;
+    const shut = openingMetres < (cube.thin ? CARD_METRES / 2 : SHUT_METRES);
     if (past.grasp && at - past.grasp.pinchedAt > CHATTER_SECONDS + 1e-9) past.grasp = undefined;
     if (fingersTouching === 2 && !shut) {
       const fromHeight = past.grasp?.fromHeight ?? position[2];

@@ -2,6 +2,7 @@ import { DISTURB_CHOICES } from "../../../sim/disturbances/names.js";
 import { LAYOUTS } from "../../../sim/layouts.js";
 import { MARKER_PLACES } from "../../../sim/render/marker.js";
 import { SCENE_NAMES } from "../../../sim/scenes.js";
+import { VARIATION_CHOICES } from "../../../sim/variations/names.js";
 import { boolean, choice, integer, number, optional, text } from "../fields.js";
 
 const seconds = (doc: string, fallback: number, max: number) => number({ doc, default: fallback, min: 0, max });
@@ -15,6 +16,7 @@ export const embedded = {
   }),
   seed: integer({ doc: "Draws the layout, the noise and every disturbance.", default: 1, min: 0, max: 2 ** 53 - 1 }),
   disturb: text({ doc: `A comma list from ${DISTURB_CHOICES.join(", ")}.`, default: "none" }),
+  variation: text({ doc: `A comma list from ${VARIATION_CHOICES.join(", ")}.`, default: "none" }),
   depth: boolean({ doc: "Whether the cameras give depth.", default: true }),
   calibrated: boolean({ doc: "False makes the cameras webcams: no intrinsics, pose or depth.", default: true }),
   marker: choice({ doc: "Where the calibration marker is drawn.", of: MARKER_PLACES, default: "none" }),
