@@ -5,7 +5,7 @@ import type { Body } from "../core/reflex.js";
 import type { CameraFeed, Pulse } from "../perception/camera-feed.js";
 import type { Senses } from "../perception/senses.js";
 import type { Shot, View } from "../perception/view.js";
-import type { Meanings } from "./meaning.js";
+import type { Meanings, Stand } from "./meaning.js";
 
 export type Spot = Pick<Blob, "centroid" | "areaPixels">;
 
@@ -20,6 +20,10 @@ export interface Sight {
   readonly atGrasp?: readonly Spot[] | undefined;
   /** Only in a look at a drawer or a push: what looked like the handle or the thing when the try began. */
   readonly atStart?: readonly Spot[] | undefined;
+  /** The cameras have disagreed about where something is, earlier in this task. */
+  readonly doubted?: boolean | undefined;
+  /** Only in a look at a placement: where lookalikes stood, away from the hand, during the grasp. */
+  readonly bystanders?: readonly Stand[] | undefined;
 }
 
 /** A calibrated scene camera's `atStart`, with a view to make sense of it by. */

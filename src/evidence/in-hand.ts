@@ -16,7 +16,7 @@ import {
 import type { AnyStrip, Look, Strip } from "./look.js";
 
 /** Allows for an off-centre grasp and a camera's calibration. */
-const GRASP_SLACK_METRES = 0.02;
+export const GRASP_SLACK_METRES = 0.02;
 
 export const handTravel = ({ before, after }: AnyStrip): number => distance(before.tool.position, after.tool.position);
 

@@ -86,6 +86,8 @@ export interface Look extends Subject, LookRequest {
   readonly bareStrips: readonly AnyStrip[];
   /** For each camera with no strip, why. */
   readonly blind: readonly { readonly camera: Camera; readonly reason: string }[];
+  /** See `Sight`. */
+  readonly doubted?: boolean;
   /** The body at the look, which is later than the frames. */
   body(): Body;
   /** Shared between the witnesses, so that each picture is searched once. */

@@ -16,6 +16,7 @@ import {
   cannotTell,
   type EvidenceSettings,
   type Look,
+  type MeantThing,
   type Witness,
 } from "./look.js";
 import { stillStands } from "./lookalikes.js";
@@ -45,6 +46,8 @@ export interface Hearing {
   feel(): Body;
   /** Rejects if the work takes too long. */
   inTime<T>(work: Promise<T>): Promise<T>;
+  /** Told what each search of a calibrated camera's picture has found. */
+  found?(thing: MeantThing, view: View, blobs: readonly Blob[]): void;
 }
 
 /** The same parts, to which these names are known too. */
@@ -82,7 +85,7 @@ export class Panel {
   async hear(
     glance: Glance,
     strips: readonly Cut[],
-    { feel, inTime }: Hearing,
+    { feel, inTime, found }: Hearing,
   ): Promise<{ testimony: Testimony; lapses: Lapses }> {
     const parts = partsWith(this.parts, glance.meanings);
     const { pixels, settings } = parts;
@@ -104,7 +107,7 @@ export class Panel {
 
     const tracks = new Map<string, Track[]>();
     const cuts = await Promise.all(strips.map((strip) => (typeof strip === "string" ? strip : check(strip))));
-    const look = this.#lookOf(parts, glance, cuts, tracks);
+    const look = this.#lookOf(parts, glance, cuts, tracks, found);
     const seen = await Promise.all(seeingWitnesses(parts, glance.cameras).map((witness) => ask(witness, look)));
     // The body goes last, so that a drop since the pictures were taken still vetoes.
     const body = feel();
@@ -129,12 +132,17 @@ export class Panel {
     { request, body, cameras }: Glance,
     cuts: readonly (AnyStrip | string)[],
     tracks: Map<string, Track[]>,
+    found: Hearing["found"],
   ): Look {
     const searched = new Map<string, Promise<readonly Blob[]>>();
     const read = cuts.filter((cut) => typeof cut !== "string");
-    const findAlike: Look["findAlike"] = ({ name }, { frame }) => {
-      const key = JSON.stringify([name, frame.camera, frame.observedAt]);
-      const search = searched.get(key) ?? recogniser.find(name, frame);
+    const findAlike: Look["findAlike"] = (thing, shot) => {
+      const key = JSON.stringify([thing.name, shot.frame.camera, shot.frame.observedAt]);
+      const tell = (blobs: readonly Blob[]): readonly Blob[] => {
+        if (isView(shot)) found?.(thing, shot, blobs);
+        return blobs;
+      };
+      const search = searched.get(key) ?? recogniser.find(thing.name, shot.frame).then(tell);
       searched.set(key, search);
       return search;
     };
@@ -144,6 +152,7 @@ export class Panel {
       strips: read.flatMap((strip) => calibratedStrip(strip) ?? []),
       bareStrips: read.filter((strip) => calibratedStrip(strip) === undefined),
       blind: cameras.flatMap(({ camera }, i) => (typeof cuts[i] === "string" ? [{ camera, reason: cuts[i] }] : [])),
+      doubted: cameras.some(({ doubted }) => doubted),
       body: () => body,
       findAlike,
       find: (thing, shot) => {

@@ -53,7 +53,11 @@ export function seeingWitnesses(parts: PanelParts, sights: readonly Sight[]): (W
     const { drawn, drawer } = look;
     const sight = drawn && sightOf(drawn.camera);
     if (drawn) return judgeDrawn(look, drawn, sight?.atGrasp ?? sight?.atStart ?? [], settings);
-    if (!isSlide(look)) return new Geometry(settings, table).judge(look);
+    if (!isSlide(look))
+      return new Geometry(settings, table).judge(
+        look,
+        sights.flatMap(({ bystanders = [] }) => bystanders),
+      );
     const slid = new Slid(settings, table);
     return drawer ? slid.drawer(look, drawer) : slid.pushed(look, startsOf(look));
   };

@@ -9,6 +9,8 @@ import type { Recogniser } from "../core/things.js";
 import type { CameraFeed } from "../perception/camera-feed.js";
 import { adviceOn } from "./advice.js";
 import { Baselines } from "./baselines.js";
+import { bystandersIn } from "./bystanders.js";
+import { isDispute } from "./dispute.js";
 import { type Glance, glanceThrough, type Sight, sightOf } from "./glance.js";
 import { isSlide, slidThing } from "./look.js";
 import { lostWitnesses } from "./lost.js";
@@ -24,6 +26,8 @@ export type LookEvent =
   | { readonly id: number; readonly glance: Glance; readonly strips: readonly Cut[] }
   | { readonly id: number; readonly testimony: Testimony; readonly lapses: Lapses };
 
+type Earlier = Pick<Sight, "atGrasp" | "atStart" | "bystanders">;
+
 /** A little under the age at which the gate stops hearing a claim. */
 const DEADLINE_SECONDS = 1.5;
 const POLL_SECONDS = 0.01;
@@ -35,6 +39,7 @@ export class Witnesses implements Evidence {
   readonly #listeners = new Listeners<LookEvent>();
   readonly #baselines = new Baselines();
   readonly #settler: Settler;
+  #doubted = false;
   #looks = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
 
@@ -64,6 +69,7 @@ export class Witnesses implements Evidence {
 
   forget(): void {
     this.#settler.forget();
+    this.#doubted = false;
   }
 
   bind(thing: Located): Promise<string> {
@@ -119,6 +125,7 @@ export class Witnesses implements Evidence {
     const cameras = senses.feeds.map((feed) => ({
       ...glanceThrough(senses, feed, request),
       ...earlier.get(feed.camera.name),
+      ...(this.#doubted && { doubted: true }),
     }));
     const glance = { at: clock.now(), request, body, cameras, meanings };
     const strips = this.#panel.strips(glance);
@@ -126,7 +133,15 @@ export class Witnesses implements Evidence {
     const { testimony: own, lapses } = await this.#panel.hear(glance, strips, {
       feel,
       inTime: (work) => this.#inTime(work),
+      found: (thing, view, blobs) => {
+        const feed = senses.feed(view.frame.camera);
+        // A meaning has its own record of lookalikes.
+        if (request.effect.kind !== "held" || thing.meaning || feed?.camera.mount !== "scene") return;
+        const stands = bystandersIn(view, blobs, thing, this.#parts.tableHeightMetres);
+        this.#baselines.noteBystanders(feed, request, thing.name, stands);
+      },
     });
+    this.#doubted ||= own.claims.some(isDispute);
     // Not in the panel, since a replay takes a granted claim from the recording.
     const testimony = request.heard ? { ...own, claims: [...own.claims, request.heard] } : own;
     this.#listeners.tell({ id, testimony, lapses });
@@ -134,21 +149,23 @@ export class Witnesses implements Evidence {
   }
 
   /** By camera, where the thing seemed to be before the hand acted. */
-  async #earlier(
-    request: LookRequest,
-    { catalogue, recogniser }: PanelParts,
-  ): Promise<Map<string, Pick<Sight, "atGrasp" | "atStart">>> {
+  async #earlier(request: LookRequest, { catalogue, recogniser }: PanelParts): Promise<Map<string, Earlier>> {
     const { senses } = this.#parts;
     const find: Recogniser["find"] = (name, frame) => this.#inTime(recogniser.find(name, frame));
     const subject = catalogue.subjectOf(request.effect);
     const { drawn, thing } = subject;
-    const earlier = new Map<string, Pick<Sight, "atGrasp" | "atStart">>();
+    const earlier = new Map<string, Earlier>();
     if (isSlide(request)) {
       for (const frame of this.#baselines.framesAtStart(senses.feeds, request))
         earlier.set(frame.camera, { atStart: await this.#baselines.spotsIn(frame, slidThing(subject).name, find) });
-    } else {
-      const frame = drawn && senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
+    } else if (drawn) {
+      const frame = senses.feed(drawn.camera)?.atGraspBefore(request.since.observedAt);
       if (frame) earlier.set(frame.camera, { atGrasp: await this.#baselines.spotsIn(frame, thing.name, find) });
+    } else if (request.graspedAt) {
+      for (const feed of senses.feeds) {
+        const bystanders = this.#baselines.bystanders(feed, request, thing.name);
+        if (bystanders.length > 0) earlier.set(feed.camera.name, { bystanders });
+      }
     }
     return earlier;
   }

@@ -1,7 +1,7 @@
 // Balls painted on a speckled table, put before the real panel, recogniser and tracker.
 import { loadConfig } from "#pawl/app/config/load.js";
 import { Things } from "#pawl/app/things.js";
-import { fromAxisAngle, multiply } from "#pawl/core/geometry.js";
+import { add, fromAxisAngle, multiply } from "#pawl/core/geometry.js";
 import { Panel } from "#pawl/evidence/panel.js";
 import { ColourRecogniser } from "#pawl/perception/colour-recogniser.js";
 import { depthOf, project } from "#pawl/perception/view.js";
@@ -9,7 +9,7 @@ import { depthOf, project } from "#pawl/perception/view.js";
 const SIDE = 200;
 const INTRINSICS = { fx: 300, fy: 300, cx: 99.5, cy: 99.5 };
 const DOWN = fromAxisAngle([Math.PI, 0, 0]);
-const CAMERAS = [
+export const CAMERAS = [
   { position: [0, -0.45, 0.45], rotation: multiply(fromAxisAngle([Math.PI / 4, 0, 0]), DOWN) },
   { position: [0.05, 0, 0.6], rotation: DOWN },
 ].map((pose, i) => ({ name: ["front", "top"][i], mount: "scene", pose }));
@@ -39,7 +39,7 @@ export const CELL = {
 const speckle = (x, y) => 0.8 + 0.2 * Math.sin(0.9 * x + 2 * Math.sin(0.7 * y)) * Math.cos(1.1 * y);
 
 /** A scene gives the centres of each colour's balls. Grey ones are painted last, and stand for the hand. */
-function paint({ name, pose }, scene, observedAt, deep) {
+export function paint({ name, pose }, scene, observedAt, deep) {
   const view = { pose, intrinsics: INTRINSICS, tool: { position: scene.tool ?? [0, 0, 0.2], rotation: DOWN } };
   const data = Uint8Array.from({ length: 3 * SIDE * SIDE }, (_, i) => 150 * speckle((i / 3) % SIDE, i / 3 / SIDE));
   const depth = new Float32Array(SIDE * SIDE);
@@ -70,7 +70,14 @@ export async function panelParts(pixels, settings = {}) {
 
 /** By witness, its claim. `start` is the scene as the try began; `before` and `now` are 0.2 s apart. */
 export async function claimsOn(parts, effect, scenes) {
-  const { now, before = now, start, cameras = 1, depth = cameras === 1, grip = "open", ...asked } = scenes;
+  const { now, before = now, start, cameras = 1, depth = cameras === 1, grip = "open", ...rest } = scenes;
+  const { knocked = [0, 0, 0], doubted, bystanders, ...asked } = rest;
+  // What the first camera sees if it stands that far from where it is said to.
+  const seen = (camera, scene, at) => {
+    const { pose } = camera;
+    const position = camera === CAMERAS[0] ? add(pose.position, knocked) : pose.position;
+    return { ...paint({ ...camera, pose: { ...pose, position } }, scene, at, depth), pose };
+  };
   const body = { observedAt: 1.2, grip, tool: { position: now.tool ?? [0, 0, 0.2], rotation: DOWN } };
   const since = { ...body, observedAt: 0, tool: { position: [0, 0, 0.02], rotation: DOWN } };
   const slid = effect.target === undefined ? "knob" : "red ball";
@@ -79,7 +86,9 @@ export async function claimsOn(parts, effect, scenes) {
     calibrated: true,
     hasDepth: depth,
     pulse: { newestAt: 1.2, repeating: false },
-    views: [paint(camera, before, 1, depth), paint(camera, now, 1.2, depth)],
+    views: [seen(camera, before, 1), seen(camera, now, 1.2)],
+    doubted,
+    bystanders,
     atStart: start && (await parts.recogniser.find(slid, paint(camera, start, 0).frame)),
   });
   const request = { effect, since, notBefore: 0, earned: false, ...asked };

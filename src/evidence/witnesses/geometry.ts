@@ -1,9 +1,12 @@
 import { ORIGIN } from "../../core/effects.js";
 import { distance, invert, type Pose, transform, type Vec3 } from "../../core/geometry.js";
 import { atHeight, distanceToRay, rayThrough, type View } from "../../perception/view.js";
+import { isBystander } from "../bystanders.js";
+import { objectionTo } from "../dispute.js";
 import { Goal, unseen } from "../goal.js";
 import { type Fix, locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
+import type { Stand } from "../meaning.js";
 import { pastLine, readDrawer, sweptBy } from "../rail.js";
 import { type Rest, restOf } from "../rest.js";
 import { inset, levelDistance } from "../target.js";
@@ -24,13 +27,15 @@ export class Geometry {
     private readonly tableHeight: number,
   ) {}
 
-  async judge(look: Look): Promise<Finding> {
+  async judge(look: Look, bystanders: readonly Stand[] = []): Promise<Finding> {
     const { thing, effect } = look;
     const { restMetres, marginMetres, withdrawMetres } = this.settings;
     const rest = restOf(look, this.settings);
     if (typeof rest === "string") return cannotTell(look, rest);
     const { after: views, observedAt } = rest;
-    const [before, after] = await Promise.all([sightings(look, thing, rest.before), sightings(look, thing, views)]);
+    const seenIn = async (some: readonly View[]): Promise<Sighting[][]> =>
+      (await sightings(look, thing, some)).map((seen) => seen.filter((it) => !isBystander(it, thing, bystanders)));
+    const [before, after] = await Promise.all([seenIn(rest.before), seenIn(views)]);
     const { fixes, earlier } = this.#fixes(look, rest, before, after);
 
     // Of twins, the one nearest to where the hand let go is the one that was placed.
@@ -48,12 +53,15 @@ export class Geometry {
     if (!earlier.some((it) => distance(it.position, position) <= restMetres)) {
       return cannotTell(look, `the ${thing.name} is not yet seen at rest`);
     }
-    const within = (await new Goal(this.settings, this.tableHeight).seenIn(look, views))(position);
+    const goal = await new Goal(this.settings, this.tableHeight).seenIn(look, views);
+    const within = goal(position);
     if (within === undefined) return cannotTell(look, unseen(look));
     const side = `${millimetres(Math.abs(within))} ${within > 0 ? "within" : "outside"}`;
     const place = effect.target === ORIGIN || look.beside ? effect.target : `${effect.kind} the ${effect.target}`;
     const reason = `the ${thing.name} rests ${side} its place ${place}, by ${by}`;
     if (Math.abs(within) < marginMetres) return cannotTell(look, `${reason}: too near the edge`);
+    const doubt = objectionTo(fix, look, after, goal);
+    if (doubt) return cannotTell(look, `${reason}, but ${doubt}`);
     if (within > 0) return found("supports", observedAt, reason);
     if (!(await this.#isShut(look, views))) return found("refutes", observedAt, reason);
     return { ...found("refutes", observedAt, `${reason}, and the ${effect.target} is closed`), targetClosed: true };

@@ -1,9 +1,10 @@
 import { distance, norm, type Vec3 } from "../../core/geometry.js";
 import type { Drawer, Thing } from "../../core/things.js";
 import { distanceToRay, rayThrough } from "../../perception/view.js";
+import { objection, objectionTo } from "../dispute.js";
 import type { Start } from "../glance.js";
 import { Goal, unseen, type Within } from "../goal.js";
-import { type Fix, locate, onTable, sightings } from "../locate.js";
+import { type Fix, locate, onTable, type Sighting, sightings } from "../locate.js";
 import { cannotTell, type EvidenceSettings, type Finding, found, type Look, millimetres } from "../look.js";
 import { handleAt, pastLine, readDrawer } from "../rail.js";
 import { type Rest, restOf } from "../rest.js";
@@ -22,10 +23,11 @@ export class Slid {
     const { handle, travel } = drawer;
     const rest = restOf(look, this.settings);
     if (typeof rest === "string") return cannotTell(look, rest);
-    const [earlier, now] = await Promise.all([
-      sightings(look, handle, rest.before).then((seen) => readDrawer(drawer, seen)),
-      sightings(look, handle, rest.after).then((seen) => readDrawer(drawer, seen)),
+    const [before, after] = await Promise.all([
+      sightings(look, handle, rest.before),
+      sightings(look, handle, rest.after),
     ]);
+    const [earlier, now] = [readDrawer(drawer, before), readDrawer(drawer, after)];
     if (typeof now === "string") return cannotTell(look, now);
     const { outMetres, doubtMetres, by } = now;
     if (this.#handIsAt(rest, handle, handleAt(drawer, outMetres)))
@@ -38,6 +40,9 @@ export class Slid {
     const reason = `the ${look.effect.subject} rests ${millimetres(Math.max(0, outMetres))} out of ${millimetres(norm(travel))}, by ${by}`;
     if (Math.abs(past) < marginMetres) return cannotTell(look, `${reason}: too near the line`);
     if (Math.abs(past) < doubtMetres) return cannotTell(look, `${reason}, but part of its handle is hidden`);
+    const votes = after.map((seen) => this.#sideOf(drawer, open, seen) * Math.sign(past));
+    const doubt = objection(look, votes.filter((vote) => vote > 0).length, votes.includes(-1));
+    if (doubt) return cannotTell(look, `${reason}, but ${doubt}`);
     if (past > 0 && by === "one view") return cannotTell(look, `${reason}, which never confirms`);
     if (past > 0 && this.#mayHideHandle(rest, drawer, open))
       return cannotTell(look, `${reason}, but the hand may hide the real ${handle.name}`);
@@ -75,9 +80,19 @@ export class Slid {
     const differs = (twin: Fix): boolean =>
       distance(twin.position, position) > thing.sizeMetres && (within(twin.position) ?? -1) * inside < 0;
     if (twins.some(differs)) return cannotTell(look, `${reason}, but something like it does not`);
+    const doubt = objectionTo(fix, look, after, within);
+    if (doubt) return cannotTell(look, `${reason}, but ${doubt}`);
     if (inside > 0 && moved.length === 0 && this.#oneLayOutside(look, starts, within))
       return cannotTell(look, `what is seen at the ${effect.target} lay there before the push`);
     return found(inside > 0 ? "supports" : "refutes", rest.observedAt, reason);
+  }
+
+  /** By one camera's depth alone: 1 past the line, -1 short of it, and 0 if it cannot be sure. */
+  #sideOf(drawer: Drawer, open: boolean, seen: readonly Sighting[]): number {
+    const reading = readDrawer(drawer, [seen]);
+    if (typeof reading === "string" || reading.by !== "depth") return 0;
+    const past = pastLine(drawer, open, reading.outMetres, this.settings);
+    return Math.abs(past) < Math.max(this.settings.marginMetres, reading.doubtMetres) ? 0 : Math.sign(past);
   }
 
   /** A drawer may spring back and a push may go on, so the hand must have been clear for the whole rest. */
