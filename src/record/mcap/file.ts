@@ -42,7 +42,8 @@ export class McapFile {
     const chunk = this.#chunk;
     chunk.reset();
     for (const message of messages) {
-      chunk.addMessage({ ...message, channelId: this.#channelOf(message), publishTime: message.logTime });
+      const { sequence, logTime, data } = message;
+      chunk.addMessage({ channelId: this.#channelOf(message), sequence, logTime, publishTime: logTime, data });
     }
     const packed: McapTypes.Chunk = {
       messageStartTime: chunk.messageStartTime,

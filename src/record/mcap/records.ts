@@ -4,6 +4,8 @@ import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "@mca
 /** Far above a chunk of one frame of the largest size that Pawl takes. */
 export const MAX_RECORD_BYTES = 2 ** 30;
 const PREAMBLE_BYTES = 9;
+/** Most records are small, and each read is a trip through the thread pool. */
+const READ_AHEAD_BYTES = 1 << 18;
 
 export interface Placed {
   readonly opcode: number;
@@ -27,13 +29,19 @@ export async function hasEnding(handle: FileHandle): Promise<boolean> {
 /** The outermost records, up to the end of the data or the first that is torn. Nothing, if it is no MCAP file. */
 export async function* outerRecords(handle: FileHandle): AsyncGenerator<Placed> {
   const { size } = await handle.stat();
-  if (!(await readAt(handle, 0, MCAP_MAGIC.length)).equals(Buffer.from(MCAP_MAGIC))) return;
+  let ahead: { offset: number; bytes: Buffer } = { offset: 0, bytes: Buffer.alloc(0) };
+  const read = async (offset: number, length: number): Promise<Buffer> => {
+    if (offset + length > ahead.offset + ahead.bytes.length)
+      ahead = { offset, bytes: await readAt(handle, offset, length + READ_AHEAD_BYTES) };
+    return ahead.bytes.subarray(offset - ahead.offset, offset - ahead.offset + length);
+  };
+  if (!(await read(0, MCAP_MAGIC.length)).equals(Buffer.from(MCAP_MAGIC))) return;
   for (let offset = MCAP_MAGIC.length; offset + PREAMBLE_BYTES <= size; ) {
-    const preamble = await readAt(handle, offset, PREAMBLE_BYTES);
+    const preamble = await read(offset, PREAMBLE_BYTES);
     const opcode = preamble.readUInt8(0);
     const length = PREAMBLE_BYTES + Number(preamble.readBigUInt64LE(1));
     if (opcode < Opcode.MIN || opcode > Opcode.MAX || length > Math.min(MAX_RECORD_BYTES, size - offset)) return;
-    yield { opcode, offset, bytes: await readAt(handle, offset, length) };
+    yield { opcode, offset, bytes: await read(offset, length) };
     if (opcode === Opcode.DATA_END) return;
     offset += length;
   }

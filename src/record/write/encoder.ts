@@ -7,6 +7,7 @@ import type { Outgoing } from "../mcap/file.js";
 import { roomy, rosType, type TypeName, toStamp } from "../ros-types.js";
 import { rowsOf } from "../tape.js";
 import type { Parcel, RecordingSettings } from "./parcels.js";
+import { Stencil } from "./stencil.js";
 
 const GRIPPER = "gripper_opening";
 const JPEG_QUALITY = 85;
@@ -14,10 +15,35 @@ const JPEG_QUALITY = 85;
 /** A name as one part of a ROS topic. The true name is the message's `frame_id`. */
 const token = (name: string): string => name.replace(/[^A-Za-z0-9]+/g, "_").replace(/^(?=\d)/, "n");
 
+/** For the messages that come with each joint sample. A joint state takes positions, the opening, then one more row. */
+function stencilsOf({ arm: { jointNames, rootLink, tipLink, output } }: Header) {
+  const count = jointNames.length;
+  const header = (frame: string): object => ({ stamp: toStamp(0n), frame_id: roomy(frame) });
+  const jointState = (field: "velocity" | "effort" | undefined, length: number): Stencil =>
+    new Stencil("sensor_msgs/JointState", 2 * count + 1, (values) => ({
+      header: header(""),
+      name: [...jointNames, GRIPPER].map(roomy).slice(0, length),
+      position: values.slice(0, length),
+      ...(field && { [field]: [...values.slice(count + 1), Number.NaN].slice(0, length) }),
+    }));
+  const byFingers = (field: "velocity" | "effort" | undefined) => ({
+    with: jointState(field, count + 1),
+    without: jointState(field, count),
+  });
+  return {
+    commands: byFingers("velocity"),
+    joints: byFingers(output.signals.effort ? "effort" : undefined),
+    wrench: new Stencil("geometry_msgs/WrenchStamped", 3, ([x, y, z]) => ({
+      header: header(output.signals.wrench === "tool" ? tipLink : rootLink),
+      wrench: { force: { x, y, z } },
+    })),
+  };
+}
+
 /** Turns parcels into standard ROS 2 messages. */
 export class Encoder {
   readonly #stamp: (time: number) => bigint;
-  readonly #names: readonly string[];
+  readonly #stencils: ReturnType<typeof stencilsOf>;
   #described = false;
 
   constructor(
@@ -25,7 +51,7 @@ export class Encoder {
     private readonly settings: RecordingSettings,
   ) {
     this.#stamp = stamper(header);
-    this.#names = [...header.arm.jointNames, GRIPPER].map(roomy);
+    this.#stencils = stencilsOf(header);
   }
 
   async encode(parcel: Parcel): Promise<Outgoing[]> {
@@ -56,37 +82,23 @@ export class Encoder {
   }
 
   #tape({ at, tape, sequence }: Extract<Parcel, { kind: "tape" }>): Outgoing[] {
-    const { jointNames, rootLink, tipLink, output } = this.header.arm;
     const messages: Outgoing[] = [];
-    const joints = (positions: Float64Array, opening: number, velocity: number[], effort: number[]) => {
-      const length = jointNames.length + (Number.isNaN(opening) ? 0 : 1);
-      const fit = (values: number[]): number[] => (values.length > 0 ? [...values, Number.NaN].slice(0, length) : []);
-      return {
-        name: this.#names.slice(0, length),
-        position: fit([...positions, opening]),
-        velocity: fit(velocity),
-        effort: fit(effort),
-      };
+    const add = (now: number, topic: string, stencil: Stencil, stamp: number, ...values: ArrayLike<number>[]): void => {
+      const data = stencil.fill(toStamp(this.#stamp(stamp)), ...values);
+      messages.push({ topic, type: stencil.type, role: "standard", sequence: 0, logTime: this.#stamp(now), data });
     };
-    for (const row of rowsOf(tape, jointNames.length)) {
+    const { commands, joints, wrench } = this.#stencils;
+    for (const row of rowsOf(tape, this.header.arm.jointNames.length)) {
+      if (row.kind !== "command" && row.kind !== "step") continue;
+      const { now, positions, openingMetres } = row;
+      const fingers = Number.isNaN(openingMetres) ? "without" : "with";
       if (row.kind === "command") {
-        const state = joints(row.positions, row.openingMetres, [...row.velocities], []);
-        messages.push(
-          this.#message(row.now, "commands", "sensor_msgs/JointState", { header: this.#head(row.now, ""), ...state }),
-        );
-      } else if (row.kind === "step") {
-        const observedAt = Number.isFinite(row.observedAt) ? row.observedAt : row.now;
-        const state = joints(row.positions, row.openingMetres, [], output.signals.effort ? [...row.efforts] : []);
-        messages.push(
-          this.#message(row.now, "joints", "sensor_msgs/JointState", { header: this.#head(observedAt, ""), ...state }),
-        );
-        const [x, y, z] = row.force;
-        if (Number.isNaN(x)) continue;
-        const header = this.#head(observedAt, output.signals.wrench === "tool" ? tipLink : rootLink);
-        messages.push(
-          this.#message(row.now, "wrench", "geometry_msgs/WrenchStamped", { header, wrench: { force: { x, y, z } } }),
-        );
+        add(now, "commands", commands[fingers], now, positions, [openingMetres], row.velocities);
+        continue;
       }
+      const observedAt = Number.isFinite(row.observedAt) ? row.observedAt : now;
+      add(now, "joints", joints[fingers], observedAt, positions, [openingMetres], row.efforts);
+      if (!Number.isNaN(row.force[0])) add(now, "wrench", wrench, observedAt, row.force);
     }
     messages.push(this.#message(at, "reflex/tape", "std_msgs/Float64MultiArray", { data: tape }, "tape", sequence));
     return messages;
