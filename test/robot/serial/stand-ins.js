@@ -34,8 +34,8 @@ export class Motor {
 }
 
 function crc(bytes, start, step) {
-  const table = Array.from({ length: 256 }, (_, byte) => Array.from({ length: 8 }).reduce(step.bit, step.first(byte)));
-  const sum = bytes.reduce((value, byte) => step.byte(table, value, byte), start);
+  step.table ??= Array.from({ length: 256 }, (_, byte) => Array.from({ length: 8 }).reduce(step.bit, step.first(byte)));
+  const sum = bytes.reduce((value, byte) => step.byte(step.table, value, byte), start);
   return [sum & 0xff, sum >> 8];
 }
 const MODBUS = {
