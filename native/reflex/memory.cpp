@@ -80,6 +80,7 @@ void Senses::remember(Memory& memory) {
   memory.doubles("senses.place", place_);
   memory.doubles("senses.frames", frames_);
   memory.doubles("senses.suspicion", suspicion_);
+  memory.doubles("senses.repeats", repeats_);
   memory.doubles("senses.opening", opening_);
   memory.doubles("senses.openingAt", openingAt_);
   memory.doubles("senses.openingAge", openingAge_);

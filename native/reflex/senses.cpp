@@ -101,6 +101,9 @@ void Senses::takeLoad(const Sample& sample, double seconds, Tare tare) noexcept 
     Joints excess = chain_.gravity(frames_);
     for (std::size_t j = 0; j < chain_.size(); ++j) excess[j] = sample.efforts[j] - excess[j];
     if (std::isfinite(1e6 * largest(excess)) && isFinite(excess)) {
+      Joints efforts{};
+      std::copy_n(sample.efforts.begin(), chain_.size(), efforts.begin());
+      repeats_.take(place_.joints, efforts, observedAt_);
       const double since = observedAt_ - torqueAt_;
       torque_ = plus(torque_, minus(excess, torque_), gain(since, kEffortSeconds));
       usualTorque_ = plus(usualTorque_, minus(excess, usualTorque_), gain(since, kUsualTorqueSeconds));
@@ -134,6 +137,10 @@ std::optional<Fault> Senses::stale(double now, bool toMove) const noexcept {
   if (now - observedAt_ > limit) {
     return Fault{FaultCode::JointsStale, "the last joint sample is %.3g s old, and the limit is %.3g s",
                  now - observedAt_, limit};
+  }
+  if (const double repeated = repeats_.seconds(); repeated > limit) {
+    return Fault{FaultCode::JointsStale, "its driver has repeated one sample for %.3g s, and the limit is %.3g s",
+                 repeated, limit};
   }
   if (toMove && std::isfinite(limits_.forceNewtons) && observedAt_ - loadAt_ > limit) {
     return Fault{FaultCode::JointsStale, "the force limit has had no wrench or effort for over %.3g s", limit};

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "repeats.hpp"
 #include "targets.hpp"
 
 namespace pawl {
@@ -60,6 +61,7 @@ class Senses {
   Frames frames_{};
   double suspicion_ = 0;
   std::optional<Fault> jumped_;
+  Repeats repeats_;
 
   double opening_ = 0;
   double openingAt_ = -kInfinity;
