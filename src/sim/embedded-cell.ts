@@ -3,6 +3,7 @@ import type { Cell } from "../core/cell.js";
 import { type Clock, sleep } from "../core/clock.js";
 import type { Camera, Frame } from "../core/frames.js";
 import { readDescription } from "../robot/description/description.js";
+import type { Command, Sample } from "../robot/reflex/buffers.js";
 import { NativeReflex } from "../robot/reflex/native-reflex.js";
 import { BARE_CAMERAS, CAMERAS, FRAME_SECONDS } from "./cameras.js";
 import { SteppedClock } from "./clock.js";
@@ -21,12 +22,29 @@ const MAX_BRAKING_SECONDS = 25;
 /** In grey levels; weaker noise is rounded away. */
 const MIN_VISIBLE_NOISE = 0.5;
 
+/** What lies between the simulated hardware and Pawl. */
+export interface Wiring {
+  /** Once for each step of the physics: gives the reflex its turns, and `obey` their commands. The sample is reused. */
+  carry(sample: Sample | undefined, obey: (command: Command) => void): void;
+  show(frame: Frame, deliver: (frame: Frame) => void): void;
+}
+
+const soundWiring = (reflex: NativeReflex): Wiring => ({
+  carry(sample, obey) {
+    if (sample) reflex.sample.buffer.set(sample.buffer);
+    obey(sample ? reflex.step() : reflex.tick());
+  },
+  show: (frame, deliver) => deliver(frame),
+});
+
 /** A simulated arm, its cameras and a stand-in policy. One instance is one world, drawn from the seed. */
 export class EmbeddedCell implements Cell {
   readonly cameras: readonly Camera[];
   /** The scene's default task. */
   readonly instruction: string;
   readonly scorer: Pick<Scorer, "observe" | "score" | "history">;
+  /** The fault campaign puts in one that fails. */
+  wiring: Wiring;
   readonly #settings: CellSettings;
   readonly #tabletop: Tabletop;
   readonly #clock: SteppedClock;
@@ -34,6 +52,7 @@ export class EmbeddedCell implements Cell {
   readonly #encoders: Encoders;
   readonly #servos: Servos;
   readonly #listeners = new Set<(frame: Frame) => void>();
+  readonly #obey = (command: Command): void => this.#servos.accept(command);
   #steps = 0;
   #running: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
@@ -82,6 +101,7 @@ export class EmbeddedCell implements Cell {
     this.#encoders = new Encoders(tabletop.world, embedded);
     this.#servos = new Servos(tabletop.world);
     this.scorer = tabletop.scorer;
+    this.wiring = soundWiring(this.#reflex);
   }
 
   get clock(): Clock {
@@ -128,9 +148,7 @@ export class EmbeddedCell implements Cell {
   #step(now: number): void {
     const { scorer, cameras } = this.#tabletop;
     this.#tabletop.step(now);
-    const sample = this.#encoders.read(now);
-    if (sample) this.#reflex.sample.buffer.set(sample.buffer);
-    this.#servos.accept(sample ? this.#reflex.step() : this.#reflex.tick());
+    this.wiring.carry(this.#encoders.read(now), this.#obey);
     const setpoint = this.#servos.drive(now);
     if (setpoint) scorer.recordSetpoint(now, setpoint);
     if (this.#steps % STEPS_PER_FRAME === 0) for (const camera of cameras) this.#deliver(camera.expose(now));
@@ -139,7 +157,9 @@ export class EmbeddedCell implements Cell {
 
   #deliver(frame: Frame): void {
     this.#clock.after(this.#settings.embedded.latency.frameSeconds, () => {
-      for (const listener of [...this.#listeners]) listener(frame);
+      this.wiring.show(frame, (shown) => {
+        for (const listener of [...this.#listeners]) listener(shown);
+      });
     });
   }
 }
