@@ -47,7 +47,8 @@ export class McapFile {
     const chunk = this.#chunk;
     chunk.reset();
     for (const message of messages) {
-      chunk.addMessage({ ...message, channelId: this.#channelOf(message), publishTime: message.logTime });
+      const { sequence, logTime, data } = message;
+      chunk.addMessage({ channelId: this.#channelOf(message), sequence, logTime, publishTime: logTime, data });
     }
     // Each reading of it is a copy.
     const { buffer } = chunk;
