@@ -10,8 +10,8 @@ shift
 pawl=${PAWL:-pawl}
 cores=${CORES_PER_SHARD:-1}
 
-# A grid that cannot be read is refused here, and not in the queue.
-"$pawl" check "$1"
+# A grid that cannot be read is refused here, and not in the queue. Flags may supply what it lacks.
+[[ $# -gt 1 ]] || "$pawl" check "$1"
 bench=$(printf '%q ' "$pawl" bench "$@")
 array=$(sbatch --parsable --job-name=pawl-bench --array="1-$shards" --cpus-per-task="$cores" <<END
 #!/usr/bin/env bash

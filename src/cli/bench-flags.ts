@@ -1,4 +1,3 @@
-import { parse } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { loadConfig, type Override, parseOverride, refuseAny } from "../app/config/load.js";
 import { type Grid, inspectGrid, MAX_EPISODES_PER_ROW, MAX_SEED, PLAIN_GRID } from "../app/trials/grid-file.js";
@@ -12,6 +11,7 @@ import type { Shard } from "../trials/shard.js";
 import { addModelFlags } from "./cell-flags.js";
 import { type CommonFlags, parseList, parseNumber, wholeNumber } from "./common.js";
 import { type ModelFlags, withModelFlags } from "./model-flags.js";
+import { policyOf, withFlags } from "./policy-flags.js";
 
 export interface BenchFlags extends CommonFlags, ModelFlags {
   readonly scene?: string[];
@@ -87,25 +87,20 @@ export function gridFrom(file: string | undefined, flags: Partial<BenchFlags>): 
   const movers = (skill ?? [undefined]).flatMap((each) =>
     (workflow ?? [undefined]).map((name) => ({ skill: each, workflow: name ? { name, file: name } : undefined })),
   );
-  const policies = policy?.map((preset) => ({
-    name: parse(preset).name,
-    overrides: [["policy.preset", preset] as const],
-  }));
-  const shortcuts = Object.entries({ "policy.url": policyUrl, "task.maxSeconds": flags.maxSeconds });
+  const shortcuts = Object.entries({ "policy.url": policyUrl, "task.maxSeconds": flags.maxSeconds }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const policies = withFlags(policy?.map(policyOf) ?? grid.policies ?? [], shortcuts);
   const given: Grid = {
     ...grid,
     config: flags.config ?? grid.config,
-    overrides: [
-      ...grid.overrides,
-      ...(flags.set ?? []).map(parseOverride),
-      ...shortcuts.filter(([, value]) => value !== undefined),
-    ],
+    overrides: [...grid.overrides, ...(flags.set ?? []).map(parseOverride), ...shortcuts],
     ...(scene && { scenes: scene, suites: undefined }),
     layouts: flags.layout ?? grid.layouts,
     disturbances: flags.disturb ?? grid.disturbances,
     movers: skill || workflow ? movers : grid.movers,
     inputs: inputs === undefined ? grid.inputs : parseInputs(inputs),
-    policies: policies ?? grid.policies,
+    policies: policies.length > 0 ? policies : undefined,
     gates: flags.gate ?? grid.gates,
     episodes: flags.episodes ?? grid.episodes,
     firstSeed: flags.firstSeed ?? grid.firstSeed,
@@ -113,10 +108,6 @@ export function gridFrom(file: string | undefined, flags: Partial<BenchFlags>): 
   };
   if (inputs !== undefined && !given.movers?.some((mover) => mover.workflow))
     throw new Refusal("badUsage", "--inputs is for a graph. Give one with --workflow.");
-  if (new Set(policies?.map(({ name }) => name)).size < (policies?.length ?? 0))
-    throw new Refusal("badUsage", "Two of those presets have the same name. Name the policies in a grid file.");
-  if (policyUrl !== undefined && (given.policies?.length ?? 0) > 1)
-    throw new Refusal("badUsage", "--policy-url is one policy's server. Give each its url in a grid file.");
   return given;
 }
 

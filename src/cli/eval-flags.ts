@@ -1,4 +1,3 @@
-import { parse } from "node:path";
 import { type Command, Option } from "commander";
 import { loadConfig, type Override, parseOverride, refuseAny } from "../app/config/load.js";
 import { type Entrants, entrantsOf } from "../app/trials/entrants.js";
@@ -8,6 +7,7 @@ import { SKILL_NAMES, type SkillName } from "../core/skills.js";
 import { addModelFlags, UNTIL_HELP } from "./cell-flags.js";
 import { type CommonFlags, parseList, parseNumber, wholeNumber } from "./common.js";
 import { type ModelFlags, withModelFlags } from "./model-flags.js";
+import { policyOf, withFlags } from "./policy-flags.js";
 
 export interface EvalFlags extends CommonFlags, ModelFlags {
   readonly policy?: string[];
@@ -50,7 +50,7 @@ export function addEvalFlags(command: Command): Command {
     .option("--disturb <names>", "embedded cell only")
     .option("--seed <n>", "embedded cell only: the first round's", parseNumber)
     .option("--retry-errors", "run again the trials that ended in a fault")
-    .option("--clear-stop", "go on after a latched stop, once you have checked the cell")
+    .option("--clear-stop", "go on after a stop or a call for a person, once you have checked the cell")
     .option("--report", "only write the report of the trials so far; moves nothing");
 }
 
@@ -79,30 +79,19 @@ export function evalFrom(
     "embedded.disturb": flags.disturb,
     "embedded.seed": flags.seed,
   });
-  const shortcuts = {
-    "policy.url": flags.policyUrl,
-    "recovery.intervene": flags.intervene,
-    "task.maxSeconds": flags.maxSeconds,
-  };
-  const listed = flags.policy?.map((preset) => ({
-    name: parse(preset).name,
-    overrides: given({ "policy.preset": preset }),
-  }));
+  const ofPolicy = given({ "policy.url": flags.policyUrl, "recovery.intervene": flags.intervene });
+  const shortcuts = [...ofPolicy, ...given({ "task.maxSeconds": flags.maxSeconds })];
   const plan: EvalPlan = {
     ...stated,
     config: flags.config ?? stated.config,
-    overrides: [...stated.overrides, ...(flags.set ?? []).map(parseOverride), ...given(shortcuts), ...simulated],
-    policies: listed ?? stated.policies,
+    overrides: [...stated.overrides, ...(flags.set ?? []).map(parseOverride), ...shortcuts, ...simulated],
+    policies: withFlags(flags.policy?.map(policyOf) ?? stated.policies, ofPolicy),
     trials: flags.trials ?? stated.trials,
     until: flags.until ?? stated.until,
     reset: { ...stated.reset, ...way, ...(flags.resetSkill && { skill: flags.resetSkill }) },
     notify: flags.notify ?? stated.notify,
     maxFaults: flags.maxFaults ?? stated.maxFaults,
   };
-  if (new Set(plan.policies.map(({ name }) => name)).size < plan.policies.length)
-    throw new Refusal("badUsage", "Two of those presets have the same name. Name the policies in a file.");
-  if (flags.policyUrl !== undefined && plan.policies.length > 1)
-    throw new Refusal("badUsage", "--policy-url is one policy's server. Give each its url in a file.");
   const entrants = entrantsOf(plan, (own) =>
     withModelFlags(loadConfig(plan.config, [...plan.overrides, ...own]), flags),
   );

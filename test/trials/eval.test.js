@@ -63,12 +63,39 @@ t.test("bad input is refused before any motion", (t) => {
     [() => "x", { ...real, resetByPerson: true, policy: ["stand-in"] }, /scripted stand-in/],
     [() => undefined, { resetTask: "x", resetByPerson: true }, /needs one way to be reset/],
     [() => undefined, { policy: ["stand-in", "stand-in-retrying"], policyUrl: "ws://localhost:1" }, /each its url/],
+    [
+      () => undefined,
+      { policy: ["stand-in", "stand-in-retrying"], set: ["policy.url=ws://localhost:1"] },
+      /its own url/,
+    ],
+    [() => file("policies: [a/act.yaml, b/act.yaml]"), {}, /same name/],
     [() => file("trails: 5"), {}, /trails is not a known key.*trials/],
     [() => file("policies: { stand-in: { set: { limits.speedScale: 1 } } }"), {}, /cannot set limits.speedScale/],
     [() => file("reset: { task: x, policy: other }"), {}, /reset.policy must name one of policies/],
   ])
     t.throws(() => evalFrom(plan(), flags), { name: "Refusal", message }, String(message));
   t.end();
+});
+
+t.test("a flag outranks a policy's own entry", async (t) => {
+  const night = 'policies: { stand-in: { url: "ws://localhost:1", set: { recovery.intervene: stop } } }';
+  const flags = { policyUrl: "ws://localhost:2", intervene: "never" };
+  const { entrants } = evalFrom(join(t.testdir({ "night.yaml": night }), "night.yaml"), flags);
+  t.match(entrants.policies[0].config, { policy: { url: "ws://localhost:2" }, recovery: { intervene: "never" } });
+});
+
+t.test("a cell that cannot start is notified of, by a command that may outlive Pawl", LONG, async (t) => {
+  const folder = t.testdir();
+  const notify = ["--notify", "(sleep 1; echo $PAWL_EVENT >notified) &"];
+  const { status } = await pawl(["eval", "put the", "--json", ...notify], folder);
+  t.same([status, notified(folder)], [2, "error\n"]);
+});
+
+t.test("trials under other settings are named, and not counted", LONG, async (t) => {
+  const folder = t.testdir();
+  await evaluate(folder, "--trials", "1");
+  const { stderr, json } = await evaluate(folder, "--trials", "1", "--max-seconds", "90");
+  t.match([stderr, json.rows], [/The trials in stand-in_\w+ had another task/, [{ trials: 1 }]]);
 });
 
 t.test("a signal loses no finished trial, and the grades are as the truth", LONG, async (t) => {
@@ -105,12 +132,14 @@ t.test("a server that is down halts the trials", LONG, async (t) => {
 
 t.test("a person's Enter starts one trial, and only once it is asked for", LONG, async (t) => {
   let asked = 0;
-  const result = await attended(t.testdir(), ["--reset-by-person", "--trials", "3"], (said, { stdin }) => {
+  const folder = t.testdir();
+  const result = await attended(folder, ["--reset-by-person", "--trials", "3"], (said, { stdin }) => {
     if (!said.includes("press Enter")) return;
     if (++asked === 1) stdin.write("\n\n\n");
     else stdin.end();
   });
   t.match([asked, result], [2, { status: 1, json: { rows: [{ trials: 1 }], halted: { reason: "needsPerson" } } }]);
+  t.match(await evaluate(folder, "--reset-by-person"), { status: 2, json: { error: { message: /--clear-stop/ } } });
 });
 
 t.test("a drawer's trial begins and ends with the drawer shut", LONG, async (t) => {

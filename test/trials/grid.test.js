@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import t from "tap";
@@ -73,6 +73,18 @@ t.test("a killed grid resumes without repeating an episode, and reports a crash 
   t.equal(played().length, 10);
 });
 
+t.test("a signal to a worker ends its suite's command, and is no result", async (t) => {
+  const { folder, read, words } = folderWith(t, "suites: { toy: { command: [sh, suite.sh] } }\nepisodes: 1");
+  writeFileSync(join(folder, "hang-at-1"), "");
+  const ended = once(start(words(), folder), "exit");
+  await until(() => existsSync(join(folder, "hung")) && read("hung") !== "");
+  const parentOf = (id) => /PPid:\s+(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))[1];
+  process.kill(Number(parentOf(read("hung").trim())), "SIGINT");
+  await ended;
+  t.notOk(existsSync(`/proc/${read("hung").trim()}/cwd`));
+  t.notMatch(readdirSync(join(folder, "runs/grid/episodes"), { recursive: true }).join(), "1.json");
+});
+
 t.test("shards, merged, give the rows of one run", async (t) => {
   const { folder, played } = folderWith(t, `${GRID}threshold: { minSuccessRate: 0.8 }`);
   const grid = gridFrom(join(folder, "grid.yaml"), {});
@@ -94,6 +106,11 @@ t.test("shards, merged, give the rows of one run", async (t) => {
   t.throws(() => merged.requireAll(), { code: "episodesMissing", message: /4 of 8 episodes are missing/ });
   t.equal(merged.recall([join(folder, "part-2")]), 8);
   t.strictSame(summariseBench("grid", grid, merged.rows), whole);
+
+  writeFileSync(join(folder, "mended"), "");
+  await play(open(WHOLE_GRID, "later"));
+  merged.recall([join(folder, "later")]);
+  t.same(summariseBench("grid", grid, merged.rows).findings.misses, [], "a result takes an error's place");
 
   const changed = await rowsFrom(gridFrom(join(folder, "grid.yaml"), { set: ["recovery.retries=1"] }), {});
   t.equal(new Bench(changed, [1], WHOLE_GRID, join(folder, "whole")).recall(), 0, "other settings are other episodes");
@@ -139,6 +156,8 @@ t.test("a grid that cannot be run is refused, with the cause", async (t) => {
     ["set: { recovery.retrys: 1 }", /recovery.retrys is not a known key/],
     ["threshold: { minSuccessRate: 90 }", /from 0 to 1, not 90/],
     ["skills: [steered]\ngates: [none]", /baselines run the policy alone/],
+    ["policies: [a/act.yaml, b/act.yaml]", /same name/],
+    ['policies: [stand-in, stand-in-retrying]\nset: { policy.url: "ws://localhost:1" }', /its own url/],
     ["version: 2", /version must be/],
     [`policies: ${many}\ndisturbances: ${many}`, /4096 rows, and the limit is 1000/],
   ])
@@ -157,6 +176,13 @@ t.test("on the embedded cell, four shards give the rows of one run, and each fai
   t.equal(links.length, merged.json.rows.flatMap(({ seeds }) => seeds.failed).length);
   t.ok(links.length > 0);
   for (const link of links) t.match(read("runs/grid", link), "put the red cube in the bin");
+});
+
+t.test("a server that is down makes an error, and no failure of the policy's", LONG, async (t) => {
+  const { status, json } = await folderWith(t, "gates: [none, evidence]\nepisodes: 1").bench(
+    "--policy-url=ws://127.0.0.1:1",
+  );
+  t.match([status, json.rows], [1, [{ errors: 1 }, { errors: 1 }]]);
 });
 
 t.test("a workflow's {{policy_id}} is each row's policy", LONG, async (t) => {

@@ -45,8 +45,13 @@ export class CellStation implements Station {
   interrupt(signal: string): void {
     this.#interrupted.abort(new Halt("interrupted", `Pawl was told to stop: ${signal}.`));
     const session = this.#session;
-    session?.cell.reflex.raise("interrupted", signal);
+    this.latch(signal);
     if (session && !this.#started && !session.simulator) void session.cell.close();
+  }
+
+  /** So that a servo arm neither parks nor goes limp when the cell is closed. */
+  latch(why: string): void {
+    this.#session?.cell.reflex.raise("interrupted", why);
   }
 
   async play(turn: Turn, keep: (result: TrialResult) => void): Promise<string | undefined> {
@@ -56,7 +61,7 @@ export class CellStation implements Station {
     const session = this.#session ?? (await this.#open(config, turn.round));
     try {
       const failure = this.#renews ? undefined : await this.#reset(session, turn);
-      return failure?.fatal ?? (await this.#trial(session, turn, keep, failure?.doubt));
+      return failure ?? (await this.#trial(session, turn, keep));
     } catch (error) {
       // Whatever went wrong under a stop, the stop is the cause.
       this.#haltIfStopped(session);
@@ -101,19 +106,18 @@ export class CellStation implements Station {
     return this.#tasks;
   }
 
-  /** A reverse task that fell short may still have done enough, which the check then shows. */
-  async #reset(session: Session, turn: Turn): Promise<{ fatal?: string; doubt?: string } | undefined> {
-    const { plan, reverse, root } = this.#parts;
+  /** Gives why it failed, if it did. */
+  async #reset(session: Session, turn: Turn): Promise<string | undefined> {
+    const { reverse, root } = this.#parts;
     const tasks = await this.#start(session);
+    session.cell.refuseRivals?.();
     await goToStart(session, tasks.own);
     if (reverse && tasks.reverse) {
       session.use(reverse);
       const recorder = await session.record(join(root, "resets"));
-      const why = await runReverse(session, tasks.reverse).finally(() => recorder?.close());
-      return why === undefined ? undefined : plan.reset.check ? { doubt: why } : { fatal: why };
+      return runReverse(session, tasks.reverse).finally(() => recorder?.close());
     }
-    const fatal = await this.#waitFor(session, (signal) => this.#resetByOthers(turn, signal));
-    return fatal === undefined ? undefined : { fatal };
+    return this.#waitFor(session, (signal) => this.#resetByOthers(turn, signal));
   }
 
   async #resetByOthers({ round }: Turn, signal: AbortSignal): Promise<string | undefined> {
@@ -146,7 +150,6 @@ export class CellStation implements Station {
     session: Session,
     { policy, round }: Turn,
     keep: (result: TrialResult) => void,
-    resetFailure: string | undefined,
   ): Promise<string | undefined> {
     const { plan, policies, folders } = this.#parts;
     const { config } = policies[policy] as Entrant;
@@ -158,12 +161,11 @@ export class CellStation implements Station {
       session.cell.refuseRivals?.();
       await goToStart(session, own);
       const doubt = plan.reset.check ? await doubtOfStart(session, own, plan.reset.person) : undefined;
-      if (doubt !== undefined) return [resetFailure, doubt].filter(Boolean).join(" ");
+      if (doubt !== undefined) return doubt;
       const { result, trouble } = await runTrial(session, own, recorder?.file);
       // A trial that a signal cut short says nothing of its policy, and is run again.
       if (!(this.#interrupted.signal.aborted && result.grade === "error")) keep(result);
-      this.#interrupted.signal.throwIfAborted();
-      if (this.#renews) return undefined;
+      if (this.#renews) return void this.#interrupted.signal.throwIfAborted();
       this.#haltIfStopped(session);
       if (trouble) throw new Halt("needsPerson", trouble.message);
       return undefined;
@@ -175,9 +177,11 @@ export class CellStation implements Station {
     }
   }
 
+  /** A stop that came before a signal is still to be cleared by a person. */
   #haltIfStopped({ reflex }: Session): void {
-    this.#interrupted.signal.throwIfAborted();
     const stop = reflex.stop();
+    if (stop && stop.code !== "interrupted") throw new Halt("stopped", stop.message);
+    this.#interrupted.signal.throwIfAborted();
     if (stop) throw new Halt("stopped", stop.message);
   }
 }

@@ -5,6 +5,7 @@ import type { Override } from "../config/load.js";
 import { loadPreset, presetFor, usesPolicy } from "../config/presets.js";
 import type { Config } from "../config/schema.js";
 import type { EvalPlan } from "./eval-file.js";
+import { requireOwnServers } from "./own-server.js";
 
 /** What a session can change between tasks. The cell, its limits and its witnesses are the same for all. */
 const OWN_KEYS = ["policy", "serving", "schedule", "task.skill", "recovery.intervene"];
@@ -37,6 +38,7 @@ export function entrantsOf(plan: EvalPlan, configOf: (own: readonly Override[]) 
     const step = `A policy may set only ${OWN_KEYS.join(", ")}. Move it to the file's own set.`;
     throw new Refusal("badConfig", `The policies share one cell, so "${name}" cannot set ${shared}. ${step}`);
   }
+  requireOwnServers(plan.policies, configOf);
   const named = plan.policies.length > 0 ? plan.policies : [{ name: undefined, overrides: [] }];
   const policies = named.map(({ name, overrides }) => {
     const config = configOf(overrides);

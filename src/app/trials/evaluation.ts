@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { Refusal } from "../../core/errors.js";
 import { readVersioned, writeWhole } from "../../learn/files.js";
@@ -77,7 +77,7 @@ export class Evaluation {
     this.#stopFile = join(root, "stop.json");
     this.#columns = policies.map(({ name, config }) => {
       const seed = config.cell.kind === "embedded" ? config.embedded.seed : undefined;
-      const print = fingerprint(config, plan.folder, [plan.task, plan.until, seed]);
+      const print = fingerprint(config, plan.folder, [plan.task, plan.until, plan.reset.check, seed]);
       const folder = new RowFolder(root, { policy: name }, print, trialResult);
       folder.create();
       const results = new Map<number, TrialResult>();
@@ -91,6 +91,14 @@ export class Evaluation {
 
   get folders(): string[] {
     return this.#columns.map(({ folder }) => folder.path);
+  }
+
+  /** What a change of the task or the settings has left out of the count. */
+  get superseded(): string[] {
+    const others = this.#columns.flatMap(({ folder }) => folder.namesakes());
+    return [...new Set(others)]
+      .filter((path) => !this.folders.includes(path))
+      .map((path) => `The trials in ${basename(path)} had another task or other settings, and are not counted.`);
   }
 
   turnsLeft(orErred: boolean): Turn[] {
@@ -117,7 +125,7 @@ export class Evaluation {
     if (!existsSync(this.#stopFile)) return;
     const step = "Check the cell, and then add --clear-stop.";
     const { message } = readVersioned(this.#stopFile, STOP_VERSION, v.object({ message: v.string() }), step);
-    throw new Refusal("stopped", `These trials ended in a latched stop: ${message} ${step}`);
+    throw new Refusal("stopped", `These trials were halted: ${message} ${step}`);
   }
 
   /** Draws the pages that are still to be drawn. That takes the reflex's thread, so the cell must be closed. */
@@ -158,6 +166,7 @@ export class Evaluation {
         `Scripted stand-ins, not learned policies: ${standIns.map(({ name }) => name).join(", ")}.`,
       !plan.reset.check && "Nothing checked that the goal was false before each trial.",
       left > 0 && `${left} of ${plan.trials * rows.length} trials have not run.`,
+      ...this.superseded,
     ];
     const findings: Findings = {
       title,

@@ -11,6 +11,7 @@ import { chatSettings } from "../open-chat.js";
 import { readWorkflow } from "../open-workflow.js";
 import { fingerprint } from "./fingerprint.js";
 import type { Grid } from "./grid-file.js";
+import { requireOwnServers } from "./own-server.js";
 import type { Suite } from "./suite.js";
 
 const MAX_ROWS = 1000;
@@ -71,6 +72,7 @@ export async function rowsOf(grid: Grid, configOf: (own: readonly Override[]) =>
     mover: movers,
     policy: policies,
   };
+  requireOwnServers(policies ?? [], configOf);
   const rows = new Map<string, GridRow>();
   for (const { world, layout, disturb, variant, mover, policy } of product(axes, gates.length)) {
     const suite = typeof world === "object" ? world : undefined;

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Turnstile } from "../../core/chat.js";
 import { messageOf } from "../../core/errors.js";
+import type { Fault } from "../../core/faults.js";
 import type { Progress } from "../../core/progress.js";
 import { type Ending, type EpisodeResult, flawIn } from "../../trials/episode.js";
 import { Help } from "../../trials/grades.js";
@@ -52,8 +53,15 @@ async function playEmbedded(request: EpisodeRequest, turnstile: Turnstile): Prom
     const { cell, simulator } = session;
     if (!simulator) throw new Error("only the embedded cell can be scored");
     const recorder = folder === undefined ? undefined : await session.record(folder, String(seed));
+    let fault: Fault | undefined;
+    cell.reflex.onEvent((event) => {
+      if (event.type === "fault") fault = event.fault;
+    });
     try {
       const ending = await runIn(session, request, simulator.instruction);
+      // A grid keeps its results, and a server that was down must not stand there as the policy's failure.
+      if (folder !== undefined && ending.outcome === "stopped" && fault?.code === "policyUnreachable")
+        return { error: fault.message };
       await cell.close();
       return { ...ending, score: simulator.scorer.score() };
     } finally {

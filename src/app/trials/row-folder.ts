@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join, posix } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import type * as v from "valibot";
 import { readVersioned, writeWhole } from "../../learn/files.js";
 import type { Series } from "../../trials/grades.js";
 
 const VERSION = 1;
+const HASH_LENGTH = 10;
 
 /** One row's results, a file for each seed. Each is whole or absent, so runs can be killed, and can share the folder. */
 export class RowFolder<Result extends object> {
@@ -24,7 +25,7 @@ export class RowFolder<Result extends object> {
     const hash = createHash("sha256")
       .update(JSON.stringify([names, print]))
       .digest("hex")
-      .slice(0, 10);
+      .slice(0, HASH_LENGTH);
     this.relative = posix.join("episodes", [...words, hash].join("_"));
     this.path = join(root, this.relative);
   }
@@ -44,24 +45,38 @@ export class RowFolder<Result extends object> {
     writeWhole(this.#file(seed), [JSON.stringify({ version: VERSION, ...result })]);
   }
 
-  /** Takes over the results under another report's folder that this one lacks, with their recordings and pages. */
+  /** The folders that hold results under the same names, this one included. */
+  namesakes(): string[] {
+    const [parent, stem] = [dirname(this.path), basename(this.path).slice(0, -HASH_LENGTH)];
+    return readdirSync(parent, { withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && entry.name.slice(0, -HASH_LENGTH) === stem)
+      .map(({ name }) => join(parent, name))
+      .filter((path) => readdirSync(path).some((name) => name.endsWith(".json")));
+  }
+
+  /**
+   * Takes over the results under another report's folder, with their recordings and pages, where this one has none or
+   * only an error.
+   */
   adopt(root: string): void {
     const theirs = join(root, this.relative);
     if (!existsSync(theirs)) return;
     const seedOf = (name: string): number => Number.parseInt(name, 10);
-    const names = readdirSync(theirs).filter(
-      (name) => existsSync(join(theirs, `${seedOf(name)}.json`)) && !existsSync(this.#file(seedOf(name))),
-    );
+    const resultOf = (seed: number): Result =>
+      readVersioned(join(theirs, `${seed}.json`), VERSION, this.schema, "Play that shard again.");
+    const isBetter = (seed: number): boolean => {
+      if (!existsSync(join(theirs, `${seed}.json`))) return false;
+      const own = this.read(seed);
+      return own === undefined || ("error" in own && !("error" in resultOf(seed)));
+    };
+    const names = readdirSync(theirs).filter((name) => isBetter(seedOf(name)));
     const isResult = (name: string): boolean => name === `${seedOf(name)}.json`;
     for (const name of names.filter((each) => !isResult(each))) {
       rmSync(join(this.path, name), { recursive: true, force: true });
       cpSync(join(theirs, name), join(this.path, name), { recursive: true });
     }
     // Last, so that a merge that is cut short leaves no result without its page.
-    for (const name of names.filter(isResult)) {
-      const step = "Play that shard again.";
-      this.write(seedOf(name), readVersioned(join(theirs, name), VERSION, this.schema, step));
-    }
+    for (const seed of names.filter(isResult).map(seedOf)) this.write(seed, resultOf(seed));
   }
 
   linkTo(page: string | undefined): string | undefined {

@@ -11,6 +11,7 @@ import { episodeResult } from "./results.js";
 import { runUserCommand } from "./user-command.js";
 
 const VERSION = 1;
+const ENDINGS = ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Another simulator, behind a command that plays and scores one episode. docs/trials.md has the contract. */
 export interface Suite {
@@ -26,6 +27,17 @@ interface SuiteEpisode {
   readonly seed: number;
   readonly config: Config;
   readonly suite: Suite & { readonly overrides: readonly Override[] };
+}
+
+/** The command has a process group of its own, which Ctrl-C does not reach. So this ends it before it ends itself. */
+async function untilAbandoned<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const abandoned = new AbortController();
+  const abandon = (signal?: string): void => abandoned.abort(signal ?? "SIGHUP");
+  for (const ending of ENDINGS) process.on(ending, abandon);
+  const result = await work(abandoned.signal);
+  for (const ending of ENDINGS) process.off(ending, abandon);
+  if (abandoned.signal.aborted) process.kill(process.pid, abandoned.signal.reason);
+  return result;
 }
 
 /** The command works in `folder`. A recording that it leaves there, at any depth, is moved to `recording`. */
@@ -50,11 +62,7 @@ export async function playSuite(
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const environment = { PAWL_EPISODE: JSON.stringify(order), PAWL_POLICY_URL: url };
-  const abandoned = new AbortController();
-  const abandon = (): void => abandoned.abort();
-  process.once("disconnect", abandon);
-  const failure = await runUserCommand(suite.command, { ...suite, environment, signal: abandoned.signal });
-  process.off("disconnect", abandon);
+  const failure = await untilAbandoned((signal) => runUserCommand(suite.command, { ...suite, environment, signal }));
 
   const left = readdirSync(folder, { recursive: true, encoding: "utf8" }).find((name) => name.endsWith(".mcap"));
   if (left) renameSync(join(folder, left), recording);

@@ -11,6 +11,10 @@ import { promptsBySubgoal } from "./play-episode.js";
 
 /** The policy has had its whole turn, and the gate has seen it fall short. */
 const FELL_SHORT = ["retriesSpent", "budgetSpent", "failedVerdict", "noProgress"];
+/** After these, Pawl's own moves have failed or a person may be in the cell, so the arm stays where it is. */
+const NO_WAY_BACK = ["sceneChanges", "startPose", "cannotPutBack", "gripperStuck", "handNotEmpty"];
+/** The policy drove the arm into something. That is its failure, and no fault to be tried again. */
+const COLLIDED = ["forceLimit", "notFollowing"];
 
 const partsOf = (session: Session, listener?: (progress: Progress) => void) => ({
   ...session.parts,
@@ -67,8 +71,7 @@ async function runAndWithdraw(session: Session, task: Task): Promise<Run> {
     const { outcome, pointer, cause } = result;
     session.tell({ type: "result", at: clock.now(), outcome, pointer, cause });
     const assisted = help.given;
-    // It may be a person who is changing it.
-    const trouble = cause?.code === "sceneChanges" ? cause : await supervisor.withdraw();
+    const trouble = cause && NO_WAY_BACK.includes(cause.code) ? cause : await supervisor.withdraw();
     return { result, assisted: outcome === "achieved" ? assisted : help.given, trouble };
   } finally {
     supervisor.close();
@@ -84,7 +87,7 @@ export async function runReverse(session: Session, task: Task): Promise<string |
 }
 
 function gradeOf({ result: { outcome, cause }, assisted }: Run, seen: Seen | undefined): Grade {
-  if (outcome === "stopped") return "error";
+  if (outcome === "stopped") return COLLIDED.includes(cause?.code ?? "") ? "failed" : "error";
   if (outcome === "achieved" || seen?.verdict === "achieved") return assisted ? "assisted" : "unaided";
   const fellShort = seen?.traceless && FELL_SHORT.includes(cause?.code ?? "");
   return seen?.verdict === "failed" || fellShort ? "failed" : "unknown";
@@ -111,10 +114,13 @@ export async function runTrial(
     truth = truthNow();
     note(session, `After the trial, ${seen.text}.`);
   }
-  const why = cause && `${cause.message}${seen ? ` Afterwards, ${seen.text}.` : ""}`;
+  // A stop has cut the last look short, so nothing has scored the trial.
+  const cut = outcome === "needs_person" ? session.reflex.stop() : undefined;
+  const afterwards = cut?.message ?? (seen && `Afterwards, ${seen.text}.`);
+  const why = cause && [cause.message, afterwards].filter(Boolean).join(" ");
   const files = { recording: recording && basename(recording) };
   return {
-    result: { grade: gradeOf(run, seen), outcome, seconds, startedAt, why, truth, ...files },
+    result: { grade: cut ? "error" : gradeOf(run, seen), outcome, seconds, startedAt, why, truth, ...files },
     trouble: run.trouble,
   };
 }

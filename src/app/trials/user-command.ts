@@ -10,9 +10,11 @@ export interface CommandOrder {
   /** Text goes to the command this way, so that no shell ever reads it. */
   readonly environment: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal | undefined;
+  /** Whether what it starts may outlive it, as a mail's delivery does. Otherwise nothing of it is left running. */
+  readonly mayLinger?: boolean;
 }
 
-/** Runs a command of the user's to its end, and leaves nothing of it running. Gives why it failed, if it did. */
+/** Runs a command of the user's to its end. Gives why it failed, if it did. */
 export async function runUserCommand(command: UserCommand, order: CommandOrder): Promise<string | undefined> {
   const { folder: cwd, timeoutSeconds, environment } = order;
   const [program = "", ...words] = typeof command === "string" ? ["sh", "-c", command] : command;
@@ -33,6 +35,6 @@ export async function runUserCommand(command: UserCommand, order: CommandOrder):
     if (!signal.aborted) return `it cannot be started: ${messageOf(error)}`;
     return timeout.aborted ? `it took over ${timeoutSeconds} s` : "it was stopped";
   } finally {
-    if (child.pid !== undefined) await endGroup(child.pid);
+    if (child.pid !== undefined && (signal.aborted || !order.mayLinger)) await endGroup(child.pid);
   }
 }

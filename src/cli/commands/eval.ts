@@ -26,6 +26,8 @@ const COLUMNS = ["trials", "successes", "unaided", "assisted", "failed", "unknow
 
 const say = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
+const isKept = ({ reason }: Halt): boolean => reason === "stopped" || reason === "needsPerson";
+
 /** Resolves with the cell closed, and with why the trials halted if they did. */
 async function runTrials(
   plan: EvalPlan,
@@ -36,6 +38,7 @@ async function runTrials(
   const turns = evaluation.turnsLeft(retryErrors);
   const all = plan.trials * entrants.policies.length;
   let done = all - turns.length;
+  for (const warning of evaluation.superseded) say(`warning  ${warning}`);
   if (done > 0) say(`${done} of ${all} trials are already in ${root}.`);
   if (turns.length === 0) return undefined;
   return withServers(entrants, async (served) => {
@@ -62,8 +65,8 @@ async function runTrials(
       if (error instanceof Refusal && !station.hasBegun) throw error;
       // Whatever ends the night, somebody must hear of it.
       const halt = error instanceof Halt ? error : new Halt("needsPerson", messageOf(error));
-      if (halt.reason === "stopped")
-        await onDisk(() => evaluation.keepStop(halt.message)).catch((e) => say(messageOf(e)));
+      if (halt.reason !== "faults") station.latch(halt.message);
+      if (isKept(halt)) await onDisk(() => evaluation.keepStop(halt.message)).catch((e) => say(messageOf(e)));
       return halt;
     } finally {
       person.close();
@@ -72,14 +75,18 @@ async function runTrials(
   });
 }
 
-async function notify({ notify: command, folder }: EvalPlan, halt: Halt | undefined, page: string): Promise<void> {
+async function notify(
+  { notify: command, folder }: EvalPlan,
+  halt: { readonly reason: Halt["reason"] | "error"; readonly message: string } | undefined,
+  page: string,
+): Promise<void> {
   if (command === undefined) return;
   const environment = {
     PAWL_EVENT: halt?.reason ?? "finished",
     PAWL_MESSAGE: printable(halt?.message ?? "Every trial has run."),
     PAWL_REPORT: page,
   };
-  const why = await runUserCommand(command, { folder, timeoutSeconds: NOTIFY_SECONDS, environment });
+  const why = await runUserCommand(command, { folder, timeoutSeconds: NOTIFY_SECONDS, environment, mayLinger: true });
   if (why) say(`warning  The notification command failed: ${why}.`);
 }
 
@@ -108,7 +115,13 @@ async function evaluate(taskOrFile: string | undefined, flags: EvalFlags): Promi
   const files = filesIn(root);
   const evaluation = await onDisk(() => new Evaluation(root, plan, entrants.policies));
   if (!flags.report) evaluation.passStop(flags.clearStop === true);
-  const halt = flags.report ? undefined : await runTrials(plan, entrants, evaluation, { ...flags, root });
+  const halt = flags.report
+    ? undefined
+    : await runTrials(plan, entrants, evaluation, { ...flags, root }).catch(async (error) => {
+        // A model can take minutes to fail to load, and by then its user has gone home.
+        await notify(plan, { reason: "error", message: messageOf(error) }, files.page);
+        throw error;
+      });
 
   const halted = halt && { reason: halt.reason, message: halt.message };
   const summary = () => {
@@ -132,10 +145,7 @@ async function evaluate(taskOrFile: string | undefined, flags: EvalFlags): Promi
     formatRows(document.rows),
     formatDifferences(findings.rows, findings.differences),
     describeTruth(document.rows),
-    halt &&
-      printable(
-        `Halted: ${halt.message} The same command goes on${halt.reason === "stopped" ? ", with --clear-stop" : ""}.`,
-      ),
+    halt && printable(`Halted: ${halt.message} The same command goes on${isKept(halt) ? ", with --clear-stop" : ""}.`),
     printable(unwritten ?? `The report is ${files.page}`),
   ];
   const short = halt?.reason === "needsPerson" || unwritten !== undefined;
