@@ -26,8 +26,9 @@ export class Stencil {
   fill({ sec, nanosec }: Stamp, ...runs: readonly ArrayLike<number>[]): Uint8Array {
     const bytes = Buffer.from(this.#bytes);
     let next = 0;
-    bytes.writeInt32LE(sec, STAMP_OFFSET);
-    bytes.writeUInt32LE(nanosec, STAMP_OFFSET + 4);
+    // A driver's stamp from another clock may not fit, and must not cost the tape.
+    bytes.writeInt32LE(sec | 0, STAMP_OFFSET);
+    bytes.writeUInt32LE(nanosec >>> 0, STAMP_OFFSET + 4);
     for (const run of runs) {
       for (let i = 0; i < run.length; i++) {
         const offset = this.#offsets[next++] ?? -1;
