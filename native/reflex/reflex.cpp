@@ -109,7 +109,8 @@ void Reflex::checkArm() noexcept {
 
   const double trail = guard_.leash().lead(follower_.motion().position, follower_.frames());
   if (trail <= output_.followingTolerance || mustRestart_) followedAt_ = now_;
-  if (now_ - followedAt_ < kNotFollowingSeconds) return;
+  // Only a later sample shows that the arm stayed behind. Without one, the way back would lead to where it no longer is.
+  if (now_ - followedAt_ < kNotFollowingSeconds || senses_.observedAt() <= followedAt_) return;
   const Joints errors = minus(follower_.motion().position, senses_.place().joints);
   const auto* worst =
       std::max_element(errors.begin(), errors.end(), [](double a, double b) { return std::abs(a) < std::abs(b); });

@@ -18,7 +18,7 @@ class Repeats {
     }
     takenAt_ = at;
     if (!changed) return;
-    noise_ += ((turned ? 1 : 0) - noise_) * kGain;
+    noise_ = at - changedAt_ > kLongestQuietSeconds ? 0 : noise_ + ((turned ? 1 : 0) - noise_) * kGain;
     steps_ = minus(efforts, efforts_);
     positions_ = positions;
     efforts_ = efforts;
@@ -31,6 +31,8 @@ class Repeats {
  private:
   /// In newton metres. A simulator's rounding is no noise.
   static constexpr double kLeastNoise = 1e-4;
+  /// A coarse sensor that flips between two counts now and then is no noise either.
+  static constexpr double kLongestQuietSeconds = 0.025;
   static constexpr double kGain = 0.05;
   /// Smooth motion seldom turns an effort round, and noise does so in nearly every sample.
   static constexpr double kNoisyShare = 0.8;

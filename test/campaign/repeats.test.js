@@ -59,6 +59,24 @@ t.test("no motion begins on a repeated sample, and it may once the driver is bac
   t.ok(rig.reflex.stop() === undefined && rig.joints[0] > 0.01);
 });
 
+t.test("an effort that flips between two counts is no noise", async (t) => {
+  const rig = armWith(0);
+  rig.sense = (sample, now) => sample.efforts.fill(now < 6 ? 0.01 * (Math.floor(10 * now) % 2) : 0);
+  rig.run(7);
+  turn(rig, 0.1);
+  t.same(rig.faults, []);
+});
+
+t.test("a fast arm whose stamps go back is stale, and is not taken back either", async (t) => {
+  const rig = armWith(0);
+  turn(rig, 1);
+  rig.sense = (sample) => (sample.observedAt -= 60);
+  rig.run(2);
+  const angles = rig.commands.map(({ positions }) => positions[0]);
+  t.match(rig.reflex.stop(), { code: "jointsStale" });
+  t.ok(Math.max(...angles) - angles.at(-1) < 1e-4);
+});
+
 t.test("an arm with no noise may stand exactly still", async (t) => {
   const rig = armWith(0);
   rig.sense = (sample) => sample.efforts.set(rig.joints.map(Math.sin));
