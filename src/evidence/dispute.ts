@@ -14,10 +14,20 @@ const DISPUTED = "another camera puts it on the other side of the line; check th
 
 export const isDispute = ({ witness, reason }: Claim): boolean => witness === "geometry" && reason.endsWith(DISPUTED);
 
-/** Why a camera's word does not stand, if it does not. A dispute is not over because one side has lost sight of the thing. */
-export function objection({ doubted }: Look, agreeing: number, disputed: boolean): string | undefined {
-  if (disputed) return DISPUTED;
-  return doubted && agreeing < 2 ? "the cameras have disagreed, and no second one bears it out" : undefined;
+interface Word {
+  readonly supports: boolean;
+  /** How many cameras say so. */
+  readonly agreeing: number;
+  readonly disputed: boolean;
+}
+
+/**
+ * Why a camera's word does not stand, if it does not. A dispute is not over because one side has lost sight of the thing.
+ * A doubt never keeps an earned effect, which only a refutation can undo.
+ */
+export function objection({ doubted, earned }: Look, { supports, agreeing, disputed }: Word): string | undefined {
+  if (disputed && (supports || !earned)) return DISPUTED;
+  return supports && doubted && agreeing < 2 ? "the cameras have disagreed, and no second one bears it out" : undefined;
 }
 
 /** Another camera disputes a fix if its depth puts the thing across the line, further off than two views of it differ. */
@@ -49,5 +59,5 @@ export function objectionTo(
     .flat()
     .filter(({ position, hidden }) => hidden < MOST_HIDDEN && distance(position, fix.position) < MOST_ERROR_METRES)
     .some(({ position, isAt }) => !twins.some(isAt) && (within(position) ?? 0) * (within(fix.position) ?? 0) < 0);
-  return objection(look, agreeing.length, disputed);
+  return objection(look, { supports: (within(fix.position) ?? 0) > 0, agreeing: agreeing.length, disputed });
 }

@@ -35,6 +35,14 @@ t.test("cameras that disagree cannot tell", async (t) => {
   }
 });
 
+t.test("a doubt does not keep what has been undone", async (t) => {
+  const gone = { cameras: 1, depth: true, now: balls(-0.1), doubted: true, earned: true };
+  t.has(await geometry(ON_MAT, gone), { stance: "refutes" });
+  const knocked = { cameras: 2, depth: true, now: balls(0.08), knocked: [0.07, 0, 0] };
+  t.has(await geometry(ON_MAT, knocked), { stance: "cannotTell" });
+  t.has(await geometry(ON_MAT, { ...knocked, earned: true }), { stance: "refutes" });
+});
+
 t.test("what stood elsewhere during the grasp is not the thing", async (t) => {
   const noted = async (...xs) => {
     const view = paint(CAMERAS[0], { ...balls(...xs), tool: [-0.1, 0, 0.02] }, 0, true);

@@ -41,7 +41,8 @@ export class Slid {
     if (Math.abs(past) < marginMetres) return cannotTell(look, `${reason}: too near the line`);
     if (Math.abs(past) < doubtMetres) return cannotTell(look, `${reason}, but part of its handle is hidden`);
     const votes = after.map((seen) => this.#sideOf(drawer, open, seen) * Math.sign(past));
-    const doubt = objection(look, votes.filter((vote) => vote > 0).length, votes.includes(-1));
+    const agreeing = votes.filter((vote) => vote > 0).length;
+    const doubt = objection(look, { supports: past > 0, agreeing, disputed: votes.includes(-1) });
     if (doubt) return cannotTell(look, `${reason}, but ${doubt}`);
     if (past > 0 && by === "one view") return cannotTell(look, `${reason}, which never confirms`);
     if (past > 0 && this.#mayHideHandle(rest, drawer, open))
