@@ -1,4 +1,4 @@
-import { CST, type Document, isScalar, Lexer, Parser, parseDocument, visit } from "yaml";
+import { CST, type Document, isPair, isScalar, Lexer, Parser, parseDocument, visit } from "yaml";
 
 const MAX_DEPTH = 64;
 const MAX_ALIASES = 1000;
@@ -43,12 +43,26 @@ function checkKeys(document: Document, text: string): void {
   });
 }
 
-/** YAML or JSON from a user, in time that grows with its length. With `strict`, an unknown tag is an error too. */
-export function readYaml(text: string, { strict = false } = {}): unknown {
+function tellBlanks(document: Document, onBlank: (path: string) => void): void {
+  visit(document, {
+    Pair(_key, pair, ancestors) {
+      const { value } = pair;
+      if (value === null || (isScalar(value) && value.value === null && value.source === ""))
+        onBlank([...ancestors.filter(isPair), pair].map(({ key }) => String(key)).join("."));
+    },
+  });
+}
+
+/**
+ * YAML or JSON from a user, in time that grows with its length. With `strict`, an unknown tag is an error too.
+ * @param onBlank hears the path of each key that has nothing after it, which reads as a stated `null` does.
+ */
+export function readYaml(text: string, { strict = false, onBlank = (_path: string): void => {} } = {}): unknown {
   checkBounds(text);
   const document = parseDocument(text, { prettyErrors: false, merge: true, uniqueKeys: false, logLevel: "error" });
   const [error] = [...document.errors, ...(strict ? document.warnings : [])];
   if (error) throw new BadYaml(error.message, text, error.pos[0]);
   checkKeys(document, text);
+  tellBlanks(document, onBlank);
   return document.toJS({ maxAliasCount: 100 });
 }

@@ -29,6 +29,11 @@ t.test("two slashes in a JSON file's text are no comment", async (t) => {
   t.match(inspect(t, JSON.stringify({ cell: { kind: "embedded" }, policy })).config.policy, policy);
 });
 
+t.test("a stated null is no blank, and a quoted no-break space stays", async (t) => {
+  const { config, problems } = inspect(t, `${EMBEDDED}limits: { forceNewtons: null }\npolicy: { prompt: "a\u00a0b" }`);
+  t.same([problems, config.policy.prompt], [[], "a\u00a0b"]);
+});
+
 t.test("a preset's scale that is left blank is not taken for 1", async (t) => {
   const shipped = readFileSync(new URL("../../config/presets/pi05-libero.yaml", import.meta.url), "utf8");
   const folder = t.testdir({ "blank.yaml": shipped.replace(/metresPerUnit: [\d.]+/, "metresPerUnit:") });

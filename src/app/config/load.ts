@@ -4,7 +4,7 @@ import { Refusal } from "../../core/errors.js";
 import { readUserText } from "../../core/files.js";
 import { checkThings, crossCheck } from "./cross-checks.js";
 import { Collection, isMap, Leaf, type Section } from "./fields.js";
-import { type Problem, readSection, valuelessIn } from "./read-section.js";
+import { type Problem, readSection } from "./read-section.js";
 import { type Config, schema } from "./schema.js";
 import { knownPart } from "./stored.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
@@ -51,7 +51,7 @@ function merge(base: unknown, over: unknown): unknown {
 }
 
 function readStated(file: string, problems: Problem[]): unknown {
-  return anchor(schema, parseYaml(readUserText(file, MAX_YAML_BYTES), problems) ?? {}, dirname(file));
+  return anchor(schema, parseYaml(readUserText(file, MAX_YAML_BYTES), problems, ["limits"]) ?? {}, dirname(file));
 }
 
 function embeddedCell(embedded: unknown, problems: Problem[]): unknown {
@@ -89,7 +89,6 @@ export function inspectConfig(
   const problems: Problem[] = [];
   let stated = file === undefined ? { cell: { kind: "embedded" } } : readStated(file, problems);
   const unparsed = problems.length > 0;
-  problems.push(...valuelessIn(stated, ["limits"]));
   if (isMap(stated)) stated = overrides.reduce(overridden, stated);
   if (isMap(stated) && isMap(stated.cell)) {
     stated = merge(stated.cell.kind === "embedded" ? embeddedCell(stated.embedded, problems) : REAL_CELL, stated);

@@ -9,7 +9,7 @@ import { endpointOf } from "../../models/wire/endpoint.js";
 import { formatProblem } from "./load.js";
 import { presetFile, presetNames } from "./preset-file.js";
 import { presetSchema } from "./preset-schema.js";
-import { type Problem, readSection, valuelessIn } from "./read-section.js";
+import { type Problem, readSection } from "./read-section.js";
 import type { Config } from "./schema.js";
 import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
 
@@ -64,12 +64,11 @@ function crossCheck(preset: Preset): Problem[] {
 /** The preset is sound only if there are no problems. */
 export function inspectPreset(file: string): { preset: Preset; problems: Problem[] } {
   const problems: Problem[] = [];
-  const stated = parseYaml(readUserText(file, MAX_YAML_BYTES), problems);
+  const stated = parseYaml(readUserText(file, MAX_YAML_BYTES), problems, ["actions", "joints", "frames"]);
   const preset = {
     name: parse(file).name,
     ...readSection(presetSchema, stated, "", problems.length > 0 ? [] : problems),
   };
-  problems.push(...valuelessIn(stated, ["actions", "joints", "frames"]));
   return { preset, problems: problems.length > 0 ? problems : crossCheck(preset) };
 }
 

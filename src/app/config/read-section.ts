@@ -65,15 +65,6 @@ export function readSection<S extends Section>(
   return { ...Object.fromEntries(values), ...nested } as Values<S>;
 }
 
-/** Elsewhere a blank key takes its default. In these sections that would silently lift a limit or rescale a motion. */
-export function valuelessIn(stated: unknown, sections: readonly string[]): Problem[] {
-  return sections.flatMap((name) =>
-    Object.entries(isMap(stated) && isMap(stated[name]) ? stated[name] : {})
-      .filter(([, value]) => value === null)
-      .map(([key]) => ({ where: keyIn(name, key), message: "has no value. State one, or remove the key." })),
-  );
-}
-
 function checkLeaf({ spec }: Leaf<unknown>, value: unknown, where: string, problems: Problem[]): void {
   // A key's description is Markdown, for the key tables.
   const advice = (): string => `State ${spec.expects}. ${spec.doc.replace(/\[([^\]]+)\]\(([^)]+)\)/g, "$1 (docs/$2)")}`;
