@@ -75,7 +75,12 @@ async function askVlm(chat, panel, { glance, subgoal }, { pixels, config }) {
 
 export async function triggerToVerdict({ llmUrl, llmModel }) {
   if (llmUrl === undefined) return { skipped: "it needs a local VLM: give --llm-url and --llm-model" };
-  const stated = { "models.url": llmUrl, "models.model": llmModel, "models.verifier.deadlineSeconds": 300 };
+  const stated = {
+    "models.url": llmUrl,
+    "models.model": llmModel,
+    "models.verifier.deadlineSeconds": 300,
+    "models.verifier.maxTokens": 100,
+  };
   const chat = openChat("verifier", loadConfig(undefined, Object.entries(stated)));
   const { looks, things, config } = await decisiveLooks();
   const pixels = new WorkerPixels({ job: (_, work) => work });
