@@ -45,6 +45,11 @@
   mutants:
     - "gate.cpp hear: if (!fresh || static_cast<std::size_t>(claim.witness) «>= → >» kWitnesses) continue;"
 
+- kind: equivalent
+  reason: Parts on one joint may come in any order.
+  mutants:
+    - "fence.cpp Fence: [this](std::size_t a, std::size_t b) { return attachments_[a].joint «< → <=» attachments_[b].joint; });"
+
 - kind: shortcut
   reason: A part that travels no farther than its room cannot overrun it.
   mutants:
