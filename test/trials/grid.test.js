@@ -158,6 +158,7 @@ t.test("a grid that cannot be run is refused, with the cause", async (t) => {
     ["skills: [steered]\ngates: [none]", /baselines run the policy alone/],
     ["policies: [a/act.yaml, b/act.yaml]", /same name/],
     ['policies: [stand-in, stand-in-retrying]\nset: { policy.url: "ws://localhost:1" }', /its own url/],
+    ["# to do", /is empty/],
     ["version: 2", /version must be/],
     [`policies: ${many}\ndisturbances: ${many}`, /4096 rows, and the limit is 1000/],
   ])

@@ -88,6 +88,7 @@ export interface Inspected<S> {
 export function inspectFile<S extends Section>(file: string, schema: S): Inspected<S> {
   const problems: Problem[] = [];
   const stated = withPolicyTable(parseYaml(readUserText(file, MAX_YAML_BYTES), problems));
+  if (stated === null) problems.push({ where: "", message: "is empty. See docs/trials.md for its keys." });
   const values = readSection(schema, stated, "", problems.length > 0 ? [] : problems);
   return { values, problems, folder: resolve(dirname(file)) };
 }
