@@ -35,7 +35,6 @@ class RclnodejsNode implements RosNode {
     caught: (callback) => this.#caught(callback),
     undelivered: (error) => this.#node.getLogger().warn(`A reply was not delivered: ${firstLine(error)}`),
   };
-  readonly #raw = new Set<object>();
   #onError: (error: unknown) => void = () => {};
 
   constructor(rcl: Rcl, name: string, useSimTime: boolean) {
@@ -45,10 +44,14 @@ class RclnodejsNode implements RosNode {
     this.#joinedAt = wallSeconds();
     this.useSimTime = useSimTime;
     const execute = this.#caught(this.#node.execute.bind(this.#node));
+    let waking: NodeJS.Immediate | undefined;
+    const woken = (): void => {
+      waking = undefined;
+    };
     this.#node.execute = (handles) => {
       execute(handles);
       // rclnodejs calls in from outside Node's own loop, so a promise that it settles would wait for the next timer.
-      if (!handles.every((handle) => this.#raw.has(handle))) setImmediate(() => {});
+      waking ??= setImmediate(woken);
     };
   }
 
@@ -86,9 +89,7 @@ class RclnodejsNode implements RosNode {
       }
     });
     const subscription = this.#named(type, topic, () => this.#node.createSubscription(type, topic, options, take));
-    this.#raw.add(subscription.handle);
     until?.addEventListener("abort", () => {
-      this.#raw.delete(subscription.handle);
       if (!this.#link.closed) this.#node.destroySubscription(subscription);
     });
   }
