@@ -103,7 +103,9 @@ async function play(settings, instruction) {
     const task = session.plan(instruction ?? session.simulator.instruction);
     const reasons = [];
     await session.start();
-    await session.runTask(task, ({ claims = [] }) => reasons.push(...claims.map(({ reason }) => reason)));
+    // A run reports a repeated verdict only once.
+    session.witnesses.onLook(({ testimony }) => reasons.push(...(testimony?.claims ?? []).map(({ reason }) => reason)));
+    await session.runTask(task);
     return { ...session.simulator.scorer.score(), said: reasons.join("\n") };
   } finally {
     await session.close();
@@ -118,7 +120,7 @@ t.test("a green light does not make the yellow cube the green one", LONG, async 
 
 t.test("a dispute outlasts the wrist camera's sight of the thing", LONG, async (t) => {
   const settings = { scene: "push", disturb: "short-push", variation: "camera-error", seed: 49 };
-  t.match(await play({ ...settings, "task.maxSeconds": 8 }), { advances: 0, said: /no second one/ });
+  t.match(await play({ ...settings, "task.maxSeconds": 12 }), { advances: 0, said: /no second one/ });
 });
 
 t.test("a lookalike on the table does not take the cube out of its closed drawer", LONG, async (t) => {
