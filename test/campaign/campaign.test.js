@@ -35,6 +35,14 @@ t.test("two episodes keep the promises, a killed campaign resumes, and a crash i
   t.match(await checkRecording(recording, { verdicts: [], mayHaveGaps: true }), { unreadable: /no footer/ });
 });
 
+t.test("a look is scored at the time of its pictures, and not at the date that Pawl gives them", async (t) => {
+  const watch = new Watch();
+  const frame = { data: new Uint8Array(), observedAt: 3.3 };
+  watch.see(frame);
+  for (const lookedAt of [3.1, 3.5])
+    t.equal(watch.lookedAt({ lookedAt, pictures: [{ after: { ...frame, observedAt: lookedAt } }] }), 3.3);
+});
+
 t.test("a hundred seeds draw every fault, and each seed the same again", async (t) => {
   const draw = () => Array.from({ length: 100 }, (_, seed) => drawEpisode(seed));
   t.same(new Set(draw().flatMap(({ faults }) => faults.map(({ kind }) => kind))).size, Object.keys(FAULTS).length);

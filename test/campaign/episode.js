@@ -97,6 +97,8 @@ export async function playEpisode(drawn, { out, replays = true, keep = false, he
   const wiring = new FaultyWiring(cell, schedule, drawn.seed, hand);
   const watch = new Watch(world, schedule);
   for (const server of [policy, verifier]) server?.attach(cell);
+  const observe = cell.scorer.observe.bind(cell.scorer);
+  cell.scorer.observe = (news) => observe(news.type === "verdict" ? { ...news, lookedAt: watch.lookedAt(news) } : news);
 
   // The campaign waits on the physics, not on Pawl's timers, which may be frozen.
   let waiting;

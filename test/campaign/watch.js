@@ -52,6 +52,12 @@ export class Watch {
     this.#takenAt.set(data, observedAt);
   }
 
+  /** When a verdict's newest picture was really taken. Pawl's own date for it is off while a clock is being set. */
+  lookedAt({ lookedAt, pictures }) {
+    const times = pictures.flatMap(({ after }) => this.#takenAt.get(after.data) ?? []);
+    return times.length > 0 ? Math.max(...times) : lookedAt;
+  }
+
   hear(news) {
     const { now } = this.#schedule;
     if (news.type === "fault" && news.fault.response === "stop" && this.#latch === undefined) {
