@@ -44,14 +44,10 @@ class RclnodejsNode implements RosNode {
     this.#joinedAt = wallSeconds();
     this.useSimTime = useSimTime;
     const execute = this.#caught(this.#node.execute.bind(this.#node));
-    let waking: NodeJS.Immediate | undefined;
-    const woken = (): void => {
-      waking = undefined;
-    };
     this.#node.execute = (handles) => {
       execute(handles);
       // rclnodejs calls in from outside Node's own loop, so a promise that it settles would wait for the next timer.
-      waking ??= setImmediate(woken);
+      setImmediate(() => {});
     };
   }
 
