@@ -20,7 +20,7 @@ const whole = (least) => (text) => {
 const flags = program
   .name("npm run campaign --")
   .option("--episodes <n>", "how many seeds to play", whole(1), 1000)
-  .option("--first-seed <n>", "the first of them", whole(0), 3000)
+  .option("--first-seed <n>", "the first of them", whole(0), 4000)
   .option("--jobs <n>", "processes", whole(1), availableParallelism())
   .option("--out <dir>", "where the results go; the seeds that it has already are not played again", "runs/campaign")
   .option("--replay-every <n>", "replays the recording of each seed that this divides", whole(1), 4)
