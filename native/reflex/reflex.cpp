@@ -109,7 +109,7 @@ void Reflex::checkArm() noexcept {
 
   const double trail = guard_.leash().lead(follower_.motion().position, follower_.frames());
   if (trail <= output_.followingTolerance || mustRestart_) followedAt_ = now_;
-  // Only a later sample shows that the arm stayed behind. Without one, the way back would lead to where it no longer is.
+  // Only a later sample shows that the arm stayed behind. Without one, the way back would lead to an old place.
   if (now_ - followedAt_ < kNotFollowingSeconds || senses_.observedAt() <= followedAt_) return;
   const Joints errors = minus(follower_.motion().position, senses_.place().joints);
   const auto* worst =
