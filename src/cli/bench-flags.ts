@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadConfig, type Override, parseOverride, refuseAny } from "../app/config/load.js";
+import { loadConfig, type Override, overridesIn, parseOverride, refuseAny } from "../app/config/load.js";
 import { type Grid, inspectGrid, MAX_EPISODES_PER_ROW, MAX_SEED, PLAIN_GRID } from "../app/trials/grid-file.js";
 import { type GridRow, rowsOf } from "../app/trials/grid-rows.js";
 import { Refusal } from "../core/errors.js";
@@ -87,9 +87,7 @@ export function gridFrom(file: string | undefined, flags: Partial<BenchFlags>): 
   const movers = (skill ?? [undefined]).flatMap((each) =>
     (workflow ?? [undefined]).map((name) => ({ skill: each, workflow: name ? { name, file: name } : undefined })),
   );
-  const shortcuts = Object.entries({ "policy.url": policyUrl, "task.maxSeconds": flags.maxSeconds }).filter(
-    ([, value]) => value !== undefined,
-  );
+  const shortcuts = overridesIn({ "policy.url": policyUrl, "task.maxSeconds": flags.maxSeconds });
   const policies = withFlags(policy?.map(policyOf) ?? grid.policies ?? [], shortcuts);
   const given: Grid = {
     ...grid,

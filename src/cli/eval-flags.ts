@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { loadConfig, type Override, parseOverride, refuseAny } from "../app/config/load.js";
+import { loadConfig, overridesIn, parseOverride, refuseAny } from "../app/config/load.js";
 import { type Entrants, entrantsOf } from "../app/trials/entrants.js";
 import { type EvalPlan, inspectEvalFile, MAX_TRIALS, plainPlan } from "../app/trials/eval-file.js";
 import { Refusal } from "../core/errors.js";
@@ -62,9 +62,6 @@ function readPlan(file: string): EvalPlan {
   return plan;
 }
 
-const given = (values: Readonly<Record<string, unknown>>): Override[] =>
-  Object.entries(values).filter(([, value]) => value !== undefined);
-
 /** A flag takes the place of what the file says. Throws a `Refusal`. */
 export function evalFrom(
   taskOrFile: string | undefined,
@@ -73,14 +70,14 @@ export function evalFrom(
   const stated = isEvalPath(taskOrFile) ? readPlan(taskOrFile) : { ...plainPlan(), task: taskOrFile };
   const { resetTask: task, resetCommand: command, resetByPerson: person = false } = flags;
   const way = (task ?? command ?? person) ? { task, command, person, skill: undefined, policy: undefined } : {};
-  const simulated = given({
+  const simulated = overridesIn({
     "embedded.scene": flags.scene,
     "embedded.layout": flags.layout,
     "embedded.disturb": flags.disturb,
     "embedded.seed": flags.seed,
   });
-  const ofPolicy = given({ "policy.url": flags.policyUrl, "recovery.intervene": flags.intervene });
-  const shortcuts = [...ofPolicy, ...given({ "task.maxSeconds": flags.maxSeconds })];
+  const ofPolicy = overridesIn({ "policy.url": flags.policyUrl, "recovery.intervene": flags.intervene });
+  const shortcuts = [...ofPolicy, ...overridesIn({ "task.maxSeconds": flags.maxSeconds })];
   const plan: EvalPlan = {
     ...stated,
     config: flags.config ?? stated.config,

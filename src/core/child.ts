@@ -28,3 +28,6 @@ export async function endingOf(
   const [printed, [status, signal]] = await Promise.all([text(child.stdout), once(child, "close")]);
   return { status, signal, printed, lastWords: lastLine(said) };
 }
+
+/** The signals by which a process is asked to end. */
+export const INTERRUPTS: readonly string[] = ["SIGINT", "SIGTERM", "SIGHUP"];

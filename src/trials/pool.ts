@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { Turnstile } from "../core/chat.js";
+import { INTERRUPTS } from "../core/child.js";
 import { messageOf } from "../core/errors.js";
 import type { EpisodeResult } from "./episode.js";
 import { grantTurns, isTurnMessage } from "./turnstile.js";
@@ -9,8 +10,6 @@ export interface Failure {
   /** Its process was asked to end. */
   readonly interrupted?: boolean;
 }
-
-const INTERRUPTS: readonly unknown[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 export interface PoolSettings {
   /** A module that calls `serveEpisodes`. */
@@ -55,7 +54,7 @@ class Player<Result extends object> {
     child.on("message", (message) => isTurnMessage(message) || settle(message as Result));
     child.on("exit", (code, signal) => {
       const error = `the process ended with ${signal ?? `status ${code}`}`;
-      settle(INTERRUPTS.includes(signal) ? { error, interrupted: true } : { error });
+      settle(signal && INTERRUPTS.includes(signal) ? { error, interrupted: true } : { error });
     });
     child.on("error", (error) => settle({ error: error.message }));
     if (turnstile) grantTurns(child, turnstile);

@@ -60,6 +60,10 @@ function embeddedCell(embedded: unknown, problems: Problem[]): unknown {
   return Object.assign({}, ...files.map((name) => readStated(shipped(name), problems)));
 }
 
+/** Those of the keys that have a value. */
+export const overridesIn = (values: Readonly<Record<string, unknown>>): Override[] =>
+  Object.entries(values).filter(([, value]) => value !== undefined);
+
 const nested = ([key, value]: Override): unknown =>
   key.split(".").reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
 

@@ -3,7 +3,7 @@ import { Refusal } from "../../core/errors.js";
 import type { WorkflowOrder } from "../../core/workflow.js";
 import { checkSettings } from "../../sim/settings.js";
 import type { Combination } from "../../trials/episode.js";
-import type { Override } from "../config/load.js";
+import { type Override, overridesIn } from "../config/load.js";
 import { loadPreset, usesPolicy } from "../config/presets.js";
 import type { Config } from "../config/schema.js";
 import { lackOfModel, usesAgent } from "../open-agent.js";
@@ -53,9 +53,6 @@ function product<Axes extends Record<string, readonly unknown[] | undefined>>(ax
   ) as Choice<Axes>[];
 }
 
-const stated = (values: Readonly<Record<string, unknown>>): Override[] =>
-  Object.entries(values).filter(([, value]) => value !== undefined);
-
 /**
  * Reads every row's config, so that bad input is refused before any episode runs. A baseline runs the policy alone, so
  * it has no row under another skill; and a skill that needs no policy has one row for them all.
@@ -79,14 +76,14 @@ export async function rowsOf(grid: Grid, configOf: (own: readonly Override[]) =>
     const own = [
       ...(policy?.overrides ?? []),
       ...(variant?.overrides ?? []),
-      ...stated({ "task.skill": mover?.skill }),
+      ...overridesIn({ "task.skill": mover?.skill }),
     ];
     const laid = {
       "embedded.scene": world,
       "embedded.layout": layout,
       "embedded.disturb": disturb?.replaceAll("+", ","),
     };
-    const config = configOf([...own, ...(suite ? [] : stated(laid))]);
+    const config = configOf([...own, ...(suite ? [] : overridesIn(laid))]);
     checkPlayable(config);
     if (gates.includes("vlm") && !chatSettings("verifier", config.models)?.sees)
       throw new Refusal(

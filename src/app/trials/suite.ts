@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { INTERRUPTS } from "../../core/child.js";
 import { readVersioned } from "../../learn/files.js";
 import type { Combination, EpisodeResult } from "../../trials/episode.js";
 import type { Override } from "../config/load.js";
@@ -11,7 +12,7 @@ import { episodeResult } from "./results.js";
 import { runUserCommand } from "./user-command.js";
 
 const VERSION = 1;
-const ENDINGS = ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"];
+const ENDINGS = ["disconnect", ...INTERRUPTS];
 
 /** Another simulator, behind a command that plays and scores one episode. docs/trials.md has the contract. */
 export interface Suite {
