@@ -4,8 +4,8 @@ import json
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from unittest import TestCase
@@ -32,6 +32,8 @@ __all__ = ["FIXTURES", "JOINTS", "START", "TICK_SECONDS", "StandInArm", "WithArm
 
 TICK_SECONDS = 0.01
 PATIENCE_SECONDS = 30
+# A rest that arrives just before the braking has ended restarts the controller's spline, which then only nears its end.
+SETTLING_RADIANS = 1e-5
 
 
 def sideways(_observation: dict[str, Any]) -> Array:
@@ -144,6 +146,23 @@ class WithArm(TestCase):
         self.assertEqual(pawl.process.returncode, status, pawl.log.read_text())
         self.arm.run_for(0.1)
         return pawl.result()
+
+    @contextmanager
+    def staying_still(self) -> Iterator[None]:
+        """Through the block and 0.3 s more, Pawl names exactly one place to rest, and the arm stays there."""
+        arm = self.arm
+        arm.run_for(0.2)
+        commands, samples = len(arm.trajectories) - 1, len(arm.sent)
+        place = arm.trajectories[commands].points[-1].positions.tolist()
+        yield
+        arm.run_for(0.3)
+        for trajectory in arm.trajectories[commands:]:
+            self.assertEqual(trajectory.points[-1].positions.tolist(), place)
+        self.assertLess(np.abs(np.array(arm.sent[samples:]) - place).max(), SETTLING_RADIANS)
+
+    def assert_still(self) -> None:
+        with self.staying_still():
+            pass
 
     def assert_last_trajectory_is_a_stop(self) -> None:
         for point in self.arm.trajectories[-1].points:

@@ -43,11 +43,9 @@ class Daemon(WithArm):
         self.assertEqual((ended["state"], ended["result"]["outcome"]), ("stopped", "stopped"))
         self.assertEqual(self.refusal_of(TASK), "stopped")
 
-        still = arm.joints.tolist()
-        self.assertTrue(arm.call("/pawl/clear_stop"))
-        self.assertEqual(self.hear("cleared")["state"], "idle")
-        arm.run_for(0.3)
-        self.assertEqual(arm.joints.tolist(), still)
+        with self.staying_still():
+            self.assertTrue(arm.call("/pawl/clear_stop"))
+            self.assertEqual(self.hear("cleared")["state"], "idle")
 
         arm.tasks.publish(String(data=TASK))
         self.wait_for_motion(pawl)

@@ -78,12 +78,6 @@ class Managed(WithArm):
         self.assertEqual(told.get("cause", told.get("error"))["message"], ended.result.message)
         return ended.status, ended.result.outcome, ended.result.code
 
-    def assert_still(self) -> None:
-        self.arm.run_for(0.1)
-        still = self.arm.joints.tolist()
-        self.arm.run_for(0.3)
-        self.assertEqual(self.arm.joints.tolist(), still)
-
     def test_the_action_and_the_services(self) -> None:
         arm, pawl = self.arm, self.start("daemon", "--ros-args", "-r", "/pawl/execute_task:=/do")
         self.meet("/pawl")
