@@ -42,6 +42,14 @@ t.test("a preset's scale that is left blank is not taken for 1", async (t) => {
   ]);
 });
 
+t.test("a blank limit does not hide the file's other problems", async (t) => {
+  const { problems } = inspect(t, `${EMBEDDED}limits:\n  forceNewtons:\n  speedScale: 2\nrecovry: {}`);
+  t.same(
+    problems.map(({ where }) => where),
+    ["limits.forceNewtons", "recovry", "limits.speedScale"],
+  );
+});
+
 t.test("each problem names its place and the next step", async (t) => {
   for (const [text, where, message] of [
     ["", "cell.kind", /is missing/],

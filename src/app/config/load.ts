@@ -7,7 +7,7 @@ import { Collection, isMap, Leaf, type Section } from "./fields.js";
 import { type Problem, readSection } from "./read-section.js";
 import { type Config, schema } from "./schema.js";
 import { knownPart } from "./stored.js";
-import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
+import { MAX_YAML_BYTES, parseYaml, readParsed } from "./yaml.js";
 
 const shipped = (name: string): string => fileURLToPath(new URL(`../../../config/${name}.yaml`, import.meta.url));
 /** Each has a file, whose sections replace those of the embedded cell's. */
@@ -92,13 +92,12 @@ export function inspectConfig(
 ): { config: Config; problems: Problem[] } {
   const problems: Problem[] = [];
   let stated = file === undefined ? { cell: { kind: "embedded" } } : readStated(file, problems);
-  const unparsed = problems.length > 0;
   if (isMap(stated)) stated = overrides.reduce(overridden, stated);
   if (isMap(stated) && isMap(stated.cell)) {
     stated = merge(stated.cell.kind === "embedded" ? embeddedCell(stated.embedded, problems) : REAL_CELL, stated);
   }
   if (hasAgent(stated)) stated = merge(WITH_AN_AGENT, stated);
-  const config = readSection(schema, stated, "", unparsed ? [] : problems);
+  const config = readParsed(schema, stated, problems);
   if (problems.length === 0) problems.push(...crossCheck(config, stated));
   return { config, problems };
 }

@@ -9,9 +9,9 @@ import { endpointOf } from "../../models/wire/endpoint.js";
 import { formatProblem } from "./load.js";
 import { presetFile, presetNames } from "./preset-file.js";
 import { presetSchema } from "./preset-schema.js";
-import { type Problem, readSection } from "./read-section.js";
+import type { Problem } from "./read-section.js";
 import type { Config } from "./schema.js";
-import { MAX_YAML_BYTES, parseYaml } from "./yaml.js";
+import { MAX_YAML_BYTES, parseYaml, readParsed } from "./yaml.js";
 
 const MAX_IMAGES = 8;
 
@@ -65,10 +65,7 @@ function crossCheck(preset: Preset): Problem[] {
 export function inspectPreset(file: string): { preset: Preset; problems: Problem[] } {
   const problems: Problem[] = [];
   const stated = parseYaml(readUserText(file, MAX_YAML_BYTES), problems, ["actions", "joints", "frames"]);
-  const preset = {
-    name: parse(file).name,
-    ...readSection(presetSchema, stated, "", problems.length > 0 ? [] : problems),
-  };
+  const preset = { name: parse(file).name, ...readParsed(presetSchema, stated, problems) };
   return { preset, problems: problems.length > 0 ? problems : crossCheck(preset) };
 }
 
