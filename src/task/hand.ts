@@ -35,6 +35,8 @@ const BASELINE_SECONDS = 0.5;
 const MAX_LET_GOS = 8;
 /** A handle stays at its height. What the fingers take further up or down than this is being carried. */
 const LEVEL_METRES = 0.02;
+/** As in the reflex: fingers have moved by this much, whatever their sensor's noise. */
+const MOVED_METRES = 0.002;
 const BEGINS: Partial<Record<Trigger, Phase["kind"]>> = { closed: "closed", slip: "slipped", release: "opened" };
 
 const isCarrying = ({ seenCarried, verdict }: Phase): boolean => seenCarried || verdict === "achieved";
@@ -55,6 +57,10 @@ export function gapOf({ openingMetres }: Body, settings: FingerSettings): "wide"
   if (openingMetres <= settings.emptyBelowMetres) return "shut";
   return openingMetres < WIDE_OPEN_SHARE * settings.maxOpeningMetres ? "partial" : "wide";
 }
+
+/** Whether fingers that still count as holding have closed further meanwhile. */
+export const gaveWay = (before: Body, after: Body): boolean =>
+  after.grip === "holding" && (before.openingMetres ?? 0) - (after.openingMetres ?? 0) > MOVED_METRES;
 
 /** What the fingers have done, as the triggers tell it. */
 export class Hand {

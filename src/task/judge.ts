@@ -3,7 +3,7 @@ import { isPlacement, type Subgoal } from "../core/effects.js";
 import type { LookRequest, Testimony } from "../core/evidence.js";
 import type { Body } from "../core/reflex.js";
 import { Consultant } from "./consultant.js";
-import { type Act, type Hand, type LetGo, said, unjudged } from "./hand.js";
+import { type Act, gaveWay, type Hand, type LetGo, said, unjudged } from "./hand.js";
 import { Ledger } from "./ledger.js";
 import type { Pace, SupervisorParts } from "./run.js";
 import { isDeed, provesNoGrasp, stillNeeded } from "./steps.js";
@@ -216,12 +216,15 @@ export class Judge extends Ledger {
     const { index, act } = question;
     // A person's word was about the fingers as they were, and must not hide a drop.
     if (this.#vouched && this.#vouched !== this.hand.phase) await this.newEpoch();
-    const { gripperCommand } = this.pace.body();
+    const before = this.pace.body();
     const request = this.request(question);
     const heard = question.heard ?? this.consultant.claimFor(index, this.epoch, request.notBefore);
     const testimony = await this.pace.during(this.parts.evidence.look({ ...request, heard }));
-    const over = act !== this.hand.phase || gripperCommand !== this.pace.body().gripperCommand;
-    if (over && this.#isGrasp(index)) return undefined;
+    const after = this.pace.body();
+    const over = act !== this.hand.phase || before.gripperCommand !== after.gripperCommand;
+    // A thing can leave well before the fingers have closed far enough for the slip trigger.
+    const mayBeGone = index >= this.pointer && gaveWay(before, after);
+    if ((over || mayBeGone) && this.#isGrasp(index)) return undefined;
     const ruling = await this.#rule(question, testimony, false);
     if (ruling.basis === "stopped") this.pace.check();
     return ruling;

@@ -1,10 +1,8 @@
 // Plays one drawn episode on the embedded cell, with a scripted operator at hand, and checks it.
 import { rm } from "node:fs/promises";
-import { loadConfig } from "#pawl/app/config/load.js";
 import { Operator } from "#pawl/app/operator/operator.js";
-import { Session } from "#pawl/app/session.js";
 import { Refusal } from "#pawl/core/errors.js";
-import { World } from "#pawl/sim/world.js";
+import { openWithWorld } from "../support/episode.js";
 import { fillDisk } from "./disk.js";
 import { checkRecording } from "./recording.js";
 import { Schedule } from "./schedule.js";
@@ -36,17 +34,6 @@ const settingsOf = ({ seed, scene, disturb, preset, autoResumes, settings }, { p
   }),
   ...settings,
 });
-
-async function openWithWorld(settings) {
-  const { create } = World;
-  let world;
-  World.create = async (...given) => (world = await create(...given));
-  try {
-    return { session: await Session.open(loadConfig(undefined, Object.entries(settings))), world };
-  } finally {
-    World.create = create;
-  }
-}
 
 /**
  * Once the faults have passed, gives `resume` after a stop and `retry` when Pawl cannot see, once for each fault.

@@ -1,5 +1,6 @@
 import sharp from "sharp";
 import t from "tap";
+import { SLIPPERY } from "#pawl/sim/disturbances/grip.js";
 import { CLEAN, episode } from "../support/episode.js";
 
 const PICK = { instruction: "pick up the red cube" };
@@ -40,6 +41,19 @@ for (const [state, level] of [
     t.match(run.cause, { code: "cannotSee", message: `camera "scene" is ${state}` });
   });
 }
+
+t.test("a grasp that is lost as its last picture is taken is not confirmed", async (t) => {
+  const [{ lookedAt }] = (await episode({}, PICK)).advances;
+  for (const earlier of [0, 0.01]) {
+    const prepare = ({ cell: { clock } }, world) =>
+      clock.after(lookedAt - earlier - clock.now(), () => {
+        world.setPadFriction(SLIPPERY);
+        world.push("red cube", [0, 0, -10], [0, 0, 0]);
+      });
+    const run = await episode({ "recovery.intervene": "stop" }, { ...PICK, prepare });
+    t.same([run.outcome, run.advances, run.verdicts], ["needs_person", [], [["failed"]]], `${earlier} s before it`);
+  }
+});
 
 t.test("an arm with no wrench and no effort is supervised all the same", async (t) => {
   const run = await episode({ "embedded.wrench": false, "embedded.effort": false, "embedded.disturb": "slip" });
