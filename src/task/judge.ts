@@ -223,8 +223,8 @@ export class Judge extends Ledger {
     const after = this.pace.body();
     const over = act !== this.hand.phase || before.gripperCommand !== after.gripperCommand;
     // A thing can leave well before the fingers have closed far enough for the slip trigger.
-    const mayBeGone = index >= this.pointer && gaveWay(before, after);
-    if ((over || mayBeGone) && this.#isGrasp(index)) return undefined;
+    const mayAdvance = index >= this.pointer && testimony.claims.every(({ stance }) => stance !== "refutes");
+    if ((over || (mayAdvance && gaveWay(before, after))) && this.#isGrasp(index)) return undefined;
     const ruling = await this.#rule(question, testimony, false);
     if (ruling.basis === "stopped") this.pace.check();
     return ruling;
