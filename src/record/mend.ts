@@ -1,8 +1,8 @@
 import { type FileHandle, open, writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
-import { MCAP_MAGIC, type McapTypes, Opcode, type TypedMcapRecord } from "@mcap/core";
+import { MCAP_MAGIC, McapRecordBuilder, type McapTypes, Opcode, type TypedMcapRecord } from "@mcap/core";
 import { messageOf, Refusal } from "../core/errors.js";
-import { hasEnding, outerRecords, type Placed, parseOne, readAt } from "./mcap/records.js";
+import { hasEnding, indexesOf, outerRecords, type Placed, parseOne, readAt } from "./mcap/records.js";
 import { bareEnding, Summary } from "./mcap/summary.js";
 import { decompressHandlers } from "./mcap/zstd.js";
 import { isMarkedOpen } from "./open-mark.js";
@@ -26,13 +26,14 @@ export async function isIndexed(handle: FileHandle): Promise<boolean> {
   );
 }
 
-/** After a power cut, a chunk may have its length and not its bytes. */
-async function isSound({ compression, records, uncompressedSize, uncompressedCrc }: McapTypes.Chunk): Promise<boolean> {
-  const unpack = (await decompressHandlers())[compression];
+/** Undefined unless it is sound: after a power cut, a chunk may have its length and not its bytes. */
+async function unpacked(chunk: McapTypes.Chunk): Promise<Uint8Array | undefined> {
+  const unpack = (await decompressHandlers())[chunk.compression];
   try {
-    return unpack !== undefined && crc32(unpack(records, uncompressedSize)) === uncompressedCrc;
+    const bytes = unpack?.(chunk.records, chunk.uncompressedSize);
+    return bytes && crc32(bytes) === chunk.uncompressedCrc ? bytes : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -43,6 +44,8 @@ interface Survey {
   readonly reachedEnd: boolean;
   /** Whether all that lies before the ending is sound, too. */
   readonly ended: boolean;
+  /** Those of the last chunk that were torn off. They belong at `dataEnd`, and the summary has them. */
+  readonly indexes: Uint8Array;
 }
 
 /** Indexes the records that are whole. */
@@ -67,19 +70,28 @@ async function survey(handle: FileHandle): Promise<Survey> {
     latest.push([record, placed]);
   }
   const first = latest[0]?.[0];
-  if (first?.type === "Chunk" && !(await isSound(first))) return { summary, dataEnd, reachedEnd: ended, ended: false };
+  const messages = first?.type === "Chunk" ? await unpacked(first) : new Uint8Array();
+  const builder = new McapRecordBuilder();
+  if (messages === undefined) return { summary, dataEnd, reachedEnd: ended, ended: false, indexes: builder.buffer };
+  const indexed = new Set(latest.flatMap(([record]) => (record.type === "MessageIndex" ? record.channelId : [])));
   keep();
-  return { summary, dataEnd, reachedEnd: ended, ended };
+  for (const index of indexesOf(messages).filter(({ channelId }) => !indexed.has(channelId)))
+    summary.note(
+      { type: "MessageIndex", ...index },
+      dataEnd + builder.length,
+      Number(builder.writeMessageIndex(index)),
+    );
+  return { summary, dataEnd, reachedEnd: ended, ended, indexes: builder.buffer };
 }
 
 async function mend(file: string, handle: FileHandle): Promise<number> {
-  const { summary, dataEnd, ended, reachedEnd } = await survey(handle);
+  const { summary, dataEnd, ended, reachedEnd, indexes } = await survey(handle);
   const torn = ended ? 0 : (await handle.stat()).size - dataEnd;
   if (torn > MAX_TORN_BYTES) throw new Error(`it is damaged at byte ${dataEnd}, far from its end`);
   if (!reachedEnd && (await hasEnding(handle))) throw new Error(`it is damaged at byte ${dataEnd}, and not torn`);
   if (torn > 0) await writeFile(`${file}.torn`, await readAt(handle, dataEnd, torn), { flag: "a", flush: true });
   // The short ending goes first, so that the file is whole even if the index does not fit on the disk.
-  for (const ending of [bareEnding(), summary.ending(dataEnd)]) {
+  for (const ending of [bareEnding(), Buffer.concat([indexes, summary.ending(dataEnd + indexes.length)])]) {
     const { bytesWritten } = await handle.write(ending, 0, ending.length, dataEnd);
     if (bytesWritten < ending.length) {
       await handle.write(bareEnding(), 0, undefined, dataEnd);

@@ -84,6 +84,26 @@ t.test("a file cut anywhere replays up to the cut, says so, and can be mended", 
   t.ok(isValid(file));
 });
 
+t.test("a chunk whose indexes were cut off gets them back", async (t) => {
+  const bytes = readFileSync(whole.file);
+  const { chunkIndexes } = await McapIndexedReader.Initialize({
+    readable: {
+      size: async () => BigInt(bytes.length),
+      read: async (at, size) => bytes.subarray(Number(at), Number(at + size)),
+    },
+  });
+  const chunk = chunkIndexes.find(({ messageIndexOffsets }) => messageIndexOffsets.size > 2);
+  const [first, second] = [...chunk.messageIndexOffsets.values()].map(Number);
+  const mendedAt = async (length) => {
+    const file = join(scratch(t), "cut.mcap");
+    writeFileSync(file, bytes.subarray(0, length));
+    await mendRecording(file);
+    return readFileSync(file);
+  };
+  const untorn = await mendedAt(first + Number(chunk.messageIndexLength));
+  for (const length of [first, first + 12, second, second + 12]) t.ok((await mendedAt(length)).equals(untorn));
+});
+
 t.test("damage is reported", async (t) => {
   const bytes = readFileSync(whole.file);
   const file = join(folder, "damaged.mcap");

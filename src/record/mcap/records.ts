@@ -1,9 +1,11 @@
 import type { FileHandle } from "node:fs/promises";
-import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from "@mcap/core";
+import { MCAP_MAGIC, McapStreamReader, type McapTypes, Opcode, type TypedMcapRecord } from "@mcap/core";
 
 /** Far above a chunk of one frame of the largest size that Pawl takes. */
 export const MAX_RECORD_BYTES = 2 ** 30;
 const PREAMBLE_BYTES = 9;
+/** In a message, after its channel and its sequence number. */
+const LOG_TIME_AT = PREAMBLE_BYTES + 6;
 /** Most records are small, and each read is a trip through the thread pool. */
 const READ_AHEAD_BYTES = 1 << 18;
 
@@ -45,6 +47,20 @@ export async function* outerRecords(handle: FileHandle): AsyncGenerator<Placed> 
     if (opcode === Opcode.DATA_END) return;
     offset += length;
   }
+}
+
+/** From the unpacked records of a chunk. The library's reader would want their channels first. */
+export function indexesOf(records: Uint8Array): McapTypes.MessageIndex[] {
+  const bytes = Buffer.from(records.buffer, records.byteOffset, records.length);
+  const indexes = new Map<number, McapTypes.MessageIndex>();
+  for (let at = 0; at < bytes.length; at += PREAMBLE_BYTES + Number(bytes.readBigUInt64LE(at + 1))) {
+    if (bytes[at] !== Opcode.MESSAGE) continue;
+    const channelId = bytes.readUInt16LE(at + PREAMBLE_BYTES);
+    const index = indexes.get(channelId) ?? { channelId, records: [] };
+    index.records.push([bytes.readBigUInt64LE(at + LOG_TIME_AT), BigInt(at)]);
+    indexes.set(channelId, index);
+  }
+  return [...indexes.values()];
 }
 
 /** A chunk is left packed. Undefined for a record that is malformed. */
