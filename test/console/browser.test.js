@@ -269,7 +269,9 @@ t.test("a daemon that hangs is shown as silent, and a page with no seat can stil
   const page = await open(t, url);
   await page.shows("#state", "Idle");
   child.kill("SIGSTOP");
-  await page.shows("#summary", "gone silent");
+  await page.shows("#state", "No connection");
+  // The first lasts only until the page has tried to connect again.
+  t.match(await page.locator("#summary").textContent(), /gone silent|does not answer/);
   child.kill("SIGCONT");
   await page.shows("#state", "Idle");
 
